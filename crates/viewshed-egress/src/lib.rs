@@ -1,0 +1,1 @@
+//! Viewshed's one outbound HTTP client, with its address guard and webhook signing.

@@ -1,0 +1,1 @@
+//! Turns a document into passages for Viewshed.

@@ -1,0 +1,1 @@
+//! Viewshed's passage index: BM25 over a given set of knowledge bases.

@@ -1,0 +1,1 @@
+//! Viewshed's use cases: the only way from a door to data.

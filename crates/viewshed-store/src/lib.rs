@@ -1,0 +1,1 @@
+//! Viewshed's SQL, migrations and change log, on SQLite and PostgreSQL.
