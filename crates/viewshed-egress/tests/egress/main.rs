@@ -1,0 +1,12 @@
+#![cfg(test)]
+
+mod addresses;
+mod requests;
+mod signatures;
+mod tls;
+
+use viewshed_egress::Egress;
+
+fn allowing(allowed: &[&str]) -> Egress {
+    Egress::new(allowed.iter().map(|text| text.parse().unwrap()).collect(), None).unwrap()
+}
