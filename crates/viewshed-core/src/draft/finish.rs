@@ -1,0 +1,147 @@
+//! The consequences of a draft's changes, worked out once for all of them.
+
+use std::collections::BTreeSet;
+
+use super::{Pending, tidy};
+use crate::{Change, Id, Index, Person, Resource, Target, UnitKind};
+
+impl Pending {
+    /// The changes that take `index` to the drafted state. A record that ends as it began is
+    /// left out.
+    pub fn finish(mut self, index: &Index) -> Vec<Change> {
+        let deleted_units: BTreeSet<Target> =
+            self.units.values().filter(|unit| unit.deleted).map(|unit| unit.target()).collect();
+        self.freeze_members(index, &deleted_units);
+        self.take_back_deleted_roles(index);
+        self.withdraw_grants(index, deleted_units);
+        self.end_credentials(index);
+        for person in &self.removed_people {
+            let chosen = index.chosen_by(person).map(|resource| (person.clone(), resource.clone()));
+            self.choices.extend(chosen.map(|key| (key, None)));
+        }
+        self.into_changes(index)
+    }
+
+    fn draft_people<'a>(&mut self, people: impl Iterator<Item = &'a Person>) {
+        for person in people {
+            self.people.entry(person.id.clone()).or_insert_with(|| person.clone());
+        }
+    }
+
+    /// Deleting a unit never lifts a deny: its members become former members, for good.
+    fn freeze_members(&mut self, index: &Index, deleted: &BTreeSet<Target>) {
+        for unit in deleted {
+            self.draft_people(index.members(unit).sorted(None));
+        }
+        for person in self.people.values_mut() {
+            let frozen: Vec<Target> =
+                person.units().filter(|unit| deleted.contains(unit)).collect();
+            person.department.take_if(|id| frozen.contains(&Target::Department(id.clone())));
+            person.groups.retain(|id| !frozen.contains(&Target::Group(id.clone())));
+            person.former.extend(frozen);
+            tidy(&mut person.former);
+        }
+    }
+
+    fn take_back_deleted_roles(&mut self, index: &Index) {
+        let deleted: BTreeSet<Id> = self
+            .roles
+            .iter()
+            .filter(|(_, role)| role.is_none())
+            .map(|(id, _)| id.clone())
+            .collect();
+        if deleted.is_empty() {
+            return;
+        }
+        let holds_one = |roles: &[Id]| roles.iter().any(|role| deleted.contains(role));
+        self.draft_people(index.people().sorted(None).filter(|person| holds_one(&person.roles)));
+        for group in
+            index.units(UnitKind::Group).sorted(None).filter(|group| holds_one(&group.roles))
+        {
+            self.units.entry(group.target()).or_insert_with(|| group.clone());
+        }
+        let people = self.people.values_mut().map(|person| &mut person.roles);
+        for roles in people.chain(self.units.values_mut().map(|unit| &mut unit.roles)) {
+            roles.retain(|role| !deleted.contains(role));
+        }
+    }
+
+    /// What is deleted or removed owns nothing and is allowed nothing. Its denies stay.
+    fn withdraw_grants(&mut self, index: &Index, mut gone: BTreeSet<Target>) {
+        gone.extend(self.removed_people.iter().cloned().map(Target::Person));
+        if gone.is_empty() {
+            return;
+        }
+        for resource in gone.iter().flat_map(|target| index.resources_naming(target)) {
+            self.resources
+                .entry(resource.id().clone())
+                .or_insert_with(|| Some(resource.to_record()));
+        }
+        for resource in self.resources.values_mut().flatten() {
+            resource.owner.take_if(|owner| gone.contains(&Target::Person(owner.clone())));
+            resource.sharing.allow.retain(|rule| !gone.contains(&rule.target));
+        }
+    }
+
+    /// They end for good: becoming active again brings none of them back.
+    fn end_credentials(&mut self, index: &Index) {
+        let inactive =
+            self.people.values().filter(|person| !person.is_active()).map(|person| &person.id);
+        let people =
+            inactive.chain(&self.removed_people).flat_map(|id| index.credentials_of_person(id));
+        let agents = self.deleted_resources.iter().flat_map(|id| index.credentials_of_agent(id));
+        self.credentials
+            .extend(people.chain(agents).map(|credential| (credential.id.clone(), None)));
+    }
+
+    fn into_changes(self, index: &Index) -> Vec<Change> {
+        let roles = self.roles.into_iter().filter(|(id, role)| index.role(id) != role.as_ref());
+        let mut changes: Vec<Change> =
+            roles.map(|(id, role)| role.map_or(Change::RoleDeleted(id), Change::Role)).collect();
+
+        let units = self
+            .units
+            .into_iter()
+            .filter(|(target, unit)| index.unit_or_deleted(target) != Some(unit));
+        changes.extend(units.map(|(_, unit)| Change::Unit(unit)));
+
+        let people =
+            self.people.into_values().filter(|new| index.person_or_removed(&new.id) != Some(new));
+        changes.extend(people.map(Change::Person));
+
+        let deleted = self.deleted_resources.iter().filter(|id| index.resource(id).is_some());
+        changes.extend(deleted.cloned().map(Change::ResourceDeleted));
+        for resource in self.resources.into_values().flatten() {
+            let old = index
+                .resource(&resource.id)
+                .filter(|_| !self.deleted_resources.contains(&resource.id));
+            changes
+                .extend(versioned(old.map(|old| old.to_record()), resource).map(Change::Resource));
+        }
+
+        let credentials =
+            self.credentials.into_iter().filter(|(id, new)| index.credential(id) != new.as_ref());
+        changes.extend(
+            credentials
+                .map(|(id, new)| new.map_or(Change::CredentialDeleted(id), Change::Credential)),
+        );
+
+        for ((person, resource), choice) in self.choices {
+            let stored =
+                index.resource(&resource).filter(|_| !self.deleted_resources.contains(&resource));
+            if stored.is_some_and(|stored| index.choice(&person, stored) != choice) {
+                changes.push(Change::Choice { person, resource, choice });
+            }
+        }
+        changes
+    }
+}
+
+/// `new` with its version raised if the sharing or the owner changed; none if nothing did.
+fn versioned(old: Option<Resource>, mut new: Resource) -> Option<Resource> {
+    let Some(old) = old else { return Some(new) };
+    if old.sharing != new.sharing || old.owner != new.owner {
+        new.version = old.version + 1;
+    }
+    (new != old).then_some(new)
+}

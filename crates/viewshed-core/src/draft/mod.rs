@@ -1,0 +1,81 @@
+//! Changes in the making: checked one by one, then completed with their consequences.
+
+mod finish;
+mod people;
+mod resources;
+mod roles;
+mod units;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+
+use crate::{
+    Capabilities, Choice, Credential, Id, Index, Person, Resource, Role, Source, Target, Unit,
+};
+
+/// What a [`Draft`] has gathered so far. `None` marks a deletion.
+#[derive(Default)]
+pub struct Pending {
+    people: BTreeMap<Id, Person>,
+    /// Who was last given each lower-case email here.
+    emails: HashMap<String, Id>,
+    /// Removed here, even if brought back since.
+    removed_people: BTreeSet<Id>,
+    units: BTreeMap<Target, Unit>,
+    roles: BTreeMap<Id, Option<Role>>,
+    resources: BTreeMap<Id, Option<Resource>>,
+    /// Deleted here, even if made anew since.
+    deleted_resources: BTreeSet<Id>,
+    credentials: BTreeMap<Id, Option<Credential>>,
+    choices: BTreeMap<(Id, Id), Option<Choice>>,
+}
+
+/// An [`Index`] with [`Pending`] changes laid over it. Each change is checked against the model's
+/// rules, and sees the ones before it. The index must not change while a draft is pending.
+pub struct Draft<'a> {
+    index: &'a Index,
+    pending: &'a mut Pending,
+    holds: Capabilities,
+    source: Source,
+}
+
+impl<'a> Draft<'a> {
+    /// `holds` bounds what can be handed out or lifted: a person's own capabilities, or all of
+    /// them for a source of the directory. `source` says whose groups can be edited.
+    pub fn new(
+        index: &'a Index,
+        pending: &'a mut Pending,
+        holds: Capabilities,
+        source: Source,
+    ) -> Self {
+        Self { index, pending, holds, source }
+    }
+
+    /// The state before any pending change.
+    pub fn stored(&self) -> &'a Index {
+        self.index
+    }
+
+    /// Whether a new rule may name `target`.
+    pub fn exists(&self, target: &Target) -> bool {
+        match target {
+            Target::Person(id) => self.person(id).is_some(),
+            unit => self.unit(unit).is_some(),
+        }
+    }
+
+    pub fn put_credential(&mut self, credential: Credential) {
+        self.pending.credentials.insert(credential.id.clone(), Some(credential));
+    }
+
+    pub fn delete_credential(&mut self, id: &Id) {
+        self.pending.credentials.insert(id.clone(), None);
+    }
+}
+
+/// Sorts a list of ids and drops repeats, so that equal lists compare equal.
+fn tidy<T: Ord>(ids: &mut Vec<T>) {
+    ids.sort_unstable();
+    ids.dedup();
+}

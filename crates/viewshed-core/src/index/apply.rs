@@ -1,0 +1,155 @@
+//! How changes reach the index.
+
+use std::hash::BuildHasher;
+
+use super::Index;
+use super::catalogue::{Entry, Handle};
+use super::principals::{Posting, Tie};
+use crate::decision::{Policy, PolicyRule, Principal};
+use crate::{Change, Id, Resource, Rule, Sharing, Target};
+
+/// Changes on their way in. The sort orders are brought up to date once, when it is dropped.
+pub struct Batch<'a> {
+    index: &'a mut Index,
+    roles_changed: bool,
+}
+
+impl Index {
+    /// Applies changes in order. A library choice must come after its resource; other records
+    /// may refer to ones that come later.
+    pub fn apply(&mut self, changes: impl IntoIterator<Item = Change>) {
+        let mut batch = self.batch();
+        changes.into_iter().for_each(|change| batch.apply(change));
+    }
+
+    /// Like [`Index::apply`], for changes that arrive one at a time.
+    pub fn batch(&mut self) -> Batch<'_> {
+        Batch { index: self, roles_changed: false }
+    }
+
+    fn put_resource(&mut self, resource: Resource) {
+        let Resource { id, kind, owner, sharing, .. } = &resource;
+        let policy =
+            compile(owner.as_ref(), sharing, |target| Some(self.principals.intern(target)));
+        let (id, kind) = (id.clone(), *kind);
+        if self.resource(&id).is_some_and(|old| old.kind() != kind) {
+            self.delete_resource(&id);
+        }
+        let entry = Entry {
+            id: resource.id,
+            policy,
+            created_at: resource.created_at,
+            updated_at: resource.updated_at,
+            name: resource.name.as_str().into(),
+            description: resource.description.into(),
+            edition: resource.edition,
+            version: resource.version,
+        };
+        let handle = if let Some(handle) = self.resource(&id).map(|old| old.handle) {
+            self.unpost(handle);
+            self.catalogues[kind as usize].replace(handle.slot(), entry);
+            handle
+        } else {
+            let handle = Handle::new(kind, self.catalogues[kind as usize].insert(entry));
+            let hash = |handle: &Handle| {
+                self.hasher.hash_one(handle.entry_in(&self.catalogues).id.as_str())
+            };
+            self.handles.insert_unique(hash(&handle), handle, hash);
+            handle
+        };
+        for (principal, tie) in Tie::all_of(&handle.entry_in(&self.catalogues).policy) {
+            let postings = &mut self.principals.postings[principal.slot()][kind as usize];
+            postings.insert(Posting::new(handle.slot(), tie));
+        }
+    }
+
+    fn delete_resource(&mut self, id: &str) {
+        let Some(handle) = self.resource(id).map(|resource| resource.handle) else { return };
+        if let Ok(found) =
+            self.handles.find_entry(self.hasher.hash_one(id), |&other| other == handle)
+        {
+            found.remove();
+        }
+        self.unpost(handle);
+        self.choices.forget_resource(handle);
+        self.catalogues[handle.kind() as usize].remove(handle.slot());
+    }
+
+    fn unpost(&mut self, handle: Handle) {
+        for (principal, tie) in Tie::all_of(&handle.entry_in(&self.catalogues).policy) {
+            let postings = &mut self.principals.postings[principal.slot()][handle.kind() as usize];
+            postings.remove(Posting::new(handle.slot(), tie));
+        }
+    }
+
+    fn recount_group_capabilities(&mut self) {
+        let mut groups = std::mem::take(&mut self.group_capabilities);
+        groups.retain(|&group, gives| {
+            let Some(unit) = self.principals.unit(group) else { return false };
+            *gives = self.capabilities_of_roles(&unit.roles);
+            !unit.deleted && !unit.roles.is_empty()
+        });
+        self.group_capabilities = groups;
+    }
+}
+
+impl Batch<'_> {
+    pub fn apply(&mut self, change: Change) {
+        let index = &mut *self.index;
+        self.roles_changed |=
+            matches!(change, Change::Unit(_) | Change::Role(_) | Change::RoleDeleted(_));
+        match change {
+            Change::Person(person) => index.principals.put_person(person),
+            Change::Unit(unit) => {
+                let principal = index.principals.put_unit(unit);
+                index.group_capabilities.entry(principal).or_default();
+            }
+            Change::Role(role) => drop(index.roles.insert(role.id.clone(), role)),
+            Change::RoleDeleted(id) => drop(index.roles.remove(&id)),
+            Change::Resource(resource) => index.put_resource(resource),
+            Change::ResourceDeleted(id) => index.delete_resource(&id),
+            Change::Credential(credential) => index.credentials.put(credential),
+            Change::CredentialDeleted(id) => index.credentials.delete(&id),
+            Change::Choice { person, resource, choice } => {
+                if let Some(handle) = index.resource(&resource).map(|resource| resource.handle) {
+                    let person = index.principals.intern(Target::Person(person));
+                    index.choices.set(person, handle, choice);
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        self.index.principals.settle();
+        self.index.catalogues.iter_mut().for_each(|catalogue| catalogue.settle());
+        if self.roles_changed {
+            self.index.recount_group_capabilities();
+        }
+    }
+}
+
+/// A sharing in the form that the decision reads. A target without a number has no members, so
+/// its rule can match nobody and is left out.
+pub(super) fn compile(
+    owner: Option<&Id>,
+    sharing: &Sharing,
+    mut number: impl FnMut(Target) -> Option<Principal>,
+) -> Policy {
+    let owner = owner.and_then(|owner| number(Target::Person(owner.clone())));
+    let mut compile_rule = |rule: &Rule| {
+        Some(PolicyRule {
+            target: number(rule.target.clone())?,
+            pushed: rule.pushed,
+            id: rule.id,
+            created_at: rule.created_at,
+            created_by: rule.created_by.clone().and_then(|author| number(Target::Person(author))),
+        })
+    };
+    let mut rules = Vec::with_capacity(sharing.deny.len() + sharing.allow.len());
+    rules.extend(sharing.deny.iter().filter_map(&mut compile_rule));
+    let deny_count = rules.len() as u32;
+    rules.extend(sharing.allow.iter().filter_map(&mut compile_rule));
+    Policy { rules: rules.into(), owner, deny_count, org_wide: sharing.org_wide }
+}

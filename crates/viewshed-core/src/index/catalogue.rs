@@ -1,0 +1,154 @@
+//! The resources of one type, by slot.
+
+use std::cmp::Ordering;
+
+use compact_str::CompactString;
+use fixedbitset::FixedBitSet;
+
+use super::Sort;
+use super::order::Order;
+use crate::decision::Policy;
+use crate::{Id, ResourceType, Timestamp, fold};
+
+/// A resource's type and slot. It never reaches a cursor or an id.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Handle(u32);
+
+impl Handle {
+    pub const FIRST: Self = Self(0);
+
+    pub fn new(kind: ResourceType, slot: usize) -> Self {
+        Self((slot as u32) << 3 | kind as u32)
+    }
+
+    pub fn kind(self) -> ResourceType {
+        ResourceType::ALL[self.0 as usize & 7]
+    }
+
+    pub fn slot(self) -> usize {
+        self.0 as usize >> 3
+    }
+
+    #[inline]
+    pub fn entry_in(self, catalogues: &[Catalogue; 6]) -> &Entry {
+        &catalogues[self.0 as usize & 7].entries[self.slot()]
+    }
+}
+
+/// Laid out so that a check reads one cache line: the id and the policy.
+#[repr(C, align(64))]
+pub(super) struct Entry {
+    pub id: Id,
+    pub policy: Policy,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub name: CompactString,
+    pub description: Box<str>,
+    pub edition: u32,
+    pub version: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Catalogue {
+    pub entries: Vec<Entry>,
+    pub folded_names: Vec<CompactString>,
+    /// The [`signature`] of each folded name.
+    pub signatures: Vec<u64>,
+    pub live: FixedBitSet,
+    pub org_wide: FixedBitSet,
+    pub org_wide_count: usize,
+    by_newest: Order,
+    by_name: Order,
+    vacant: Vec<usize>,
+}
+
+/// One bit for each pair of neighbouring bytes. A name can only contain a text whose bits it has.
+pub(super) fn signature(folded: &str) -> u64 {
+    let bit = |pair: &[u8]| {
+        1 << ((u32::from(pair[0]) << 8 | u32::from(pair[1])).wrapping_mul(0x9E37_79B1) >> 26)
+    };
+    folded.as_bytes().windows(2).fold(0, |bits, pair| bits | bit(pair))
+}
+
+impl Catalogue {
+    pub fn insert(&mut self, entry: Entry) -> usize {
+        let org_wide = entry.policy.org_wide;
+        let slot = if let Some(slot) = self.vacant.pop() {
+            self.entries[slot] = entry;
+            slot
+        } else {
+            self.entries.push(entry);
+            self.folded_names.push(CompactString::default());
+            self.signatures.push(0);
+            self.live.grow(self.entries.len());
+            self.org_wide.grow(self.entries.len());
+            self.entries.len() - 1
+        };
+        self.live.insert(slot);
+        self.set_org_wide(slot, org_wide);
+        self.by_newest.mark_moved(slot);
+        self.index_name(slot);
+        slot
+    }
+
+    pub fn replace(&mut self, slot: usize, entry: Entry) {
+        self.set_org_wide(slot, entry.policy.org_wide);
+        let old = std::mem::replace(&mut self.entries[slot], entry);
+        if old.created_at != self.entries[slot].created_at {
+            self.by_newest.mark_moved(slot);
+        }
+        if old.name != self.entries[slot].name {
+            self.index_name(slot);
+        }
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        let entry = &mut self.entries[slot];
+        (entry.policy, entry.name, entry.description) = Default::default();
+        self.set_org_wide(slot, false);
+        self.live.remove(slot);
+        self.by_newest.mark_moved(slot);
+        self.index_name(slot);
+        self.vacant.push(slot);
+    }
+
+    pub fn settle(&mut self) {
+        let (mut by_newest, mut by_name) =
+            (std::mem::take(&mut self.by_newest), std::mem::take(&mut self.by_name));
+        let live = |slot| self.live.contains(slot);
+        by_newest.settle(live, |a, b| self.compare(Sort::Newest, a, self, b));
+        by_name.settle(live, |a, b| self.compare(Sort::Name, a, self, b));
+        (self.by_newest, self.by_name) = (by_newest, by_name);
+    }
+
+    pub fn order(&self, sort: Sort) -> &Order {
+        match sort {
+            Sort::Newest => &self.by_newest,
+            Sort::Name => &self.by_name,
+        }
+    }
+
+    /// How `slot` here sorts against `other_slot` in `other`.
+    #[inline]
+    pub fn compare(&self, sort: Sort, slot: usize, other: &Self, other_slot: usize) -> Ordering {
+        let (mine, theirs) = (&self.entries[slot], &other.entries[other_slot]);
+        match sort {
+            Sort::Newest => (theirs.created_at, &theirs.id).cmp(&(mine.created_at, &mine.id)),
+            Sort::Name => (&self.folded_names[slot], &mine.id)
+                .cmp(&(&other.folded_names[other_slot], &theirs.id)),
+        }
+    }
+
+    fn index_name(&mut self, slot: usize) {
+        let folded = fold(&self.entries[slot].name);
+        self.signatures[slot] = signature(&folded);
+        self.folded_names[slot] = CompactString::new(folded);
+        self.by_name.mark_moved(slot);
+    }
+
+    fn set_org_wide(&mut self, slot: usize, on: bool) {
+        self.org_wide_count -= usize::from(self.org_wide.contains(slot));
+        self.org_wide_count += usize::from(on);
+        self.org_wide.set(slot, on);
+    }
+}

@@ -1,0 +1,76 @@
+//! One organisation in memory: everything that a check or a list needs.
+
+mod apply;
+mod audience;
+mod catalogue;
+mod check;
+mod credentials;
+mod directory;
+mod listing;
+mod order;
+mod principals;
+mod resource_ref;
+mod shelf;
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+pub use apply::Batch;
+pub use audience::{Listed, NameKey, PrincipalSet};
+use catalogue::{Catalogue, Entry, Handle};
+pub use check::Explanation;
+use hashbrown::HashTable;
+pub use listing::{ResourceSet, Sort, SortKey};
+pub use resource_ref::ResourceRef;
+
+use crate::decision::Principal;
+use crate::{Capabilities, Id, Role};
+
+/// One organisation's people, resources, rules, library choices and credentials.
+pub struct Index {
+    principals: principals::Principals,
+    /// One per resource type: dense numbering within a type is what keeps the bitsets small.
+    catalogues: [Catalogue; 6],
+    handles: HashTable<Handle>,
+    hasher: foldhash::fast::RandomState,
+    roles: BTreeMap<Id, Role>,
+    /// What each group with roles gives its members. Few groups have any.
+    group_capabilities: BTreeMap<Principal, Capabilities>,
+    choices: shelf::Choices,
+    credentials: credentials::Credentials,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self {
+            principals: Default::default(),
+            catalogues: Default::default(),
+            handles: HashTable::new(),
+            hasher: Default::default(),
+            roles: Role::built_in().into_iter().map(|role| (role.id.clone(), role)).collect(),
+            group_capabilities: BTreeMap::new(),
+            choices: Default::default(),
+            credentials: Default::default(),
+        }
+    }
+}
+
+impl Index {
+    /// A resource, with no access check.
+    #[inline]
+    pub fn resource(&self, id: &str) -> Option<ResourceRef<'_>> {
+        let hash = self.hasher.hash_one(id);
+        let handle = self.handles.find(hash, |&handle| self.entry(handle).id.as_str() == id)?;
+        Some(self.resource_at(*handle))
+    }
+
+    #[inline]
+    fn entry(&self, handle: Handle) -> &Entry {
+        handle.entry_in(&self.catalogues)
+    }
+
+    #[inline]
+    fn resource_at(&self, handle: Handle) -> ResourceRef<'_> {
+        ResourceRef { index: self, handle, entry: self.entry(handle) }
+    }
+}

@@ -1,0 +1,241 @@
+//! People, groups and departments, by slot, and the resources that name each.
+
+use compact_str::CompactString;
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
+
+use super::order::Order;
+use crate::decision::{Policy, Principal, Viewer};
+use crate::{Id, Person, Target, Unit, UnitKind, fold};
+
+/// How a resource names a principal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tie {
+    Owner,
+    Allow,
+    Pushed,
+    Deny,
+}
+
+impl Tie {
+    /// Everyone that `policy` names, and how.
+    pub fn all_of(policy: &Policy) -> impl Iterator<Item = (Principal, Self)> {
+        let allow = |pushed| if pushed { Self::Pushed } else { Self::Allow };
+        let owner = policy.owner.map(|owner| (owner, Self::Owner));
+        let allows = policy.allows().iter().map(move |rule| (rule.target, allow(rule.pushed)));
+        let denies = policy.denies().iter().map(|rule| (rule.target, Self::Deny));
+        owner.into_iter().chain(allows).chain(denies)
+    }
+}
+
+/// A resource's slot and its [`Tie`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Posting(u32);
+
+impl Posting {
+    pub fn new(slot: usize, tie: Tie) -> Self {
+        Self((slot as u32) << 2 | tie as u32)
+    }
+
+    pub fn slot(self) -> usize {
+        self.0 as usize >> 2
+    }
+
+    pub fn is(self, tie: Tie) -> bool {
+        self.0 & 3 == tie as u32
+    }
+}
+
+/// The resources of one type that name one principal: those that grant, then the denies.
+#[derive(Default)]
+pub(super) struct Postings {
+    postings: Vec<Posting>,
+    grant_count: usize,
+}
+
+impl Postings {
+    pub fn all(&self) -> &[Posting] {
+        &self.postings
+    }
+
+    pub fn grants(&self) -> &[Posting] {
+        &self.postings[..self.grant_count]
+    }
+
+    pub fn denies(&self) -> &[Posting] {
+        &self.postings[self.grant_count..]
+    }
+
+    pub fn insert(&mut self, posting: Posting) {
+        self.postings.push(posting);
+        if !posting.is(Tie::Deny) {
+            let last = self.postings.len() - 1;
+            self.postings.swap(self.grant_count, last);
+            self.grant_count += 1;
+        }
+    }
+
+    pub fn remove(&mut self, posting: Posting) {
+        if let Some(place) = self.postings.iter().rposition(|&other| other == posting) {
+            self.postings.remove(place);
+            self.grant_count -= usize::from(place < self.grant_count);
+        }
+    }
+}
+
+pub(super) enum Record {
+    /// Named by something, but not loaded yet. Its rules are in force all the same.
+    Absent,
+    Person(Box<Person>),
+    Unit(Box<Unit>),
+}
+
+pub(super) struct Details {
+    pub target: Target,
+    pub record: Record,
+    pub folded_name: CompactString,
+    /// Of a group or department; of a deleted one, whoever was in it then.
+    pub members: Vec<Principal>,
+}
+
+#[derive(Default)]
+pub(super) struct Principals {
+    pub details: Vec<Details>,
+    /// Inactive for anything but an active person.
+    pub viewers: Vec<Viewer>,
+    pub postings: Vec<[Postings; 6]>,
+    pub active: FixedBitSet,
+    /// The people who are not removed.
+    pub people: FixedBitSet,
+    /// The departments and the groups that are not deleted, by [`UnitKind`].
+    pub units: [FixedBitSet; 2],
+    pub by_name: Order,
+    pub by_email: HashMap<String, Vec<Principal>>,
+    person_slots: HashMap<Id, Principal>,
+    unit_slots: HashMap<Target, Principal>,
+}
+
+impl Principals {
+    pub fn find(&self, target: &Target) -> Option<Principal> {
+        match target {
+            Target::Person(id) => self.person_slots.get(id).copied(),
+            _ => self.unit_slots.get(target).copied(),
+        }
+    }
+
+    #[inline]
+    pub fn viewer(&self, person: &str) -> Option<&Viewer> {
+        self.person_slots.get(person).map(|principal| &self.viewers[principal.slot()])
+    }
+
+    pub fn target(&self, principal: Principal) -> &Target {
+        &self.details[principal.slot()].target
+    }
+
+    pub fn person(&self, principal: Principal) -> Option<&Person> {
+        match &self.details[principal.slot()].record {
+            Record::Person(person) => Some(person),
+            _ => None,
+        }
+    }
+
+    pub fn unit(&self, principal: Principal) -> Option<&Unit> {
+        match &self.details[principal.slot()].record {
+            Record::Unit(unit) => Some(unit),
+            _ => None,
+        }
+    }
+
+    pub fn name_key(&self, slot: usize) -> (&str, &Id) {
+        (&self.details[slot].folded_name, self.details[slot].target.id())
+    }
+
+    pub fn intern(&mut self, target: Target) -> Principal {
+        if let Some(principal) = self.find(&target) {
+            return principal;
+        }
+        let me = Principal::at(self.details.len());
+        match &target {
+            Target::Person(id) => self.person_slots.insert(id.clone(), me),
+            _ => self.unit_slots.insert(target.clone(), me),
+        };
+        let (record, members) = (Record::Absent, Vec::new());
+        self.details.push(Details { target, record, folded_name: "".into(), members });
+        self.viewers.push(Viewer { me, active: false, principals: Box::new([]) });
+        self.postings.push(Default::default());
+        for set in [&mut self.active, &mut self.people].into_iter().chain(&mut self.units) {
+            set.grow(self.details.len());
+        }
+        self.by_name.mark_moved(me.slot());
+        me
+    }
+
+    pub fn put_person(&mut self, person: Person) {
+        let me = self.intern(Target::Person(person.id.clone()));
+        let units = person.units().chain(person.former.iter().cloned());
+        let mut principals: Vec<_> = units.map(|unit| self.intern(unit)).chain([me]).collect();
+        principals.sort_unstable();
+        principals.dedup();
+        self.update_memberships(me, &principals);
+        self.update_email(me, &person);
+
+        let active = person.is_active();
+        self.viewers[me.slot()] = Viewer { me, active, principals: principals.into() };
+        self.active.set(me.slot(), active);
+        self.people.set(me.slot(), !person.removed);
+        self.set_record(me, fold(&person.name), Record::Person(Box::new(person)));
+    }
+
+    pub fn put_unit(&mut self, unit: Unit) -> Principal {
+        let me = self.intern(unit.target());
+        self.units[unit.kind as usize].set(me.slot(), !unit.deleted);
+        self.set_record(me, fold(&unit.name), Record::Unit(Box::new(unit)));
+        me
+    }
+
+    pub fn units_of(&self, kind: UnitKind) -> &FixedBitSet {
+        &self.units[kind as usize]
+    }
+
+    pub fn settle(&mut self) {
+        let mut by_name = std::mem::take(&mut self.by_name);
+        by_name.settle(|_| true, |a, b| self.name_key(a).cmp(&self.name_key(b)));
+        self.by_name = by_name;
+    }
+
+    fn update_memberships(&mut self, me: Principal, new: &[Principal]) {
+        let old = &self.viewers[me.slot()].principals;
+        for left in old.iter().filter(|unit| new.binary_search(unit).is_err()) {
+            let members = &mut self.details[left.slot()].members;
+            if let Some(place) = members.iter().position(|&member| member == me) {
+                members.swap_remove(place);
+            }
+        }
+        for joined in new.iter().filter(|&&unit| unit != me && old.binary_search(&unit).is_err()) {
+            self.details[joined.slot()].members.push(me);
+        }
+    }
+
+    fn update_email(&mut self, me: Principal, person: &Person) {
+        if let Some(old) = self.person(me).map(|old| old.email.to_lowercase())
+            && let Some(mut holders) = self.by_email.remove(&old)
+        {
+            holders.retain(|&holder| holder != me);
+            if !holders.is_empty() {
+                self.by_email.insert(old, holders);
+            }
+        }
+        if !person.removed {
+            self.by_email.entry(person.email.to_lowercase()).or_default().push(me);
+        }
+    }
+
+    fn set_record(&mut self, me: Principal, folded_name: String, record: Record) {
+        let details = &mut self.details[me.slot()];
+        if details.folded_name != folded_name {
+            details.folded_name = CompactString::new(folded_name);
+            self.by_name.mark_moved(me.slot());
+        }
+        details.record = record;
+    }
+}

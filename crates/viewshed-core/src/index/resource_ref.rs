@@ -1,0 +1,97 @@
+use super::catalogue::{Entry, Handle};
+use super::{Index, Sort, SortKey};
+use crate::decision::PolicyRule;
+use crate::{Id, Level, Person, Resource, ResourceType, Rule, Sharing, Timestamp};
+
+/// A resource as it lies in the index.
+#[derive(Clone, Copy)]
+pub struct ResourceRef<'a> {
+    pub(super) index: &'a Index,
+    pub(super) handle: Handle,
+    pub(super) entry: &'a Entry,
+}
+
+impl<'a> ResourceRef<'a> {
+    pub fn id(self) -> &'a Id {
+        &self.entry.id
+    }
+
+    pub fn kind(self) -> ResourceType {
+        self.handle.kind()
+    }
+
+    pub fn name(self) -> &'a str {
+        &self.entry.name
+    }
+
+    pub fn description(self) -> &'a str {
+        &self.entry.description
+    }
+
+    pub fn owner(self) -> Option<&'a Person> {
+        self.index.principals.person(self.entry.policy.owner?)
+    }
+
+    pub fn created_at(self) -> Timestamp {
+        self.entry.created_at
+    }
+
+    pub fn updated_at(self) -> Timestamp {
+        self.entry.updated_at
+    }
+
+    pub fn edition(self) -> u32 {
+        self.entry.edition
+    }
+
+    pub fn level(self) -> Level {
+        Level::of(self.entry.policy.org_wide, !self.entry.policy.allows().is_empty())
+    }
+
+    /// Its place in a list, to go on from.
+    pub fn sort_key(self, sort: Sort) -> SortKey {
+        let id = self.id().clone();
+        match sort {
+            Sort::Newest => SortKey::Newest(self.created_at(), id),
+            Sort::Name => {
+                let names = &self.index.catalogues[self.kind() as usize].folded_names;
+                SortKey::Name(names[self.handle.slot()].to_string(), id)
+            }
+        }
+    }
+
+    /// The whole record, rules included.
+    pub fn to_record(self) -> Resource {
+        let Self { index, entry, .. } = self;
+        let records =
+            |rules: &[PolicyRule]| rules.iter().map(|rule| index.rule_record(rule)).collect();
+        Resource {
+            id: entry.id.clone(),
+            kind: self.kind(),
+            name: entry.name.to_string(),
+            description: entry.description.to_string(),
+            owner: entry.policy.owner.map(|owner| index.principals.target(owner).id().clone()),
+            created_at: entry.created_at,
+            updated_at: entry.updated_at,
+            edition: entry.edition,
+            version: entry.version,
+            sharing: Sharing {
+                org_wide: entry.policy.org_wide,
+                allow: records(entry.policy.allows()),
+                deny: records(entry.policy.denies()),
+            },
+        }
+    }
+}
+
+impl Index {
+    pub(super) fn rule_record(&self, rule: &PolicyRule) -> Rule {
+        Rule {
+            id: rule.id,
+            target: self.principals.target(rule.target).clone(),
+            pushed: rule.pushed,
+            created_at: rule.created_at,
+            created_by: rule.created_by.map(|author| self.principals.target(author).id().clone()),
+        }
+    }
+}

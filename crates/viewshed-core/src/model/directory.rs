@@ -1,0 +1,200 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Capabilities, Capability, Id, Refusal, ResourceType, Target, Timestamp, check_line, limits,
+};
+
+/// Someone in an organisation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Person {
+    pub id: Id,
+    pub name: String,
+    pub email: String,
+    pub locale: String,
+    pub timezone: String,
+    pub department: Option<Id>,
+    pub groups: Vec<Id>,
+    pub roles: Vec<Id>,
+    /// The deleted groups and departments that they were in, whose denies still hide from them.
+    pub former: Vec<Target>,
+    /// Set here.
+    pub suspended: bool,
+    /// Set by the identity provider.
+    pub disabled: bool,
+    pub removed: bool,
+    /// The admin that an organisation starts with. It alone may share its email with another
+    /// record, so that a directory that lists the same human can be imported.
+    pub first_admin: bool,
+    /// When groups taken from sign-in claims become too old to trust.
+    pub claims_expire_at: Option<Timestamp>,
+}
+
+impl Person {
+    pub fn new(id: Id, name: impl Into<String>, email: impl Into<String>) -> Self {
+        Self {
+            id,
+            name: name.into(),
+            email: email.into(),
+            locale: "en".into(),
+            timezone: "UTC".into(),
+            department: None,
+            groups: Vec::new(),
+            roles: Vec::new(),
+            former: Vec::new(),
+            suspended: false,
+            disabled: false,
+            removed: false,
+            first_admin: false,
+            claims_expire_at: None,
+        }
+    }
+
+    pub fn is_active(&self) -> bool {
+        !(self.suspended || self.disabled || self.removed)
+    }
+
+    /// Their department and groups.
+    pub fn units(&self) -> impl Iterator<Item = Target> {
+        let department = self.department.iter().cloned().map(Target::Department);
+        department.chain(self.groups.iter().cloned().map(Target::Group))
+    }
+
+    /// The faults that show in the record alone.
+    pub fn check(&self) -> Result<(), Refusal> {
+        check_line("name", &self.name, limits::NAME)?;
+        Self::check_email(&self.email)?;
+        Self::check_locale(&self.locale)?;
+        Self::check_timezone(&self.timezone)?;
+        if self.groups.len() > limits::GROUPS_PER_PERSON {
+            let most = limits::GROUPS_PER_PERSON;
+            return Err(Refusal::invalid(format!("a person can be in at most {most} groups")));
+        }
+        Role::check_count(&self.roles)
+    }
+
+    pub fn check_email(email: &str) -> Result<(), Refusal> {
+        check_line("email", email, limits::EMAIL)?;
+        let parts = email.rsplit_once('@').filter(|_| !email.contains(char::is_whitespace));
+        match parts {
+            Some((local, domain)) if !local.is_empty() && !domain.is_empty() => Ok(()),
+            _ => Err(Refusal::invalid(format!("{email:?} is not an email address"))),
+        }
+    }
+
+    pub fn check_locale(locale: &str) -> Result<(), Refusal> {
+        check_line("locale", locale, 35)?;
+        let mut subtags = locale.split('-');
+        let language = subtags.next().unwrap_or_default();
+        let is_subtag = |tag: &str| {
+            (1..=8).contains(&tag.len()) && tag.bytes().all(|b| b.is_ascii_alphanumeric())
+        };
+        let is_language =
+            (2..=3).contains(&language.len()) && language.bytes().all(|b| b.is_ascii_alphabetic());
+        if is_language && subtags.all(is_subtag) {
+            return Ok(());
+        }
+        Err(Refusal::invalid(format!(
+            "locale {locale:?} is not a language tag such as en or vi-VN"
+        )))
+    }
+
+    pub fn check_timezone(timezone: &str) -> Result<(), Refusal> {
+        check_line("timezone", timezone, 64)?;
+        jiff::tz::TimeZone::get(timezone).map(drop).map_err(|_| {
+            Refusal::invalid(format!("{timezone:?} is not a time zone such as Asia/Ho_Chi_Minh"))
+        })
+    }
+}
+
+/// A department or a group. Both are flat and own nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unit {
+    pub kind: UnitKind,
+    pub id: Id,
+    pub name: String,
+    /// Only a group carries roles.
+    pub roles: Vec<Id>,
+    pub source: Source,
+    pub deleted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UnitKind {
+    Department,
+    Group,
+}
+
+/// Who keeps a group's name and members. No source edits another's groups.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = GroupSource))]
+pub enum Source {
+    /// The portal, the API and imports.
+    #[default]
+    Local,
+    Scim,
+    Claim,
+}
+
+impl Unit {
+    pub fn new(kind: UnitKind, id: Id, name: impl Into<String>) -> Self {
+        let source = Source::Local;
+        Self { kind, id, name: name.into(), roles: Vec::new(), source, deleted: false }
+    }
+
+    pub fn target(&self) -> Target {
+        self.kind.target(self.id.clone())
+    }
+}
+
+impl UnitKind {
+    pub fn target(self, id: Id) -> Target {
+        match self {
+            Self::Department => Target::Department(id),
+            Self::Group => Target::Group(id),
+        }
+    }
+}
+
+/// A named set of capabilities, given to people or groups.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Role {
+    pub id: Id,
+    pub name: String,
+    pub capabilities: Capabilities,
+}
+
+impl Role {
+    /// Held by everyone, and the one built-in role that can be edited.
+    pub const MEMBER: Id = Id::fixed("member");
+    pub const ADMIN: Id = Id::fixed("admin");
+
+    /// The roles that every organisation starts with.
+    pub fn built_in() -> [Self; 4] {
+        use Capability::{AuditRead, Create, VisibilityManage};
+        let role = |id, name: &str, capabilities| Self { id, name: name.into(), capabilities };
+        let compliance = Capabilities::from_iter([VisibilityManage, AuditRead]);
+        [
+            role(Self::MEMBER, "Member", ResourceType::ALL.into_iter().map(Create).collect()),
+            role(Self::ADMIN, "Admin", Capabilities::all()),
+            role(Id::fixed("compliance"), "Compliance", compliance),
+            role(Id::fixed("auditor"), "Auditor", Capabilities::from_iter([AuditRead])),
+        ]
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        Self::built_in().iter().any(|role| role.id == self.id)
+    }
+
+    pub fn is_editable(&self) -> bool {
+        self.id == Self::MEMBER || !self.is_built_in()
+    }
+
+    pub(crate) fn check_count(roles: &[Id]) -> Result<(), Refusal> {
+        if roles.len() > limits::ROLES {
+            return Err(Refusal::invalid(format!("at most {} roles can be given", limits::ROLES)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,33 @@
+//! The records of one organisation, as they are stored and logged.
+
+mod credential;
+mod directory;
+mod resource;
+
+pub use credential::{Credential, Grant, KeyScope};
+pub use directory::{Person, Role, Source, Unit, UnitKind};
+pub use resource::{Level, Resource, ResourceType, Rule, RuleId, Sharing, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::{Choice, Id};
+
+/// One record written whole, or deleted. People, groups and departments are never deleted
+/// outright, because deny rules may still name them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Person(Person),
+    Unit(Unit),
+    Role(Role),
+    RoleDeleted(Id),
+    Resource(Resource),
+    /// Also forgets everyone's library choice for it.
+    ResourceDeleted(Id),
+    Credential(Credential),
+    CredentialDeleted(Id),
+    Choice {
+        person: Id,
+        resource: Id,
+        choice: Option<Choice>,
+    },
+}

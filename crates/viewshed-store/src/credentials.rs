@@ -1,0 +1,33 @@
+//! What is known of credentials beyond the index: their use, and who has ever signed in.
+
+use std::collections::HashMap;
+
+use viewshed_core::{Id, Timestamp};
+
+use crate::{Db, Result, Value, sql};
+
+pub async fn note_use(db: &Db, org: &Id, credential: &Id, at: Timestamp) -> Result<()> {
+    let update = sql("UPDATE credentials SET last_used_at = $3 WHERE org = $1 AND id = $2");
+    update.bind(org).bind(credential).bind(at).execute(db).await.map(drop)
+}
+
+/// When each of `credentials` was last used, if ever.
+pub async fn last_uses(db: &Db, org: &Id, credentials: &[Id]) -> Result<HashMap<Id, Timestamp>> {
+    let query = sql("SELECT id, last_used_at FROM credentials
+         WHERE org = $1 AND id = ANY($2) AND last_used_at IS NOT NULL");
+    Ok(query.bind(org).bind(Value::list(credentials)).all(db).await?.into_iter().collect())
+}
+
+pub async fn note_sign_in(db: &Db, org: &Id, person: &Id, at: Timestamp) -> Result<()> {
+    let insert = sql(
+        "INSERT INTO first_sign_ins (org, person, at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+    );
+    insert.bind(org).bind(person).bind(at).execute(db).await.map(drop)
+}
+
+/// Those of `people` who have ever signed in.
+pub async fn signed_in(db: &Db, org: &Id, people: &[Id]) -> Result<Vec<Id>> {
+    let query = sql("SELECT person FROM first_sign_ins WHERE org = $1 AND person = ANY($2)");
+    let rows: Vec<(Id,)> = query.bind(org).bind(Value::list(people)).all(db).await?;
+    Ok(rows.into_iter().map(|(person,)| person).collect())
+}

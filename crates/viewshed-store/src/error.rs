@@ -1,0 +1,89 @@
+use sqlx::error::DatabaseError;
+use sqlx::migrate::MigrateError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Stopped, out of reach or busy for too long. Trying again may work.
+    #[error("the database is not available: {0}")]
+    Unavailable(String),
+    #[error("the database's disk is full")]
+    Full,
+    #[error(
+        "this store was written by a newer release of Viewshed (format {0}); upgrade to open it"
+    )]
+    Newer(i64),
+    #[error("the store holds something unreadable: {0}")]
+    Unreadable(String),
+    #[error("the store could not be migrated: {0}")]
+    Migration(MigrateError),
+    #[error("{0}")]
+    Sql(sqlx::Error),
+}
+
+impl Error {
+    pub fn is_unique_violation(&self) -> bool {
+        matches!(self, Self::Sql(sqlx::Error::Database(cause)) if cause.is_unique_violation())
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        use sqlx::Error::*;
+        match &error {
+            Io(_) | Tls(_) | PoolTimedOut | PoolClosed | WorkerCrashed => {
+                Self::Unavailable(error.to_string())
+            }
+            ColumnDecode { .. } | Decode(_) => Self::Unreadable(error.to_string()),
+            Database(cause) => classify(cause.as_ref()).unwrap_or(Self::Sql(error)),
+            _ => Self::Sql(error),
+        }
+    }
+}
+
+fn classify(cause: &dyn DatabaseError) -> Option<Error> {
+    let unavailable = || Some(Error::Unavailable(cause.message().to_owned()));
+    let code = cause.code()?;
+    if cause.try_downcast_ref::<sqlx::sqlite::SqliteError>().is_some() {
+        // The low byte is the primary result code: BUSY, LOCKED, IOERR, CANTOPEN and FULL.
+        return match code.parse::<i32>().ok()? & 0xff {
+            5 | 6 | 10 | 14 => unavailable(),
+            13 => Some(Error::Full),
+            _ => None,
+        };
+    }
+    // The classes: connection, rollback, resources, operator intervention; then two time-outs.
+    match code.as_ref() {
+        "53100" => Some(Error::Full),
+        code if ["08", "40", "53", "57", "55P03", "25P03"].iter().any(|c| code.starts_with(c)) => {
+            unavailable()
+        }
+        _ => None,
+    }
+}
+
+impl From<MigrateError> for Error {
+    fn from(error: MigrateError) -> Self {
+        match error {
+            MigrateError::VersionMissing(format) => Self::Newer(format),
+            MigrateError::Execute(cause) => cause.into(),
+            other => Self::Migration(other),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::StorageFull => Self::Full,
+            _ => Self::Unavailable(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Values that belong to the store as a whole.
+
+use crate::{Db, Result, sql};
+
+pub async fn get(db: &Db, name: &str) -> Result<Option<String>> {
+    let row = sql("SELECT value FROM store_facts WHERE name = $1").bind(name).optional(db).await?;
+    Ok(row.map(|(value,)| value))
+}
+
+/// Records `value` unless there is one already, and returns the one that stands.
+pub async fn settle(db: &Db, name: &str, value: &str) -> Result<String> {
+    sql("INSERT INTO store_facts (name, value) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING")
+        .bind(name)
+        .bind(value)
+        .execute(db)
+        .await?;
+    Ok(get(db, name).await?.unwrap_or_else(|| value.into()))
+}

@@ -1,0 +1,134 @@
+use viewshed_core::{
+    Change, Credential, Id, Person, Resource, ResourceType, Role, Rule, Sharing, Target, Timestamp,
+    Unit,
+};
+
+use crate::log::Head;
+use crate::{Db, Json, Result, Transaction, Word, sql};
+
+/// Roughly how many records [`load`] will hand over, for a progress bar.
+pub async fn count(db: &Db, org: &Id) -> Result<usize> {
+    sql("SELECT (SELECT COUNT(*) FROM people WHERE org = $1) + (SELECT COUNT(*) FROM resources WHERE org = $1)")
+        .bind(org)
+        .count(db)
+        .await
+}
+
+/// Hands over every record of an organisation, and returns the head that they add up to. One that
+/// cannot be read fails the whole load, because a skipped deny would reveal something.
+pub async fn load(
+    snapshot: &Transaction,
+    org: &Id,
+    take: &mut (dyn FnMut(Change) + Send),
+) -> Result<Head> {
+    let of_org = |statement| sql(statement).bind(org);
+    let head =
+        of_org("SELECT revision, stamp FROM organisations WHERE id = $1").one(snapshot).await?;
+    of_org("SELECT id, name, capabilities FROM roles WHERE org = $1")
+        .each(snapshot, |(id, name, Json(capabilities))| {
+            take(Change::Role(Role { id, name, capabilities }))
+        })
+        .await?;
+    of_org("SELECT kind, id, name, roles, source, deleted FROM units WHERE org = $1")
+        .each(snapshot, |(Word(kind), id, name, Json(roles), Word(source), deleted)| {
+            take(Change::Unit(Unit { kind, id, name, roles, source, deleted }));
+        })
+        .await?;
+    of_org("SELECT * FROM people WHERE org = $1")
+        .each(snapshot, |row: PersonRow| take(Change::Person(row.into())))
+        .await?;
+    of_org("SELECT * FROM resources WHERE org = $1")
+        .each(snapshot, |row: ResourceRow| take(Change::Resource(row.into())))
+        .await?;
+    of_org(
+        "SELECT id, digest, name, opens, created_at, expires_at FROM credentials WHERE org = $1",
+    )
+    .each(snapshot, |(id, digest, name, Json(grant), created_at, expires_at)| {
+        take(Change::Credential(Credential { id, digest, name, grant, created_at, expires_at }));
+    })
+    .await?;
+    of_org("SELECT person, resource, choice FROM library_choices WHERE org = $1")
+        .each(snapshot, |(person, resource, Word(choice))| {
+            take(Change::Choice { person, resource, choice: Some(choice) });
+        })
+        .await?;
+    Ok(head)
+}
+
+#[derive(sqlx::FromRow)]
+struct PersonRow {
+    id: Id,
+    name: String,
+    email: String,
+    locale: String,
+    timezone: String,
+    department: Option<Id>,
+    group_ids: Json<Vec<Id>>,
+    roles: Json<Vec<Id>>,
+    former: Json<Vec<Target>>,
+    suspended: bool,
+    disabled: bool,
+    removed: bool,
+    first_admin: bool,
+    claims_expire_at: Option<Timestamp>,
+}
+
+impl From<PersonRow> for Person {
+    fn from(row: PersonRow) -> Self {
+        Self {
+            id: row.id,
+            name: row.name,
+            email: row.email,
+            locale: row.locale,
+            timezone: row.timezone,
+            department: row.department,
+            groups: row.group_ids.0,
+            roles: row.roles.0,
+            former: row.former.0,
+            suspended: row.suspended,
+            disabled: row.disabled,
+            removed: row.removed,
+            first_admin: row.first_admin,
+            claims_expire_at: row.claims_expire_at,
+        }
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct ResourceRow {
+    id: Id,
+    kind: Word<ResourceType>,
+    name: String,
+    description: String,
+    owner: Option<Id>,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+    #[sqlx(try_from = "i64")]
+    edition: u32,
+    #[sqlx(try_from = "i64")]
+    version: u32,
+    org_wide: bool,
+    allow_rules: Json<Vec<Rule>>,
+    deny_rules: Json<Vec<Rule>>,
+}
+
+impl From<ResourceRow> for Resource {
+    fn from(row: ResourceRow) -> Self {
+        Self {
+            id: row.id,
+            kind: row.kind.0,
+            name: row.name,
+            description: row.description,
+            owner: row.owner,
+            created_at: row.created_at,
+            updated_at: row.updated_at,
+            edition: row.edition,
+            version: row.version,
+            sharing: Sharing {
+                org_wide: row.org_wide,
+                allow: row.allow_rules.0,
+                deny: row.deny_rules.0,
+            },
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The tables that an index is built from.
+
+mod load;
+mod write;
+
+pub use load::{count, load};
+pub use write::write;
