@@ -1,0 +1,193 @@
+//! Opening, changing and tidying the index's files.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard, RwLock};
+use tantivy::directory::MmapDirectory;
+use tantivy::indexer::IndexWriterOptions;
+use tantivy::{Index, IndexReader, IndexWriter, ReloadPolicy, TantivyError, Term};
+
+use crate::schema::{self, FORMAT, Fields};
+use crate::segment::{BaseNumbers, Segment};
+use crate::{Error, Passage, Scope};
+
+const WRITER_MEMORY_BYTES: usize = 128 << 20;
+
+/// One index in one directory, which one process at a time may have open.
+pub struct PassageIndex {
+    fields: Fields,
+    reader: IndexReader,
+    writer: Mutex<IndexWriter>,
+    bases: BaseNumbers,
+    segments: RwLock<Arc<[Arc<Segment>]>>,
+    checkpoint: RwLock<Option<String>>,
+    _lock: File,
+}
+
+impl PassageIndex {
+    /// Opens the index in `directory` and verifies its checksums, or starts an empty one there.
+    pub fn open(directory: &Path) -> Result<Self, Error> {
+        Self::start(directory, lock(directory)?)
+    }
+
+    /// Discards the index in `directory`, whatever its state, and starts an empty one.
+    pub fn recreate(directory: &Path) -> Result<Self, Error> {
+        let lock = lock(directory)?;
+        let files = directory.join("segments");
+        if files.exists() {
+            fs::remove_dir_all(files)?;
+        }
+        Self::start(directory, lock)
+    }
+
+    fn start(directory: &Path, lock: File) -> Result<Self, Error> {
+        let files = directory.join("segments");
+        fs::create_dir_all(&files)?;
+        let (fields, schema) = Fields::with_schema();
+        let index = Index::builder()
+            .schema(schema)
+            .settings(schema::settings())
+            .open_or_create(MmapDirectory::open(files).map_err(TantivyError::from)?)?;
+        let checkpoint = verify(&index)?;
+        let options = IndexWriterOptions::builder()
+            .memory_budget_per_thread(WRITER_MEMORY_BYTES)
+            .num_merge_threads(1)
+            .build();
+        let opened = Self {
+            fields,
+            reader: index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?,
+            writer: Mutex::new(index.writer_with_options(options)?),
+            bases: BaseNumbers::default(),
+            segments: RwLock::default(),
+            checkpoint: RwLock::new(checkpoint),
+            _lock: lock,
+        };
+        opened.refresh(&opened.writer.lock())?;
+        Ok(opened)
+    }
+
+    /// What the last commit was given, or `None` for an index that has had none.
+    pub fn checkpoint(&self) -> Option<String> {
+        self.checkpoint.read().clone()
+    }
+
+    /// Starts a set of changes, once any other has ended.
+    pub fn batch(&self) -> Batch<'_> {
+        Batch { index: self, writer: self.writer.lock(), committed: false }
+    }
+
+    /// The given bases as of the last commit. An unknown one adds nothing.
+    pub fn scope(&self, bases: impl IntoIterator<Item = impl AsRef<str>>) -> Scope {
+        let segments = Arc::clone(&self.segments.read());
+        Scope::new(&segments, &self.bases.set_of(bases))
+    }
+
+    /// Rewrites the files that still hold the words of removed passages, and lets go of those
+    /// that background merges replaced. Searches and batches go on meanwhile.
+    pub fn erase_removed(&self) -> Result<(), Error> {
+        for segment in self.reader.searcher().index().searchable_segment_metas()? {
+            if segment.has_deletes() {
+                let merge = self.writer.lock().merge(&[segment.id()]);
+                // A background merge may have taken the segment first. The next call sees to it.
+                if let Err(error) = merge.wait() {
+                    tracing::debug!(%error, "a segment was not rewritten");
+                }
+            }
+        }
+        let writer = self.writer.lock();
+        self.refresh(&writer)?;
+        writer.garbage_collect_files().wait()?;
+        Ok(())
+    }
+
+    /// Waits for background merges, which dropping the index would abandon.
+    pub fn close(self) -> Result<(), Error> {
+        Ok(self.writer.into_inner().wait_merging_threads()?)
+    }
+
+    /// Takes the writer so that an older view can never replace a newer one.
+    fn refresh(&self, _writer: &IndexWriter) -> Result<(), Error> {
+        self.reader.reload()?;
+        let known = Arc::clone(&self.segments.read());
+        let segments = (self.reader.searcher().segment_readers().iter())
+            .map(|reader| match known.iter().find(|segment| segment.is_view_of(reader)) {
+                Some(segment) => Ok(Arc::clone(segment)),
+                None => Segment::load(reader, self.fields.terms, &self.bases).map(Arc::new),
+            })
+            .collect::<Result<_, _>>()?;
+        *self.segments.write() = segments;
+        Ok(())
+    }
+}
+
+/// Changes that take effect in order and together, or not at all if it is dropped.
+pub struct Batch<'a> {
+    index: &'a PassageIndex,
+    writer: MutexGuard<'a, IndexWriter>,
+    committed: bool,
+}
+
+impl Batch<'_> {
+    pub fn add(&mut self, passage: &Passage<'_>) -> Result<(), Error> {
+        self.writer.add_document(self.index.fields.document(passage)?)?;
+        Ok(())
+    }
+
+    /// Removes the passages of one document or statement.
+    pub fn remove_item(&mut self, item: &str) {
+        self.writer.delete_term(Term::from_field_text(self.index.fields.item, item));
+    }
+
+    pub fn remove_base(&mut self, base: &str) {
+        self.writer.delete_term(Term::from_field_text(self.index.fields.base, base));
+    }
+
+    /// Makes the changes durable and searchable. `checkpoint` says how far the index has come.
+    pub fn commit(mut self, checkpoint: &str) -> Result<(), Error> {
+        let mut commit = self.writer.prepare_commit()?;
+        commit.set_payload(&format!("{FORMAT}{checkpoint}"));
+        commit.commit()?;
+        self.committed = true;
+        self.index.refresh(&self.writer)?;
+        *self.index.checkpoint.write() = Some(checkpoint.to_owned());
+        Ok(())
+    }
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        if !self.committed
+            && let Err(error) = self.writer.rollback()
+        {
+            tracing::warn!(%error, "the search index could not undo a batch");
+        }
+    }
+}
+
+fn lock(directory: &Path) -> Result<File, Error> {
+    fs::create_dir_all(directory)?;
+    let file = File::create(directory.join("lock"))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::InUse),
+        Err(TryLockError::Error(error)) => Err(error.into()),
+    }
+}
+
+/// Returns the checkpoint of an index whose files are whole.
+fn verify(index: &Index) -> Result<Option<String>, Error> {
+    let meta = index.load_metas()?;
+    // Only listed files have their checksums read.
+    if !meta.segments.is_empty() && index.directory().list_managed_files().is_empty() {
+        return Err(Error::Damaged("its list of files is missing".to_owned()));
+    }
+    if let Some(file) = index.validate_checksum()?.iter().next() {
+        return Err(Error::Damaged(format!("{} fails its checksum", file.display())));
+    }
+    let other_format = || Error::Damaged("it was written in another format".to_owned());
+    (meta.payload.as_deref())
+        .map(|payload| payload.strip_prefix(FORMAT).map(str::to_owned).ok_or_else(other_format))
+        .transpose()
+}
