@@ -1,0 +1,40 @@
+//! One reader for each format, chosen by the file's extension.
+
+mod markup;
+mod office;
+mod pdf;
+mod text;
+
+use office_oxide::DocumentFormat;
+
+use crate::Refusal;
+use crate::passages::{Passages, clean, shorten};
+
+pub const EXTENSIONS: [&str; 12] =
+    ["pdf", "docx", "pptx", "xlsx", "html", "htm", "md", "markdown", "csv", "tsv", "txt", "text"];
+
+/// Refuses a name whose format is not read, before anyone fetches the file. Returns the extension.
+pub fn check_name(name: &str) -> Result<&'static str, Refusal> {
+    let Some((_, extension)) = name.trim_end().rsplit_once('.') else {
+        return Err(Refusal::UnsupportedFormat("The file's name has no extension.".to_owned()));
+    };
+    EXTENSIONS.into_iter().find(|known| known.eq_ignore_ascii_case(extension)).ok_or_else(|| {
+        let extension = shorten(&clean(extension), 20);
+        Refusal::UnsupportedFormat(format!("Files ending in .{extension} are not read."))
+    })
+}
+
+pub(crate) fn read(name: &str, file: Vec<u8>, out: &mut Passages) -> Result<(), Refusal> {
+    match check_name(name)? {
+        _ if file.is_empty() => return Err(Refusal::NoText),
+        "pdf" => pdf::read(file, out)?,
+        "docx" => office::read(file, DocumentFormat::Docx, out)?,
+        "pptx" => office::read(file, DocumentFormat::Pptx, out)?,
+        "xlsx" => office::read(file, DocumentFormat::Xlsx, out)?,
+        "html" | "htm" => markup::read_html(&text::decode(&file)?, out)?,
+        "md" | "markdown" => markup::read_markdown(&text::decode(&file)?, out)?,
+        "csv" | "tsv" => text::read_table(&text::decode(&file)?, out),
+        _ => text::read_paragraphs(&text::decode(&file)?, out),
+    }
+    Ok(())
+}

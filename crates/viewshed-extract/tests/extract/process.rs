@@ -1,0 +1,44 @@
+//! Shell commands stand in for a parser that misbehaves.
+
+use std::time::Duration;
+
+use viewshed_extract::{Extractor, Refusal};
+
+fn child(script: &str) -> Extractor {
+    Extractor::new("/bin/sh", &["-c", script])
+}
+
+async fn cause(extractor: Extractor) -> String {
+    match extractor.extract("a.txt", &vec![b'a'; 1 << 20]).await.unwrap() {
+        Err(Refusal::Unreadable(cause)) => cause,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[tokio::test]
+async fn a_hang_is_refused() {
+    let hanging = child("exec sleep 60").with_time_limit(Duration::from_millis(100));
+    assert_eq!(cause(hanging).await, "reading it took over 0.1 seconds");
+}
+
+#[tokio::test]
+async fn a_crash_is_refused() {
+    assert!(cause(child("kill -KILL $$")).await.starts_with("it crashed the reader"));
+}
+
+#[tokio::test]
+async fn endless_output_is_refused() {
+    let flooding = child("cat >/dev/null; exec cat /dev/zero");
+    assert_eq!(cause(flooding).await, "it expands to over 192 MiB of text");
+}
+
+#[tokio::test]
+async fn the_child_learns_neither_the_environment_nor_the_name() {
+    let echoing = child(r#"echo "{\"Err\":{\"Unreadable\":\"$0$CARGO_PKG_NAME\"}}""#);
+    assert_eq!(cause(echoing).await, "file.txt");
+}
+
+#[tokio::test]
+async fn a_missing_program_is_not_blamed_on_the_file() {
+    assert!(Extractor::new("/no/such/program", &[]).extract("a.txt", b"a").await.is_err());
+}
