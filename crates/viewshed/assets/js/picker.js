@@ -1,0 +1,217 @@
+// <name-picker>: a combobox over people, groups and departments, searched on the server.
+//
+// Attributes: `kinds` (space-separated), `label`, `placeholder`. With `name` it is a form field that
+// keeps its choice (`value`, `text`, `required`). Without, it clears itself after each choice.
+// Either way it fires a bubbling `pick` event whose detail is the `Named`, or null when cleared.
+
+import { api, messageOf } from "./api.js";
+import { fill, h, icon, identity, latest } from "./dom.js";
+import { t } from "./strings.js";
+
+/** @typedef {"department" | "group" | "person"} Kind */
+/** @typedef {{kind: Kind, id: string, name: string, detail?: string}} Named */
+
+/** @type {Record<string, string>} */
+const ROUTES = { department: "departments", group: "groups", person: "people" };
+let pickers = 0;
+
+/**
+ * @param {Kind[]} kinds
+ * @param {string} text
+ * @param {AbortSignal} signal
+ * @returns {Promise<Named[]>}
+ */
+async function search(kinds, text, signal) {
+  const query = new URLSearchParams({ q: text, limit: kinds.length > 1 ? "5" : "12" });
+  const lists = kinds.map(async (kind) => {
+    /** @type {{items: {id: string, name: string, email?: string, size?: number}[]}} */
+    const { items } = await api("GET", `/v1/${ROUTES[kind]}?${query}`, undefined, { signal });
+    return items.map(({ id, name, email, size }) => {
+      const parts = [t(`kind-${kind}`), size !== undefined && t("people-count", { count: size })];
+      return { kind, id, name, detail: email ?? parts.filter(Boolean).join(" · ") };
+    });
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+export class NamePicker extends HTMLElement {
+  /** @type {Named[]} */
+  #found = [];
+  #active = 0;
+  #list = h("div", {
+    id: `picker-${++pickers}`,
+    class: "picker-list",
+    role: "listbox",
+    popover: "manual",
+  });
+  #value = h("input", { type: "hidden" });
+  #input = h("input", {
+    role: "combobox",
+    autocomplete: "off",
+    spellcheck: "false",
+    "aria-autocomplete": "list",
+    "aria-expanded": "false",
+    "aria-controls": this.#list.id,
+    oninput: (event) => this.#typed(event),
+    onkeydown: (event) => this.#pressed(event),
+    onclick: () => this.#browse(),
+    onblur: () => this.#close(),
+  });
+
+  /** Leaves out what the page already lists. */
+  exclude = (/** @type {Named} */ _named) => false;
+
+  connectedCallback() {
+    if (this.#input.isConnected) return;
+    const attribute = (/** @type {string} */ name) => this.getAttribute(name) ?? "";
+    this.#input.ariaLabel = this.#list.ariaLabel = attribute("label");
+    this.#input.placeholder = attribute("placeholder");
+    this.#input.required = this.hasAttribute("required");
+    this.#input.defaultValue = attribute("text");
+    this.#value.value = attribute("value");
+    this.#value.dataset.empty = this.dataset.empty ?? "";
+    if (this.hasAttribute("name")) this.#value.name = attribute("name");
+    // Keeps the focus in the input while an option is clicked.
+    this.#list.onmousedown = (event) => event.preventDefault();
+    this.closest("form")?.addEventListener("reset", () => {
+      this.#value.value = attribute("value");
+      this.#input.setCustomValidity("");
+    });
+    fill(
+      this,
+      h("span", { class: "search" }, icon("search"), this.#input),
+      this.#list,
+      this.#value,
+    );
+  }
+
+  focus() {
+    this.#input.focus();
+  }
+
+  #browse() {
+    if (this.#value.value) this.#input.select();
+    this.#search(this.#value.value ? "" : this.#input.value);
+  }
+
+  /** @param {Event} event */
+  #typed(event) {
+    event.stopPropagation();
+    // Enter must never choose from the results of an earlier text.
+    this.#found = [];
+    const text = this.#input.value;
+    if (this.#value.name) {
+      this.#value.value = "";
+      this.#input.setCustomValidity(text ? t("picker-choose") : "");
+      if (!text) this.#announce(null);
+    }
+    this.#search(text);
+  }
+
+  #search = latest(async (signal, /** @type {string | null} */ text) => {
+    if (text === null) return;
+    const kinds = /** @type {Kind[]} */ ((this.getAttribute("kinds") ?? "person").split(" "));
+    let message = t("picker-none");
+    try {
+      this.#found = (await search(kinds, text.trim(), signal)).filter(
+        (named) => !this.exclude(named),
+      );
+    } catch (error) {
+      if (signal.aborted) return;
+      this.#found = [];
+      message = messageOf(error);
+    }
+    if (document.activeElement === this.#input) this.#open(message);
+  }, 100);
+
+  /** @param {string} emptyMessage */
+  #open(emptyMessage) {
+    const options = this.#found.map((named, index) =>
+      h(
+        "div",
+        { id: `${this.#list.id}-${index}`, role: "option", onclick: () => this.#choose(named) },
+        identity(named.kind, named.name, named.detail),
+      ),
+    );
+    const none = h("div", { role: "option", "aria-disabled": "true" }, emptyMessage);
+    fill(this.#list, options.length ? options : none).togglePopover(true);
+    this.#input.ariaExpanded = "true";
+    this.#place();
+    addEventListener("scroll", this.#place, true);
+    this.#activate(0);
+  }
+
+  #place = () => {
+    const box = this.#input.getBoundingClientRect();
+    const { style } = this.#list;
+    Object.assign(style, { left: `${box.left}px`, width: `${box.width}px` });
+    const height = this.#list.offsetHeight + 6;
+    const above = box.bottom + height > innerHeight && box.top > height;
+    style.top = `${above ? box.top - height : box.bottom + 6}px`;
+  };
+
+  /** @param {number} index */
+  #activate(index) {
+    this.#input.removeAttribute("aria-activedescendant");
+    if (this.#found.length === 0) return;
+    this.#active = (index + this.#found.length) % this.#found.length;
+    const options = [...this.#list.children];
+    const active = options[this.#active];
+    for (const option of options) option.ariaSelected = String(option === active);
+    this.#input.setAttribute("aria-activedescendant", active.id);
+    active.scrollIntoView({ block: "nearest" });
+  }
+
+  #close() {
+    this.#search(null);
+    removeEventListener("scroll", this.#place, true);
+    if (this.isConnected) this.#list.togglePopover(false);
+    this.#input.ariaExpanded = "false";
+    this.#input.removeAttribute("aria-activedescendant");
+  }
+
+  /** @param {KeyboardEvent} event */
+  #pressed(event) {
+    if (event.isComposing) return;
+    const open = this.#input.ariaExpanded === "true";
+    if (event.key === "ArrowDown" && !open) this.#browse();
+    else if (!open) return;
+    else if (event.key === "ArrowDown") this.#activate(this.#active + 1);
+    else if (event.key === "ArrowUp") this.#activate(this.#active - 1);
+    else if (event.key === "Escape") this.#close();
+    else if (event.key === "Enter") this.#choose(this.#found[this.#active]);
+    else return;
+    event.preventDefault();
+  }
+
+  /** @param {Named | undefined} named */
+  #choose(named) {
+    if (!named) return;
+    this.#input.value = this.#value.name ? named.name : "";
+    this.#value.value = this.#value.name ? named.id : "";
+    this.#input.setCustomValidity("");
+    this.#close();
+    this.#announce(named);
+  }
+
+  /** @param {Named | null} detail */
+  #announce(detail) {
+    this.dispatchEvent(new CustomEvent("pick", { bubbles: true, detail }));
+  }
+}
+
+customElements.define("name-picker", NamePicker);
+
+/**
+ * A picker of departments, groups and people that clears itself after each choice.
+ * @param {string} label
+ * @param {(named: Named) => void} onPick
+ */
+export function targetPicker(label, onPick) {
+  const picker = new NamePicker();
+  picker.setAttribute("kinds", "department group person");
+  picker.setAttribute("label", label);
+  picker.setAttribute("placeholder", t("picker-targets"));
+  picker.addEventListener("pick", (event) => onPick(/** @type {CustomEvent} */ (event).detail));
+  return picker;
+}

@@ -1,0 +1,63 @@
+// Live pages without templates in the browser: fetch the page again, and swap its `data-region`s.
+
+import { ApiError, messageOf } from "./api.js";
+import { latest, on } from "./dom.js";
+import { toast } from "./toast.js";
+
+const regions = () => [...document.querySelectorAll("[data-region][id]")];
+
+/**
+ * @param {AbortSignal} signal
+ * @param {string} url
+ */
+async function redraw(signal, url) {
+  if (regions().length === 0) return location.assign(url);
+  for (const region of regions()) region.setAttribute("aria-busy", "true");
+  try {
+    const response = await fetch(url, { signal });
+    if (response.status >= 500) throw new ApiError(response.status, null);
+    if (!response.ok || response.redirected) return location.assign(url);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const region of regions()) swap(region, page.getElementById(region.id));
+    history.replaceState(null, "", url);
+    document.title = page.title;
+    document.dispatchEvent(new Event("refreshed"));
+  } catch (error) {
+    if (signal.aborted) return;
+    toast(messageOf(error instanceof TypeError ? new ApiError(0, null) : error), "danger");
+  }
+  for (const region of regions()) region.removeAttribute("aria-busy");
+}
+
+/**
+ * @param {Element} region
+ * @param {Element | null} fresh
+ */
+function swap(region, fresh) {
+  const focused = region.contains(document.activeElement) ? document.activeElement : null;
+  region.replaceChildren(...(fresh?.childNodes ?? []));
+  if (!focused || !(region instanceof HTMLElement)) return;
+  // The focused element is gone; without this a keyboard would start again from the top.
+  region.tabIndex = -1;
+  (document.getElementById(focused.id) ?? region).focus({ preventScroll: true });
+}
+
+const redrawLatest = latest(redraw);
+
+/** Redraws the page's regions from the server, or loads the page anew if it has none. */
+export function refresh(url = location.pathname + location.search) {
+  return redrawLatest(url);
+}
+
+const filter = latest(async (_signal, /** @type {HTMLFormElement} */ form) => {
+  const query = new URLSearchParams();
+  for (const [name, value] of new FormData(form)) if (value) query.append(name, String(value));
+  await refresh(location.pathname + (query.size ? `?${query}` : ""));
+}, 120);
+
+for (const type of ["input", "submit", "pick"]) {
+  on(type, "form[data-filter]", (form, event) => {
+    if (type === "submit") event.preventDefault();
+    filter(/** @type {HTMLFormElement} */ (form));
+  });
+}

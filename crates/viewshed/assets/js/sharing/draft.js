@@ -1,0 +1,132 @@
+// Unsaved sharing, and how it is compared with and merged into what the server holds.
+
+/** @typedef {import("../picker.js").Named} Named */
+/** @typedef {"allow" | "deny"} Effect */
+/** @typedef {"everyone" | "restricted" | "private"} Level */
+/** @typedef {Named & {pushed?: boolean, deleted?: boolean}} Rule */
+/** @typedef {{level: Level, allow: Rule[], deny: Rule[]}} Draft */
+/** @typedef {Draft & {version: number, owner: {id: string, name: string} | null}} Saved */
+
+/** @type {Effect[]} */
+export const EFFECTS = ["allow", "deny"];
+/** @type {Named["kind"][]} */
+const KINDS = ["department", "group", "person"];
+
+/**
+ * @param {Record<string, any>} rule As the API writes it.
+ * @returns {Rule}
+ */
+export function readRule(rule) {
+  const kind = KINDS.find((candidate) => rule[candidate] != null);
+  // Skipping a rule would delete it at the next save.
+  if (!kind) throw new Error("a rule has no known target");
+  return {
+    kind,
+    id: rule[kind],
+    name: rule.name ?? rule[kind],
+    pushed: rule.pushed,
+    deleted: rule.deleted,
+  };
+}
+
+/**
+ * @param {Record<string, any>} state As the API writes it.
+ * @returns {Saved}
+ */
+export function readState({ level, version, owner, allow, deny }) {
+  return { level, version, owner, allow: allow.map(readRule), deny: deny.map(readRule) };
+}
+
+/**
+ * @param {Rule[]} rules
+ * @param {Named} target
+ */
+export function ruleFor(rules, target) {
+  return rules.find((rule) => rule.kind === target.kind && rule.id === target.id);
+}
+
+/**
+ * Sharing starts at Restricted, which with nobody listed is the same as private.
+ * @param {Draft} saved
+ * @returns {Draft}
+ */
+export function startDraft({ level, allow, deny }) {
+  return structuredClone({ level: level === "private" ? "restricted" : level, allow, deny });
+}
+
+/**
+ * The draft as the server would store it.
+ * @param {Draft} draft
+ * @returns {Draft}
+ */
+function settled({ level, allow, deny }) {
+  if (level !== "restricted") return { level, allow: [], deny };
+  return { level: allow.length ? level : "private", allow, deny };
+}
+
+/**
+ * @typedef {{type: "level", level: Level}
+ *   | {type: "added" | "removed" | "pushed", effect: Effect, rule: Rule}} Change
+ * @param {Draft} from
+ * @param {Draft} to
+ */
+export function changes(from, to) {
+  const [before, after] = [settled(from), settled(to)];
+  /** @type {Change[]} */
+  const found = before.level === after.level ? [] : [{ type: "level", level: after.level }];
+  for (const effect of EFFECTS) {
+    for (const rule of after[effect]) {
+      const old = ruleFor(before[effect], rule);
+      if (!old) found.push({ type: "added", effect, rule });
+      else if (Boolean(old.pushed) !== Boolean(rule.pushed))
+        found.push({ type: "pushed", effect, rule });
+    }
+    for (const rule of before[effect]) {
+      if (!ruleFor(after[effect], rule)) found.push({ type: "removed", effect, rule });
+    }
+  }
+  return found;
+}
+
+/**
+ * Replays this person's edits on top of what somebody else saved meanwhile.
+ * @param {Draft} base What both started from.
+ * @param {Draft} mine
+ * @param {Draft} theirs
+ */
+export function merge(base, mine, theirs) {
+  const merged = startDraft(theirs);
+  for (const change of changes(base, mine)) {
+    if (change.type === "level") {
+      merged.level = mine.level;
+      continue;
+    }
+    const { type, effect, rule } = change;
+    // Allow rules that only a change of level dropped stay in the draft, out of sight.
+    if (type === "removed" && ruleFor(mine[effect], rule)) continue;
+    const existing = ruleFor(merged[effect], rule);
+    if (type === "removed") merged[effect] = merged[effect].filter((other) => other !== existing);
+    else if (type === "added" && !existing) merged[effect].push(rule);
+    else if (type === "pushed" && existing) existing.pushed = rule.pushed;
+  }
+  return merged;
+}
+
+/**
+ * The body of a save or a preview.
+ * @param {Draft} draft
+ * @param {number} version
+ * @param {boolean} mayPush
+ */
+export function requestBody(draft, version, mayPush) {
+  const target = (/** @type {Rule} */ rule) => ({ [rule.kind]: rule.id });
+  return {
+    version,
+    level: draft.level,
+    allow: settled(draft).allow.map((rule) => ({
+      ...target(rule),
+      ...(mayPush && { pushed: Boolean(rule.pushed) }),
+    })),
+    deny: draft.deny.map(target),
+  };
+}

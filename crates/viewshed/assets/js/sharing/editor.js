@@ -1,0 +1,176 @@
+// The body of the sharing sheet: the three levels and the two lists.
+
+import { fill, h, icon, identity } from "../dom.js";
+import { targetPicker } from "../picker.js";
+import { t } from "../strings.js";
+import { LEVEL_ICONS, levelName } from "./badge.js";
+import { ruleFor } from "./draft.js";
+
+/**
+ * @typedef {import("./draft.js").Rule} Rule
+ * @typedef {import("./draft.js").Level} Level
+ * @typedef {import("./draft.js").Effect} Effect
+ * @typedef {object} Editing
+ * @property {import("./draft.js").Saved} saved
+ * @property {import("./draft.js").Draft} draft Changed in place.
+ * @property {{publish: boolean, push: boolean, liftDenies: boolean}} may
+ * @property {boolean} shelvable Whether a share can be put on people's shelves.
+ * @property {() => void} changed
+ */
+
+/** @type {Level[]} */
+const LEVELS = ["everyone", "restricted", "private"];
+
+/** @param {Editing} editing */
+export function editor(editing) {
+  const allow = ruleList(editing, "allow");
+  const showAllow = () => allow.toggleAttribute("hidden", editing.draft.level !== "restricted");
+  showAllow();
+  const levels = h(
+    "fieldset",
+    { onchange: showAllow },
+    h("legend", { class: "visually-hidden" }, t("visibility")),
+    h(
+      "div",
+      { class: "choices" },
+      LEVELS.map((level) => levelChoice(editing, level)),
+    ),
+  );
+  return [levels, allow, ruleList(editing, "deny")];
+}
+
+/**
+ * @param {Editing} editing
+ * @param {Level} level
+ */
+function levelChoice({ saved, draft, may, changed }, level) {
+  const barred = {
+    everyone: !may.publish && saved.level !== "everyone",
+    restricted: false,
+    private: !saved.owner,
+  }[level];
+  const id = `level-${level}`;
+  const radio = h("input", {
+    type: "radio",
+    name: "level",
+    checked: draft.level === level,
+    disabled: barred,
+    "aria-labelledby": id,
+    "aria-describedby": `${id}-hint`,
+    onchange: () => {
+      draft.level = level;
+      changed();
+    },
+  });
+  return h(
+    "label",
+    { class: "choice" },
+    radio,
+    h("strong", { id }, icon(LEVEL_ICONS[level]), levelName(level, saved.owner)),
+    h("span", { id: `${id}-hint`, class: "hint" }, t(`${id}-${barred ? "barred" : "hint"}`)),
+  );
+}
+
+/**
+ * @param {Editing} editing
+ * @param {Effect} effect
+ */
+function ruleList(editing, effect) {
+  const { draft, saved, may } = editing;
+  const rows = h("ul", { class: "rows plain" });
+  const draw = () => {
+    const { owner } = saved;
+    const ownerRow =
+      effect === "allow" && owner && h("li", {}, identity("person", owner.name, t("owner")));
+    fill(
+      rows,
+      ownerRow,
+      draft[effect].map((rule) => ruleRow(editing, effect, rule, remove)),
+    );
+    rows.hidden = rows.childElementCount === 0;
+  };
+  const update = (/** @type {Rule[]} */ rules) => {
+    draft[effect] = rules;
+    draw();
+    editing.changed();
+  };
+  const remove = (/** @type {Rule} */ rule) => {
+    update(draft[effect].filter((other) => other !== rule));
+    picker.focus();
+  };
+  const picker = targetPicker(t(`sheet-${effect}-add`), (named) => {
+    const pushed = effect === "allow" && may.push;
+    update([...draft[effect], { pushed, ...ruleFor(saved[effect], named), ...named }]);
+  });
+  picker.exclude = (named) => Boolean(ruleFor(draft[effect], named));
+  draw();
+  const hint = [
+    t(`sheet-${effect}-hint`),
+    effect === "deny" && !may.liftDenies && t("sheet-deny-lasting"),
+  ];
+  return h(
+    "section",
+    { class: "stack tight", "data-effect": effect, "aria-labelledby": `sheet-${effect}` },
+    h(
+      "div",
+      {},
+      h(
+        "h3",
+        { id: `sheet-${effect}` },
+        icon(effect === "allow" ? "eye" : "hidden"),
+        t(`sheet-${effect}`),
+      ),
+      h("p", { class: "hint" }, hint.filter(Boolean).join(" ")),
+    ),
+    picker,
+    rows,
+  );
+}
+
+/**
+ * @param {Editing} editing
+ * @param {Effect} effect
+ * @param {Rule} rule
+ * @param {(rule: Rule) => void} remove
+ */
+function ruleRow(editing, effect, rule, remove) {
+  const { saved, may, shelvable } = editing;
+  const locked = effect === "deny" && !may.liftDenies && ruleFor(saved.deny, rule);
+  const detail = rule.deleted
+    ? t(`sheet-deleted-${rule.kind}`)
+    : (rule.detail ?? t(`kind-${rule.kind}`));
+  const label = t("sheet-remove", { name: rule.name });
+  return h(
+    "li",
+    {},
+    identity(rule.kind, rule.name, detail),
+    effect === "allow" && shelvable && arrival(editing, rule),
+    locked
+      ? h("span", { class: "badge" }, icon("lock"), t("sheet-locked"))
+      : h(
+          "button",
+          { class: "button quiet small square", "aria-label": label, onclick: () => remove(rule) },
+          icon("close"),
+        ),
+  );
+}
+
+/**
+ * Whether the share lands on people's shelves or waits under Offered.
+ * @param {Editing} editing
+ * @param {Rule} rule
+ */
+function arrival({ may, changed }, rule) {
+  if (!may.push)
+    return h("span", { class: "hint nowrap" }, t(rule.pushed ? "sheet-pushed" : "sheet-offered"));
+  const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
+    rule.pushed = target.value === "pushed";
+    changed();
+  };
+  return h(
+    "select",
+    { "aria-label": t("sheet-arrival", { name: rule.name }), onchange },
+    h("option", { value: "offered" }, t("sheet-offered")),
+    h("option", { value: "pushed", selected: Boolean(rule.pushed) }, t("sheet-pushed")),
+  );
+}

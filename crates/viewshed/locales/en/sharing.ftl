@@ -1,0 +1,128 @@
+## Levels
+
+visibility = Visibility
+share = Share
+level-everyone = Everyone
+level-restricted = Restricted
+level-private = Only you
+level-private-other = Only the owner
+level-nobody = Nobody
+level-everyone-hint = Anyone in the organisation
+level-restricted-hint = Only those you choose below
+level-private-hint = Shared with nobody else
+level-everyone-barred = Needs a role that may publish to everyone
+level-private-barred = It has no owner, so nobody could see it
+
+## The sharing sheet
+
+sheet-title = Share “{ $name }”
+sheet-reading = Still reading who it is shared with…
+sheet-read-failed = The current sharing could not be read, so it cannot be changed yet.
+sheet-allow = Can use it
+sheet-allow-hint = People who join a listed group or department get it too.
+sheet-allow-add = Add to Can use it
+sheet-deny = Hidden from
+sheet-deny-hint = This beats everything else, at every level.
+sheet-deny-lasting = Once saved, only a compliance reviewer can remove it.
+sheet-deny-add = Add to Hidden from
+sheet-remove = Remove { $name }
+sheet-locked = Locked
+sheet-deleted-group = Deleted group. Still hidden from those who were in it
+sheet-deleted-department = Deleted department. Still hidden from those who were in it
+sheet-deleted-person = No longer in the organisation
+sheet-arrival = How it reaches { $name }
+sheet-offered = Offered
+sheet-pushed = On their shelf
+sheet-saved = Sharing saved
+sheet-discard = Discard your changes?
+sheet-discard-detail = The sharing will stay as it was.
+
+impact-gain =
+    { $count ->
+        [one] { $count } person gains access
+       *[other] { $count } people gain access
+    }
+impact-lose =
+    { $count ->
+        [one] { $count } person loses access
+       *[other] { $count } people lose access
+    }
+impact-names =
+    { $count ->
+        [0] { $names }
+       *[other] { $names } and { $count } more
+    }
+impact-none = Nobody gains or loses access today.
+
+conflict-title = Somebody else changed the sharing while you were editing
+conflict-kept = Your edits are kept on top of theirs. Check them, then save.
+conflict-level = The level is now { $level }
+conflict-owner = Owner: { $name }
+conflict-allow-added = { $name } can now use it
+conflict-allow-removed = { $name } is no longer listed under Can use it
+conflict-allow-pushed = How it reaches { $name } changed
+conflict-deny-added = It is now hidden from { $name }
+conflict-deny-removed = It is no longer hidden from { $name }
+
+## Who can see it
+
+audience-title =
+    { $count ->
+        [one] { $count } person can see it
+       *[other] { $count } people can see it
+    }
+audience-lead = As of now, with every rule applied.
+audience-empty = Nobody can see it
+audience-empty-hint = It is hidden from everyone, or has no active owner and is not shared.
+audience-why = Why
+audience-explain = Explain
+audience-explain-for = Explain for { $name }
+audience-unseen = You can review its sharing, but its content is hidden from you.
+reason-org_wide = Shared with everyone
+reason-owner = Owns it
+reason-allow = Listed under Can use it
+
+## The playground
+
+playground-title = Why can, or can’t, someone see it?
+playground-lead = Pick a person and try other rules. Nothing here is saved.
+playground-rules = Rules
+playground-org-wide = Shared with everyone
+playground-reset = Reset
+playground-trial = Only for this trial
+playground-try = Try another
+playground-try-allow = Try a rule under Can use it
+playground-try-deny = Try a rule under Hidden from
+playground-pick = Pick a person
+playground-pick-hint = The first step that answers ends the check.
+playground-visible = { $name } can see it
+playground-hidden = { $name } cannot see it
+playground-failed = The check could not be run
+playground-steps = The six steps
+step-inactive = Is the person inactive?
+step-missing = Is the resource missing?
+step-deny = Is it hidden from them?
+step-org_wide = Is it shared with everyone?
+step-owner = Do they own it?
+step-allow = Are they under Can use it?
+step-no_match = Otherwise
+outcome-passed = No
+outcome-skipped = Not reached
+outcome-visible = Visible
+outcome-hidden = Hidden
+why-inactive = They are suspended or disabled, so no rule is even read.
+why-missing = It does not exist, which looks exactly like being hidden.
+why-deny = A Hidden from rule matches, and that beats everything else.
+why-org_wide = It is shared with everyone, and nothing hides it from them.
+why-owner = They own it, and nothing hides it from them.
+why-allow = A Can use it rule matches, and nothing hides it from them.
+why-no_match = No rule lets them see it.
+
+lesson-lead = Six questions decide who sees what, and the first that answers ends it. Try them on a made-up company, where Maya has built an agent called Quote Builder.
+lesson-exists = Quote Builder exists
+lesson-maya = Sales · the owner
+lesson-linh = Sales
+lesson-tom = Sales · Contractors
+lesson-jonas = Engineering
+lesson-alex = IT · administrator
+lesson-sam = Sales · suspended

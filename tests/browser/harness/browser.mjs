@@ -1,0 +1,109 @@
+// One Chromium per test file, and the checks that every screen must pass.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { AxeBuilder } from "@axe-core/playwright";
+import { chromium } from "playwright-core";
+
+const SIZES = { desktop: { width: 1360, height: 860 }, phone: { width: 375, height: 780 } };
+const faults = new WeakMap();
+let launched;
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const paths = names.flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  return process.env.CHROMIUM ?? paths.find(existsSync);
+}
+
+export async function closeBrowser() {
+  await (await launched)?.close();
+  launched = undefined;
+}
+
+/** A page in a fresh profile. `size` is "desktop" or "phone", `theme` "light" or "dark". */
+export async function newPage(baseURL, { size = "desktop", theme = "light", ...options } = {}) {
+  launched ??= chromium.launch({ executablePath: findChromium() });
+  const context = await (await launched).newContext({
+    baseURL,
+    viewport: SIZES[size],
+    colorScheme: theme,
+    reducedMotion: "reduce",
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
+  // Lets a stylesheet or script be worked on without rebuilding the binary.
+  if (process.env.LIVE_ASSETS) {
+    await context.route(/\/assets\/\w+\/(css|js|images)\//, (route) => {
+      const file = new URL(route.request().url()).pathname.split("/").slice(3);
+      return route.fulfill({ path: join("crates/viewshed/assets", ...file) });
+    });
+  }
+  const page = await context.newPage();
+  const seen = [];
+  faults.set(page, seen);
+  page.on("pageerror", (error) => seen.push(error.message));
+  page.on("console", (message) => {
+    if (message.text().includes("Content Security Policy")) seen.push(message.text());
+  });
+  return page;
+}
+
+export async function restyle(page, { size, theme }) {
+  if (size) await page.setViewportSize(SIZES[size]);
+  if (theme) await page.emulateMedia({ colorScheme: theme });
+}
+
+/** No script error, no blocked load, no missing string, no sideways scroll, and nothing for axe. */
+export async function checkScreen(page) {
+  const where = page.url();
+  assert.deepEqual(faults.get(page), [], where);
+  assert.deepEqual((await page.content()).match(/⟦.*?⟧|\{\$[\w-]+\}/g), null, where);
+  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  assert.ok(overflow <= 0, `${where} scrolls sideways by ${overflow}px`);
+  // Legacy mode runs axe in the page itself. An artifact's frame is its author's, and runs no script.
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({
+      iframes: false,
+      resultTypes: ["violations"],
+      rules: { "target-size": { enabled: true } },
+    })
+    .analyze();
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+  );
+  assert.deepEqual(found, [], where);
+}
+
+/** Writes NAME-SIZE-THEME.png into `folder`, for both sizes and both themes. */
+export async function screenshots(page, folder, name) {
+  const fullPage = (await page.locator("dialog[open]").count()) === 0;
+  for (const size of ["phone", "desktop"]) {
+    for (const theme of ["dark", "light"]) {
+      await restyle(page, { size, theme });
+      await page.screenshot({
+        path: join(folder, `${name}-${size}-${theme}.png`),
+        fullPage,
+        animations: "disabled",
+      });
+    }
+  }
+}
+
+/** Types into the picker named `label`, and chooses the option that starts with `name`. */
+export async function pick(page, label, name) {
+  await page.getByRole("combobox", { name: label, exact: true }).fill(name);
+  await page
+    .getByRole("option")
+    .filter({ has: page.getByText(name, { exact: true }) })
+    .first()
+    .click();
+}
+
+/** Waits until the page's confirmation says `text`. */
+export function toast(page, text) {
+  return page.locator("#toasts").getByText(text).waitFor();
+}
