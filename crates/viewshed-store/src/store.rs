@@ -14,8 +14,8 @@ use crate::{Db, Result, Transaction, migrate};
 /// How long a writer waits for the one before it.
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 const POSTGRES_CONNECT_WAIT: Duration = Duration::from_secs(5);
-const POSTGRES_CONNECTIONS: u32 = 12;
-const SQLITE_READERS: u32 = 8;
+const POSTGRES_WRITERS: u32 = 6;
+const READERS: u32 = 8;
 
 pub enum Location {
     /// The database file, which is made if it is missing.
@@ -28,7 +28,8 @@ pub enum Location {
 pub struct Store {
     db: Db,
     pub(crate) readers: Pool,
-    /// On SQLite a single connection, so that writers queue here and not in a busy loop.
+    /// Apart from the readers, so that a writer can always get one of those. On SQLite it is a
+    /// single connection, so that writers queue here and not in a busy loop.
     writers: Pool,
 }
 
@@ -51,7 +52,7 @@ impl Store {
                     let pool = PoolOptions::new().max_connections(size).test_before_acquire(false);
                     Pool::Sqlite(pool.acquire_timeout(LOCK_WAIT).connect_lazy_with(options.clone()))
                 };
-                (pool(SQLITE_READERS), pool(1))
+                (pool(READERS), pool(1))
             }
             Location::Postgres(url) => {
                 // A node that dies holding an organisation's lock must not hold it for ever.
@@ -63,11 +64,13 @@ impl Store {
                 let options =
                     url.parse::<PgConnectOptions>()?.options(settings).disable_statement_logging();
                 migrate::postgres(&options).await?;
-                let pool = PoolOptions::new().max_connections(POSTGRES_CONNECTIONS);
-                let pool = Pool::Postgres(
-                    pool.acquire_timeout(POSTGRES_CONNECT_WAIT).connect_lazy_with(options),
-                );
-                (pool.clone(), pool)
+                let pool = |size| {
+                    let pool = PoolOptions::new()
+                        .max_connections(size)
+                        .acquire_timeout(POSTGRES_CONNECT_WAIT);
+                    Pool::Postgres(pool.connect_lazy_with(options.clone()))
+                };
+                (pool(READERS), pool(POSTGRES_WRITERS))
             }
         };
         Ok(Self { db: Db::pooled(readers.clone()), readers, writers })
@@ -92,7 +95,7 @@ impl Store {
     pub async fn connect(&self) -> Result<Db> {
         Ok(Db::held(match &self.readers {
             Pool::Sqlite(pool) => {
-                Held::Sqlite(Connection::connect_with(&*pool.connect_options()).await?)
+                Held::Sqlite(sqlx::SqliteConnection::connect_with(&*pool.connect_options()).await?)
             }
             Pool::Postgres(pool) => Held::Postgres(Box::new(
                 sqlx::PgConnection::connect_with(&*pool.connect_options()).await?,
