@@ -1,1 +1,77 @@
-fn main() {}
+//! Seeded workloads, and Viewshed measured beside its peers. `scripts/bench` runs everything, and
+//! `docs/performance.md` gives the method.
+
+mod chart;
+mod database;
+mod in_process;
+mod race;
+mod report;
+mod search;
+mod served;
+mod workload;
+
+use std::io::{BufWriter, stdout};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::report::Report;
+use crate::workload::{Preset, Workload};
+
+// The server's allocator, for every engine alike.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Workloads and side-by-side benchmarks for Viewshed.
+#[derive(Parser)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The same seed gives the same workloads and the same questions.
+    #[arg(long, global = true, default_value_t = 1)]
+    seed: u64,
+    /// A PostgreSQL server on which scratch databases may be made. Without one, whatever needs
+    /// PostgreSQL is left out.
+    #[arg(long, global = true)]
+    database_url: Option<String>,
+    /// Appends each ratio to this file, for `chart`.
+    #[arg(long, global = true)]
+    record: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Prints a workload as an import file.
+    Generate { workload: Preset },
+    /// Measures checks and lists in this process, beside Cedar and PostgreSQL.
+    InProcess(in_process::Options),
+    /// Measures passage search beside plain tantivy and PostgreSQL.
+    Search(search::Options),
+    /// Measures the `viewshed` binary over HTTP. Needs Linux and wrk.
+    Served(served::Options),
+    /// Prints the ratios that `--record` kept as an SVG chart.
+    Chart { recorded: PathBuf },
+}
+
+/// What every suite works with.
+struct Bench {
+    seed: u64,
+    database_url: Option<String>,
+    report: Report,
+    runtime: tokio::runtime::Runtime,
+}
+
+fn main() -> Result<()> {
+    let Cli { command, seed, database_url, record } = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let bench = Bench { seed, database_url, report: Report::new(record.as_deref())?, runtime };
+    match command {
+        Command::Generate { workload } => Workload::generate(workload.shape(), seed)?
+            .write_import(BufWriter::new(stdout().lock())),
+        Command::InProcess(options) => in_process::run(&bench, &options),
+        Command::Search(options) => search::run(&bench, &options),
+        Command::Served(options) => served::run(&bench, &options),
+        Command::Chart { recorded } => chart::draw(&report::read(&recorded)?, stdout().lock()),
+    }
+}

@@ -1,0 +1,100 @@
+//! The index, called directly on one thread.
+
+mod cedar;
+mod lists;
+mod postgres;
+
+use anyhow::{Result, ensure};
+use rand::prelude::*;
+use viewshed_core::{Id, Index, ResourceSet, ResourceType, Sort};
+
+use self::cedar::Cedar;
+use self::postgres::Postgres;
+use crate::Bench;
+use crate::database::Scratch;
+use crate::race::race;
+use crate::report::{Target, preparing};
+use crate::workload::{Asker, Page, Preset, Workload};
+
+const CHECKS: usize = 220_000;
+const PAGES: usize = 2_200;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(long, default_value = "org-100k")]
+    workload: Preset,
+    /// Leaves out Cedar and PostgreSQL.
+    #[arg(long)]
+    alone: bool,
+}
+
+pub fn run(bench: &Bench, options: &Options) -> Result<()> {
+    let shape = options.workload.shape();
+    let spinner = preparing("Generating and indexing the workload");
+    let workload = Workload::generate(shape, bench.seed)?;
+    let index = workload.index();
+    drop(spinner);
+
+    let rng = &mut StdRng::seed_from_u64(!bench.seed);
+    if !options.alone {
+        bench.report.ratio_table(&format!("In process, {shape}"), ["Viewshed", "Peer"]);
+        checks(bench, &workload, &index, rng)?;
+        if let Some(database) = Scratch::create(bench)? {
+            pages(bench, Postgres::load(database, &workload)?, &workload, &index, rng)?;
+        }
+    }
+    bench.report.table(&format!("The index alone, {shape}"), &["Question", "Median", "p99"]);
+    lists::measure(&bench.report, &workload, &index, rng)
+}
+
+fn checks(bench: &Bench, workload: &Workload, index: &Index, rng: &mut StdRng) -> Result<()> {
+    let cedar = Cedar::load(workload)?;
+    let mut questions = Vec::new();
+    for (person, resource) in workload.opens(CHECKS, rng) {
+        let request = cedar.request(&person.id, &resource.id)?;
+        questions.push((person.id.clone(), resource.id.clone(), request));
+    }
+    let [ours, theirs] = race(
+        &questions,
+        [
+            &mut |(person, resource, _)| Ok(index.decide(person, resource).is_visible()),
+            &mut |(_, _, request)| cedar.allows(request),
+        ],
+    )?;
+    let medians = [ours.median(), theirs.median()];
+    bench.report.times("A check, beside Cedar", medians, Target::Speedup(30.0))
+}
+
+fn pages(
+    bench: &Bench,
+    postgres: Postgres,
+    workload: &Workload,
+    index: &Index,
+    rng: &mut StdRng,
+) -> Result<()> {
+    const KIND: ResourceType = ResourceType::Agent;
+    let postgres = std::cell::RefCell::new(postgres);
+    let ours = |person: &Id| page(&index.visible(person, Some(KIND)), Sort::Newest, 0);
+    let someone = workload.active_person(rng);
+    let visible = workload.of_type(Some(KIND)).filter(|it| Asker::new(someone).sees(it));
+    ensure!(ours(&someone.id) == Page::of(visible, 0), "the index differs from brute force");
+
+    let people: Vec<_> = (0..PAGES).map(|_| workload.active_person(rng).id.clone()).collect();
+    let [ours, best, anti_join] = race(
+        &people,
+        [
+            &mut |person| Ok(ours(person)),
+            &mut |person| postgres.borrow_mut().page(postgres::BEST, person, KIND),
+            &mut |person| postgres.borrow_mut().page(postgres::ANTI_JOIN, person, KIND),
+        ],
+    )?;
+    for (peer, theirs, least) in [("best schema", best, 50.0), ("anti-join", anti_join, 200.0)] {
+        let measure = format!("A page and its total, beside PostgreSQL's {peer}");
+        bench.report.times(&measure, [ours.median(), theirs.median()], Target::Speedup(least))?;
+    }
+    Ok(())
+}
+
+fn page(set: &ResourceSet, sort: Sort, skipped: usize) -> Page {
+    Page::new(set.total(), set.sorted(sort, None).skip(skipped).map(|resource| resource.id()))
+}

@@ -1,0 +1,178 @@
+//! The `viewshed` binary on a store of its own.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::{Client, Method, RequestBuilder};
+use serde::Deserialize;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::Bench;
+use crate::database::Scratch;
+
+const START_LIMIT: Duration = Duration::from_secs(180);
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Database {
+    Sqlite,
+    Postgres,
+}
+
+impl std::fmt::Display for Database {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if *self == Self::Sqlite { "SQLite" } else { "PostgreSQL" })
+    }
+}
+
+pub struct Store<'a> {
+    binary: &'a Path,
+    directory: TempDir,
+    postgres: Option<Scratch<'a>>,
+}
+
+/// What `org create` prints.
+#[derive(Deserialize)]
+pub struct Admin {
+    #[serde(rename = "admin")]
+    pub id: String,
+    pub token: String,
+}
+
+impl<'a> Store<'a> {
+    pub fn create(bench: &'a Bench, binary: &'a Path, database: Database) -> Result<Self> {
+        let postgres = match database {
+            Database::Sqlite => None,
+            Database::Postgres => Some(Scratch::create(bench)?.context("give --database-url")?),
+        };
+        Ok(Self { binary, directory: tempfile::tempdir()?, postgres })
+    }
+
+    pub fn create_org(&self, slug: &str) -> Result<Admin> {
+        let created = self.run(&["org", "create", slug, "--admin-email", "admin@example.com"])?;
+        Ok(serde_json::from_slice(&created)?)
+    }
+
+    pub fn create_act_as_key(&self, slug: &str) -> Result<String> {
+        let created = self.run(&["key", "create", "--org", slug, "--scope", "act_as"])?;
+        let created: Value = serde_json::from_slice(&created)?;
+        Ok(created["key"].as_str().context("`key create` printed no key")?.into())
+    }
+
+    pub fn import(&self, slug: &str, file: &Path) -> Result<()> {
+        self.run(&["import", "--org", slug, &file.to_string_lossy()]).map(drop)
+    }
+
+    /// Does now what PostgreSQL would do in the background after a large import.
+    pub fn settle(&mut self) -> Result<()> {
+        self.postgres.as_mut().map_or(Ok(()), |postgres| postgres.execute("VACUUM ANALYZE"))
+    }
+
+    /// Returns once `/readyz` says so.
+    pub async fn serve(&self) -> Result<Server> {
+        let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
+        let log_path = self.directory.path().join("serve.log");
+        let log = File::create(&log_path)?;
+        let mut command = self.command(&["serve", "--listen", &address]);
+        let client = Client::builder().no_proxy().build()?;
+        let process = command.stdout(log.try_clone()?).stderr(log).spawn()?;
+        let mut server = Server { url: format!("http://{address}"), client, process };
+        let start = Instant::now();
+        while start.elapsed() < START_LIMIT && server.process.try_wait()?.is_none() {
+            let ready = server.client.get(format!("{}/readyz", server.url)).send().await;
+            if ready.is_ok_and(|answer| answer.status().is_success()) {
+                return Ok(server);
+            }
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+        bail!("the server did not start: {}", fs::read_to_string(log_path)?)
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let output = (self.command(arguments).output())
+            .with_context(|| format!("running {}", self.binary.display()))?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(output.stdout)
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(self.binary);
+        command.args(arguments).arg("--data").arg(self.directory.path().join("data"));
+        // The caller's own setting must never send a benchmark into their real store.
+        command.env_remove("VIEWSHED_DATABASE_URL");
+        if let Some(postgres) = &self.postgres {
+            command.env("VIEWSHED_DATABASE_URL", postgres.url.as_str());
+        }
+        command
+    }
+}
+
+/// A running server, which stops when this is dropped.
+pub struct Server {
+    pub url: String,
+    client: Client,
+    process: Child,
+}
+
+/// A credential, and the person whom a key acts as.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub secret: &'a str,
+    pub acting_as: Option<&'a str>,
+}
+
+impl Admin {
+    pub fn caller(&self) -> Caller<'_> {
+        Caller { secret: &self.token, acting_as: None }
+    }
+}
+
+impl Server {
+    pub fn request(&self, caller: Caller, method: Method, path: &str) -> RequestBuilder {
+        let request = self.client.request(method, format!("{}{path}", self.url));
+        let request = request.bearer_auth(caller.secret);
+        match caller.acting_as {
+            Some(person) => request.header("Viewshed-Act-As", person),
+            None => request,
+        }
+    }
+
+    pub async fn get(&self, caller: Caller<'_>, path: &str) -> Result<Value> {
+        Ok(serde_json::from_slice(&succeed(self.request(caller, Method::GET, path)).await?)?)
+    }
+
+    pub fn resident_mib(&self) -> Result<f64> {
+        self.memory_mib("VmRSS:")
+    }
+
+    pub fn peak_mib(&self) -> Result<f64> {
+        self.memory_mib("VmHWM:")
+    }
+
+    fn memory_mib(&self, field: &str) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let kib = status.split_whitespace().skip_while(|word| *word != field).nth(1);
+        Ok(kib.context("the server has ended")?.parse::<f64>()? / 1024.0)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Err(error) = self.process.kill().and_then(|()| self.process.wait()) {
+            eprintln!("the server may still be running: {error}");
+        }
+    }
+}
+
+/// The body of an answer that must be a success.
+pub async fn succeed(request: RequestBuilder) -> Result<Vec<u8>> {
+    let answer = request.send().await?;
+    let (status, path) = (answer.status(), answer.url().path().to_owned());
+    let body = answer.bytes().await?;
+    ensure!(status.is_success(), "{path}: {status} {}", String::from_utf8_lossy(&body));
+    Ok(body.into())
+}

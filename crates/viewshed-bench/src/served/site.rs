@@ -1,0 +1,122 @@
+//! A workload, imported and served.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use rand::prelude::*;
+use reqwest::{Method, StatusCode};
+use tempfile::NamedTempFile;
+use viewshed_core::{Person, ResourceType};
+
+use super::node::{Admin, Caller, Database, Server, Store};
+use super::wrk::Load;
+use crate::Bench;
+use crate::race::{median, timed};
+use crate::report::preparing;
+use crate::workload::{Asker, Page, Shape, Workload};
+
+const ORG: &str = "bench";
+const STARTS: usize = 3;
+const REQUESTS: usize = 100_000;
+const CHECKED_OPENS: usize = 1_000;
+const CHECKED_LISTS: usize = 20;
+pub const LIST: &str = "/v1/resources?type=agent&limit=50";
+
+pub struct Organisation {
+    pub workload: Workload,
+    pub import_file: NamedTempFile,
+}
+
+impl Organisation {
+    pub fn generate(shape: Shape, seed: u64) -> Result<Self> {
+        let _spinner = preparing("Generating the workload");
+        let (workload, import_file) = (Workload::generate(shape, seed)?, NamedTempFile::new()?);
+        workload.write_import(BufWriter::new(File::create(&import_file)?))?;
+        Ok(Self { workload, import_file })
+    }
+}
+
+pub struct Site<'a> {
+    pub workload: &'a Workload,
+    pub server: Server,
+    pub admin: Admin,
+    pub import_took: Duration,
+    /// From launching the server to its first answer about the organisation.
+    pub start_took: Duration,
+    key: String,
+    _store: Store<'a>,
+}
+
+impl<'a> Site<'a> {
+    pub fn open(
+        bench: &'a Bench,
+        binary: &'a Path,
+        database: Database,
+        Organisation { workload, import_file }: &'a Organisation,
+    ) -> Result<Self> {
+        let _spinner = preparing("Importing and starting");
+        let mut store = Store::create(bench, binary, database)?;
+        let (admin, key) = (store.create_org(ORG)?, store.create_act_as_key(ORG)?);
+        let ((), import_took) = timed(|| store.import(ORG, import_file.path()))?;
+        store.settle()?;
+        let start = || {
+            bench.runtime.block_on(async {
+                let server = store.serve().await?;
+                server.get(admin.caller(), "/v1/me").await?;
+                Ok(server)
+            })
+        };
+        let mut starts = Vec::new();
+        for _ in 1..STARTS {
+            starts.push(timed(start)?.1);
+        }
+        let (server, took) = timed(start)?;
+        starts.push(took);
+        let start_took = Duration::from_secs_f64(median(starts.iter().map(Duration::as_secs_f64)));
+        Ok(Self { workload, server, admin, import_took, start_took, key, _store: store })
+    }
+
+    pub fn acting_as(&'a self, person: &'a Person) -> Caller<'a> {
+        Caller { secret: &self.key, acting_as: Some(&person.id) }
+    }
+
+    pub fn opens(&self, rng: &mut StdRng) -> Result<Load> {
+        let opens = self.workload.opens(REQUESTS, rng);
+        let hidden = opens.iter().filter(|(person, it)| !Asker::new(person).sees(it)).count();
+        let requests = (opens.iter())
+            .map(|(person, it)| (self.acting_as(person), format!("/v1/resources/{}", it.id)));
+        Load::new(requests, hidden as f64 / REQUESTS as f64)
+    }
+
+    /// One path, as random people.
+    pub fn lists(&self, path: &str, rng: &mut StdRng) -> Result<Load> {
+        let request = |_| (self.acting_as(self.workload.active_person(rng)), path.into());
+        Load::new((0..REQUESTS).map(request), 0.0)
+    }
+
+    /// Compares a sample of the answers with brute force.
+    pub async fn check_answers(&self, rng: &mut StdRng) -> Result<()> {
+        for (person, resource) in self.workload.opens(CHECKED_OPENS, rng) {
+            let path = format!("/v1/resources/{}", resource.id);
+            let answer = self.server.request(self.acting_as(person), Method::GET, &path);
+            let status = answer.send().await?.status();
+            let visible = Asker::new(person).sees(resource);
+            let expected = if visible { StatusCode::OK } else { StatusCode::NOT_FOUND };
+            ensure!(status == expected, "{path} as {} is {status}, not {expected}", person.id);
+        }
+        for _ in 0..CHECKED_LISTS {
+            let person = self.workload.active_person(rng);
+            let list = self.server.get(self.acting_as(person), LIST).await?;
+            let ids = list["items"].as_array().into_iter().flatten().map(|item| &item["id"]);
+            let agents = self.workload.of_type(Some(ResourceType::Agent));
+            let expected = Page::of(agents.filter(|it| Asker::new(person).sees(it)), 0);
+            let agrees = list["total"] == expected.total
+                && ids.eq(expected.ids.iter().map(|id| id.as_str()));
+            ensure!(agrees, "the list of {} differs from brute force", person.id);
+        }
+        Ok(())
+    }
+}
