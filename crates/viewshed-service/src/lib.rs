@@ -1,1 +1,32 @@
 //! Viewshed's use cases: the only way from a door to data.
+//!
+//! A door turns a credential into a [`Caller`] (a person) or an [`Operator`] (a command or a
+//! service key), and hands it to a function in one of the subject modules.
+
+pub mod access;
+pub mod agents;
+mod audit;
+pub mod audit_trail;
+pub mod authzen;
+pub mod backup;
+pub mod credentials;
+pub mod directory;
+mod error;
+mod input;
+pub mod knowledge;
+pub mod library;
+pub mod mcp;
+mod node;
+pub mod organisations;
+mod page;
+pub mod provisioning;
+pub mod resources;
+pub mod sharing;
+pub mod sso;
+pub mod transfer;
+
+pub use access::{Authorized, Caller, Operator};
+pub use error::{Error, Result};
+pub use input::{given, parse_json};
+pub use node::{Config, Progress, Service};
+pub use page::{Named, Page, Paging};

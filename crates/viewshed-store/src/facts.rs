@@ -16,3 +16,12 @@ pub async fn settle(db: &Db, name: &str, value: &str) -> Result<String> {
         .await?;
     Ok(get(db, name).await?.unwrap_or_else(|| value.into()))
 }
+
+pub async fn set(db: &Db, name: &str, value: &str) -> Result<()> {
+    if get(db, name).await?.as_deref() == Some(value) {
+        return Ok(());
+    }
+    let upsert = sql("INSERT INTO store_facts (name, value) VALUES ($1, $2)
+         ON CONFLICT (name) DO UPDATE SET value = excluded.value");
+    upsert.bind(name).bind(value).execute(db).await.map(drop)
+}

@@ -1,1 +1,17 @@
-fn main() {}
+//! The `viewshed` binary: one folder per door, and no logic of its own.
+
+mod api;
+mod authzen;
+mod cli;
+mod mcp;
+mod portal;
+mod scim;
+mod server;
+mod session;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

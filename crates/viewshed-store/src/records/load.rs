@@ -4,15 +4,7 @@ use viewshed_core::{
 };
 
 use crate::log::Head;
-use crate::{Db, Json, Result, Transaction, Word, sql};
-
-/// Roughly how many records [`load`] will hand over, for a progress bar.
-pub async fn count(db: &Db, org: &Id) -> Result<usize> {
-    sql("SELECT (SELECT COUNT(*) FROM people WHERE org = $1) + (SELECT COUNT(*) FROM resources WHERE org = $1)")
-        .bind(org)
-        .count(db)
-        .await
-}
+use crate::{Json, Result, Transaction, Word, sql};
 
 /// Hands over every record of an organisation, and returns the head that they add up to. One that
 /// cannot be read fails the whole load, because a skipped deny would reveal something.

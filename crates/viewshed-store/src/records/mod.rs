@@ -3,5 +3,5 @@
 mod load;
 mod write;
 
-pub use load::{count, load};
+pub use load::load;
 pub use write::write;

@@ -1,0 +1,151 @@
+use std::sync::Arc;
+
+use parking_lot::MappedRwLockReadGuard;
+use viewshed_core::{Capabilities, Capability, Grant, Id, Index, Person, Refusal, Timestamp};
+use viewshed_store::{Db, organisations};
+
+use crate::node::Org;
+use crate::{Error, Result, Service};
+
+/// Acts on a whole organisation as no person: a command, a service key or the server itself.
+/// It has passed the barrier, so its index is current.
+#[derive(Clone)]
+pub struct Operator {
+    pub(super) service: Service,
+    pub(super) org: Arc<Org>,
+    pub(super) credential: Option<Id>,
+}
+
+/// An active person, through some credential. It has passed the barrier.
+#[derive(Clone)]
+pub struct Caller {
+    pub(super) through: Operator,
+    pub(super) person: Id,
+}
+
+impl Operator {
+    /// For a command: whoever can open the store has every right in it.
+    pub async fn command(service: &Service, slug: &str) -> Result<Self> {
+        let Some(org) = organisations::by_slug(service.db(), slug).await? else {
+            let all = organisations::all(service.db()).await?;
+            let known: Vec<_> = all.iter().take(10).map(|org| org.slug.as_str()).collect();
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            let detail = format!("there is no organisation {slug:?}; this store has: {known}");
+            return Err(Refusal::unprocessable("unknown_organisation", detail).into());
+        };
+        Self::of(service, &org.id).await
+    }
+
+    /// For the server's own work.
+    pub(crate) async fn of(service: &Service, org: &Id) -> Result<Self> {
+        let org = service.current(org).await?.ok_or(Error::Unauthenticated)?;
+        Ok(Self { service: service.clone(), org, credential: None })
+    }
+
+    /// Goes on with just one person's access. The audit trail names them and this credential.
+    pub fn acting_as(self, person: &str) -> Result<Caller> {
+        let person =
+            self.index().person(person).filter(|person| person.is_active()).map(|p| p.id.clone());
+        Ok(Caller { person: person.ok_or(Error::Unauthenticated)?, through: self })
+    }
+
+    /// Passes the barrier again, and fails if the credential has ended since.
+    pub async fn refresh(&self) -> Result<()> {
+        self.service.current(&self.org.id).await?.ok_or(Error::Unauthenticated)?;
+        self.check_credential()
+    }
+
+    pub fn service(&self) -> &Service {
+        &self.service
+    }
+
+    pub fn org(&self) -> &Id {
+        &self.org.id
+    }
+
+    pub fn org_slug(&self) -> &str {
+        &self.org.slug
+    }
+
+    pub(crate) fn credential(&self) -> Option<&Id> {
+        self.credential.as_ref()
+    }
+
+    pub(crate) fn index(&self) -> MappedRwLockReadGuard<'_, Index> {
+        self.org.index()
+    }
+
+    pub(crate) fn db(&self) -> &Db {
+        self.service.db()
+    }
+
+    pub(super) fn check_credential(&self) -> Result<()> {
+        let Some(id) = &self.credential else { return Ok(()) };
+        let index = self.index();
+        let credential = index.credential(id).ok_or(Error::Unauthenticated)?;
+        super::authenticate::check_usable(&index, credential, Timestamp::now())
+    }
+}
+
+impl Caller {
+    pub fn person(&self) -> &Id {
+        &self.person
+    }
+
+    pub fn org(&self) -> &Id {
+        self.through.org()
+    }
+
+    pub fn org_slug(&self) -> &str {
+        self.through.org_slug()
+    }
+
+    pub fn service(&self) -> &Service {
+        self.through.service()
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        self.index().capabilities(&self.person)
+    }
+
+    /// Refuses `action` with `capability_required` unless the person holds `capability`.
+    pub fn require(&self, capability: Capability, action: &str) -> Result<()> {
+        Ok(self.capabilities().require(capability, action)?)
+    }
+
+    /// Passes the barrier again, and fails if the person or the credential has ended since. For
+    /// streams and other work that outlives a request's first moment.
+    pub async fn refresh(&self) -> Result<()> {
+        self.through.refresh().await?;
+        self.check_active()
+    }
+
+    pub(crate) fn credential(&self) -> Option<&Id> {
+        self.through.credential()
+    }
+
+    /// Whether the credential is the person's own token or session.
+    pub(crate) fn is_in_person(&self) -> bool {
+        let index = self.index();
+        let credential = self.credential().and_then(|id| index.credential(id));
+        credential
+            .is_some_and(|own| matches!(own.grant, Grant::Token { .. } | Grant::Session { .. }))
+    }
+
+    pub(crate) fn record(&self) -> Result<Person> {
+        self.index().person(&self.person).cloned().ok_or(Error::Unauthenticated)
+    }
+
+    pub(crate) fn index(&self) -> MappedRwLockReadGuard<'_, Index> {
+        self.through.index()
+    }
+
+    pub(crate) fn db(&self) -> &Db {
+        self.through.db()
+    }
+
+    pub(super) fn check_active(&self) -> Result<()> {
+        let active = self.index().person(&self.person).is_some_and(Person::is_active);
+        if active { Ok(()) } else { Err(Error::Unauthenticated) }
+    }
+}

@@ -1,0 +1,157 @@
+//! The one way to change an organisation: lock, catch up, check, change, log and audit.
+
+use std::collections::BTreeMap;
+
+use parking_lot::{MappedRwLockReadGuard, Mutex};
+use tokio::sync::OwnedMutexGuard;
+use viewshed_core::{Capabilities, Change, Draft, Id, Index, Pending, Source, Timestamp};
+use viewshed_store::log::{self, Head};
+use viewshed_store::{Transaction, organisations, records};
+
+use super::{Caller, Operator};
+use crate::audit::{self, Author, Event};
+use crate::{Error, Progress, Result, agents, knowledge, provisioning, sso};
+
+/// Bounds the memory that a large import's audit entries take.
+const CHANGES_PER_STEP: usize = 5_000;
+
+/// How many records each kind of change touched, such as `person.created`.
+pub(crate) type Tally = BTreeMap<String, usize>;
+
+/// A transaction that holds its organisation's lock. While it lives, the index is exactly the
+/// stored state. Dropping it changes nothing. Do slow work before taking one.
+pub(crate) struct Writer {
+    transaction: Transaction,
+    operator: Operator,
+    caller: Option<Caller>,
+    head: Head,
+    now: Timestamp,
+    pending: Mutex<Pending>,
+    events: Mutex<Vec<Event>>,
+    _turn: OwnedMutexGuard<()>,
+}
+
+impl Caller {
+    pub(crate) async fn write(&self) -> Result<Writer> {
+        let writer = self.through.write().await?;
+        self.check_active()?;
+        Ok(Writer { caller: Some(self.clone()), ..writer })
+    }
+}
+
+impl Operator {
+    pub(crate) async fn write(&self) -> Result<Writer> {
+        let turn = self.org.write_turn.clone().lock_owned().await;
+        let (store, mark) = (&self.service.store, self.org.mark());
+        let transaction = store.begin().await?;
+        let head = organisations::lock(&transaction, self.org()).await?;
+        self.org.reach(store, head, mark).await?;
+        self.check_credential()?;
+        Ok(Writer {
+            transaction,
+            operator: self.clone(),
+            caller: None,
+            head,
+            now: Timestamp::now(),
+            pending: Mutex::default(),
+            events: Mutex::default(),
+            _turn: turn,
+        })
+    }
+}
+
+impl Writer {
+    pub fn db(&self) -> &Transaction {
+        &self.transaction
+    }
+
+    pub fn org(&self) -> &Id {
+        self.operator.org()
+    }
+
+    pub fn service(&self) -> &crate::Service {
+        self.operator.service()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// The state before this transaction's edits.
+    pub fn index(&self) -> MappedRwLockReadGuard<'_, Index> {
+        self.operator.index()
+    }
+
+    pub fn caller(&self) -> Result<&Caller> {
+        self.caller.as_ref().ok_or(Error::Unauthenticated)
+    }
+
+    /// Drafts changes to indexed records, within a caller's capabilities or, for an operator,
+    /// with all of them. The commit writes, logs and audits them.
+    pub fn edit<T>(&self, edit: impl FnOnce(&mut Draft) -> T) -> T {
+        self.edit_as(Source::Local, edit)
+    }
+
+    /// Like [`Writer::edit`], for the groups of another source.
+    pub fn edit_as<T>(&self, source: Source, edit: impl FnOnce(&mut Draft) -> T) -> T {
+        let holds = self.caller.as_ref().map_or_else(Capabilities::all, Caller::capabilities);
+        edit(&mut Draft::new(&self.index(), &mut self.pending.lock(), holds, source))
+    }
+
+    /// Audits something that is not an indexed record.
+    pub fn audit(&self, event: Event) {
+        self.events.lock().push(event);
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.commit_with(&|_, _, _| {}).await.map(drop)
+    }
+
+    /// What a commit would change. Nothing is saved.
+    pub fn dry_run(self) -> Tally {
+        let mut tally = Tally::new();
+        let changes = self.finish();
+        audit::events(&self.index(), None, &changes, 0..changes.len())
+            .for_each(|event| count(&mut tally, &event));
+        tally
+    }
+
+    pub async fn commit_with(self, progress: Progress<'_>) -> Result<Tally> {
+        let (changes, mut tally) = (self.finish(), Tally::new());
+        if !changes.is_empty() {
+            // Before the records go, so that each subject can still see the rows that hang on them.
+            knowledge::on_changes(&self, &changes).await?;
+            agents::on_changes(&self, &changes).await?;
+            provisioning::on_changes(&self, &changes).await?;
+            sso::on_changes(&self, &changes).await?;
+        }
+        let person = self.caller.as_ref().map(Caller::person);
+        let author = Author { person, credential: self.operator.credential(), at: self.now };
+        for start in (0..changes.len()).step_by(CHANGES_PER_STEP) {
+            progress("Saving", start, changes.len());
+            let step = start..changes.len().min(start + CHANGES_PER_STEP);
+            records::write(self.db(), self.org(), &changes[step.clone()]).await?;
+            let events: Vec<_> = audit::events(&self.index(), person, &changes, step).collect();
+            events.iter().for_each(|event| count(&mut tally, event));
+            author.record(self.db(), self.org(), events).await?;
+        }
+        let events = std::mem::take(&mut *self.events.lock());
+        author.record(self.db(), self.org(), events).await?;
+
+        if changes.is_empty() {
+            self.transaction.commit().await?;
+        } else {
+            let next = log::append(self.db(), self.org(), self.head, &changes).await?;
+            self.operator.org.commit(self.transaction, self.head, next, changes).await?;
+        }
+        Ok(tally)
+    }
+
+    fn finish(&self) -> Vec<Change> {
+        std::mem::take(&mut *self.pending.lock()).finish(&self.index())
+    }
+}
+
+fn count(tally: &mut Tally, event: &Event) {
+    *tally.entry(event.action.to_string()).or_default() += 1;
+}

@@ -1,0 +1,6 @@
+//! Reading, sealing and verifying the audit trail.
+
+/// Starts the background work.
+pub(crate) async fn start(_service: &crate::Service) -> crate::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Decisions and searches for backends that keep their own screens.

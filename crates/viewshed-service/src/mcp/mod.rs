@@ -1,0 +1,1 @@
+//! A person's shelf, as an MCP client gets it.

@@ -1,0 +1,213 @@
+//! One running Viewshed: its store, its organisations in memory, and its background work.
+
+mod barrier;
+mod master_key;
+mod org;
+mod upkeep;
+
+use std::num::NonZeroU32;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use foldhash::HashMap;
+pub(crate) use master_key::MasterKey;
+pub(crate) use org::Org;
+use parking_lot::RwLock;
+use tokio::sync::OnceCell;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use url::Url;
+use viewshed_core::Id;
+use viewshed_egress::Egress;
+use viewshed_store::{Db, Location, Store, organisations};
+
+use crate::access::Rates;
+use crate::{Error, Result, agents, audit_trail, credentials, knowledge, sso};
+
+#[derive(Clone)]
+pub struct Config {
+    /// Holds the SQLite store, the master key and the search index.
+    pub data: PathBuf,
+    /// PostgreSQL instead of SQLite.
+    pub database_url: Option<String>,
+    /// 64 hex digits, instead of the file in `data`.
+    pub master_key: Option<String>,
+    /// Where people reach the server. Commands take the one that it last served at.
+    pub public_url: Option<Url>,
+    pub egress: Egress,
+    /// Requests a second for each person and each agent; none for no limit.
+    pub rate_limit: Option<NonZeroU32>,
+    /// The same for each service key.
+    pub key_rate_limit: Option<NonZeroU32>,
+    pub knowledge: knowledge::Settings,
+}
+
+/// Told how far long work has come: what is being done, how much of it, and out of how much.
+pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
+
+/// A handle on the node. Clones share it.
+#[derive(Clone)]
+pub struct Service(Arc<Node>);
+
+pub struct Node {
+    pub(crate) config: Config,
+    pub(crate) store: Arc<Store>,
+    pub(crate) rates: Rates,
+    pub(crate) uses: credentials::Uses,
+    pub(crate) knowledge: knowledge::State,
+    pub(crate) agents: agents::State,
+    pub(crate) sso: sso::State,
+    /// Background work, which [`Service::close`] waits for.
+    pub(crate) tasks: TaskTracker,
+    stopping: CancellationToken,
+    public_url: Url,
+    barrier: barrier::Barrier,
+    orgs: RwLock<HashMap<Id, Arc<Org>>>,
+    master_key: OnceCell<MasterKey>,
+}
+
+impl Deref for Service {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}
+
+impl Config {
+    pub(crate) async fn open_store(&self) -> Result<Store> {
+        let mut folder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        let made = folder.recursive(true).create(&self.data);
+        made.with_context(|| format!("cannot make the data folder {}", self.data.display()))?;
+        let location = match &self.database_url {
+            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
+                Location::Postgres(url.clone())
+            }
+            Some(_) => {
+                return Err(Error::invalid(
+                    "the database URL must start with postgres://; leave it out for SQLite",
+                ));
+            }
+            None => Location::Sqlite(self.data.join("viewshed.db")),
+        };
+        Ok(Store::open(&location).await?)
+    }
+}
+
+impl Service {
+    /// Opens the store. That is enough for a command; a server also calls [`Service::start`].
+    pub async fn open(config: Config) -> Result<Self> {
+        let store = Arc::new(config.open_store().await?);
+        Ok(Self(Arc::new(Node {
+            public_url: public_url(&config, store.db()).await?,
+            rates: Rates::new(config.rate_limit, config.key_rate_limit),
+            uses: credentials::Uses::default(),
+            knowledge: knowledge::State::new(&config),
+            agents: agents::State::default(),
+            sso: sso::State::default(),
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+            barrier: barrier::Barrier::start(store.clone()),
+            orgs: RwLock::default(),
+            master_key: OnceCell::new(),
+            store,
+            config,
+        })))
+    }
+
+    /// Checks the master key, loads every organisation and starts the background work.
+    pub async fn start(&self, progress: Progress<'_>) -> Result<()> {
+        self.master_key().await?;
+        let all = organisations::all(self.db()).await?;
+        for (done, organisation) in all.iter().enumerate() {
+            progress("Loading organisations", done, all.len());
+            // One unreadable organisation answers with errors; it does not keep the others down.
+            if let Err(error) = self.current(&organisation.id).await {
+                tracing::error!(org = organisation.slug, %error, "the organisation cannot be loaded");
+            }
+        }
+        self.tasks.spawn(upkeep::run(self.clone()));
+        knowledge::start(self).await?;
+        agents::start(self).await?;
+        audit_trail::start(self).await
+    }
+
+    /// Whether the database answers through the barrier.
+    pub async fn ready(&self) -> Result<()> {
+        self.barrier.head(Id::random("org")).await.map(drop)
+    }
+
+    /// Cancelled when the node is asked to stop. Streams and workers end on it.
+    pub fn stopping(&self) -> &CancellationToken {
+        &self.stopping
+    }
+
+    /// Stops the background work, waits for it, and closes the store.
+    pub async fn close(&self) {
+        self.stopping.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+        self.store.close().await;
+    }
+
+    pub fn public_url(&self) -> &Url {
+        &self.public_url
+    }
+
+    /// The address of one of this server's pages or routes; `path` starts with a slash.
+    pub fn link(&self, path: &str) -> String {
+        format!("{}{path}", self.public_url.as_str().trim_end_matches('/'))
+    }
+
+    pub(crate) fn db(&self) -> &Db {
+        self.store.db()
+    }
+
+    /// Read when first needed, so that most commands work without it.
+    pub(crate) async fn master_key(&self) -> Result<&MasterKey> {
+        self.master_key.get_or_try_init(|| MasterKey::load(&self.config, self.db())).await
+    }
+
+    /// An organisation whose index holds every change acknowledged before this call.
+    pub(crate) async fn current(&self, id: &Id) -> Result<Option<Arc<Org>>> {
+        let known = self.orgs.read().get(id).cloned();
+        let mark = known.as_ref().map_or(0, |org| org.mark());
+        let Some(head) = self.barrier.head(id.clone()).await? else { return Ok(None) };
+        let org = match known {
+            Some(org) => org,
+            None => {
+                let Some(row) = organisations::by_id(self.db(), id).await? else { return Ok(None) };
+                self.orgs
+                    .write()
+                    .entry(id.clone())
+                    .or_insert_with(|| Arc::new(Org::new(row)))
+                    .clone()
+            }
+        };
+        org.reach(&self.store, head, mark).await?;
+        Ok(Some(org))
+    }
+
+    /// The organisations in memory, which on a server is all of them. They may be behind.
+    pub(crate) fn loaded(&self) -> Vec<Arc<Org>> {
+        self.orgs.read().values().cloned().collect()
+    }
+}
+
+async fn public_url(config: &Config, db: &Db) -> Result<Url> {
+    const FACT: &str = "public_url";
+    if let Some(url) = &config.public_url {
+        viewshed_store::facts::set(db, FACT, url.as_str()).await?;
+        return Ok(url.clone());
+    }
+    let last_served = viewshed_store::facts::get(db, FACT).await?;
+    Ok(last_served
+        .as_deref()
+        .unwrap_or("http://127.0.0.1:7700")
+        .parse()
+        .context("the stored public URL")?)
+}

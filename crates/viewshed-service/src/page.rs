@@ -1,0 +1,138 @@
+//! The one shape of every list.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use compact_str::CompactString;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use viewshed_core::{Id, Person};
+
+use crate::{Error, Result};
+
+const DEFAULT_LIMIT: u32 = 50;
+const MOST_ITEMS: u32 = 200;
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// Items a page; 50 by default.
+    #[param(minimum = 1, maximum = 200)]
+    pub limit: Option<u32>,
+    /// The `next_cursor` of the page before. Not together with `page`.
+    pub cursor: Option<String>,
+    /// A page's number, from 1.
+    #[param(minimum = 1)]
+    pub page: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// Exact, and counted after filtering.
+    pub total: usize,
+    pub next_cursor: Option<String>,
+}
+
+impl<T> Default for Page<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), total: 0, next_cursor: None }
+    }
+}
+
+/// A person, resource or the like, as it is mentioned elsewhere.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Named {
+    pub id: Id,
+    #[schema(value_type = String)]
+    pub name: CompactString,
+}
+
+impl Named {
+    pub fn new(id: &Id, name: &str) -> Self {
+        Self { id: id.clone(), name: name.into() }
+    }
+}
+
+impl From<&Person> for Named {
+    fn from(person: &Person) -> Self {
+        Self::new(&person.id, &person.name)
+    }
+}
+
+/// Checked paging. `K` is the list's sort key, and all that its cursors hold.
+pub(crate) struct Window<K> {
+    pub limit: usize,
+    pub skip: usize,
+    pub after: Option<K>,
+}
+
+impl Paging {
+    pub fn first(limit: u32) -> Self {
+        Self { limit: Some(limit), ..Self::default() }
+    }
+
+    /// The faults that show without knowing the list.
+    pub fn check(&self) -> Result<()> {
+        if self.limit.is_some_and(|limit| !(1..=MOST_ITEMS).contains(&limit)) {
+            return Err(Error::invalid(format!("limit must be from 1 to {MOST_ITEMS}")));
+        }
+        match (&self.cursor, self.page) {
+            (_, Some(0)) => Err(Error::invalid("page counts from 1")),
+            (Some(_), Some(_)) => Err(Error::invalid("give either cursor or page, not both")),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn window<K: DeserializeOwned>(&self) -> Result<Window<K>> {
+        self.check()?;
+        let decode = |cursor: &String| {
+            let json = BASE64_URL_SAFE_NO_PAD.decode(cursor).ok();
+            json.and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(foreign_cursor)
+        };
+        let limit = self.limit.unwrap_or(DEFAULT_LIMIT) as usize;
+        let skip = (self.page.unwrap_or(1) as usize - 1).saturating_mul(limit);
+        Ok(Window { limit, skip, after: self.cursor.as_ref().map(decode).transpose()? })
+    }
+}
+
+pub(crate) fn foreign_cursor() -> Error {
+    Error::invalid("the cursor is not from this list")
+}
+
+impl<K: Serialize> Window<K> {
+    /// Cuts the page from `sorted`, which starts just past `self.after`.
+    pub fn cut<R, T>(
+        &self,
+        total: usize,
+        sorted: impl Iterator<Item = R>,
+        key: impl Fn(&R) -> K,
+        view: impl FnMut(R) -> T,
+    ) -> Page<T> {
+        if self.skip >= total {
+            return Page { total, ..Page::default() };
+        }
+        let mut rows = Vec::with_capacity(self.limit + 1);
+        rows.extend(sorted.skip(self.skip).take(self.limit + 1));
+        self.page(total, rows, key, view)
+    }
+
+    /// The page from rows fetched with `LIMIT limit + 1 OFFSET skip`; the extra one shows that
+    /// more follow.
+    pub fn page<R, T>(
+        &self,
+        total: usize,
+        mut rows: Vec<R>,
+        key: impl Fn(&R) -> K,
+        view: impl FnMut(R) -> T,
+    ) -> Page<T> {
+        let more_follow = rows.len() > self.limit;
+        rows.truncate(self.limit);
+        let last_key = rows
+            .last()
+            .filter(|_| more_follow)
+            .and_then(|last| serde_json::to_vec(&key(last)).ok());
+        let next_cursor = last_key.map(|json| BASE64_URL_SAFE_NO_PAD.encode(json));
+        Page { items: rows.into_iter().map(view).collect(), total, next_cursor }
+    }
+}

@@ -1,0 +1,12 @@
+//! Single sign-on with OpenID Connect.
+
+#[derive(Default)]
+pub(crate) struct State {}
+
+/// Runs within every commit that changes indexed records, before they are written.
+pub(crate) async fn on_changes(
+    _writer: &crate::access::Writer,
+    _changes: &[viewshed_core::Change],
+) -> crate::Result<()> {
+    Ok(())
+}

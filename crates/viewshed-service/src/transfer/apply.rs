@@ -1,0 +1,136 @@
+//! What each line of an import does.
+
+use viewshed_core::{
+    Draft, Refusal, Resource, Rule, Source, Target, Timestamp, UnitKind, Wanted, merge_rules,
+};
+
+use super::ImportOptions;
+use super::line::{Line, PersonLine, ResourceLine, RoleLine, UnitLine};
+use crate::directory::people::PersonFields;
+use crate::directory::roles::RoleFields;
+use crate::directory::units::UnitFields;
+
+pub(super) fn apply(
+    draft: &mut Draft,
+    line: Line,
+    options: ImportOptions,
+    now: Timestamp,
+) -> Result<(), Refusal> {
+    match line {
+        Line::Unit(kind, line) => unit(draft, kind, *line),
+        Line::Role(line) => role(draft, *line),
+        Line::Person(line) => person(draft, *line),
+        Line::Resource(line) => resource(draft, *line, options, now),
+    }
+}
+
+fn unit(draft: &mut Draft, kind: UnitKind, line: UnitLine) -> Result<(), Refusal> {
+    let UnitLine { id, deleted, name, roles, former_members, .. } = line;
+    let target = kind.target(id.clone());
+    // An export names a deleted unit that a new organisation has never had.
+    let brings_a_deleted_one = name.is_some() && draft.unit_or_deleted(&target).is_none();
+    if !deleted || brings_a_deleted_one {
+        draft.put_unit(UnitFields { name, roles }.onto(
+            kind,
+            &id,
+            draft.unit_or_deleted(&target),
+        )?)?;
+    }
+    if deleted {
+        draft.delete_unit(&target)?;
+    }
+    former_members.iter().flatten().try_for_each(|person| draft.add_former_member(&target, person))
+}
+
+fn role(
+    draft: &mut Draft,
+    RoleLine { id, deleted, name, capabilities, .. }: RoleLine,
+) -> Result<(), Refusal> {
+    if deleted {
+        return draft.delete_role(&id);
+    }
+    draft.put_role(RoleFields { name, capabilities }.onto(&id, draft.role(&id))?)
+}
+
+fn person(draft: &mut Draft, line: PersonLine) -> Result<(), Refusal> {
+    let PersonLine {
+        id,
+        name,
+        email,
+        locale,
+        timezone,
+        department,
+        mut groups,
+        roles,
+        suspended,
+        ..
+    } = line;
+    if line.deleted {
+        draft.remove_person(&id);
+        return name.map_or(Ok(()), |name| draft.put_removed_person(id, &name));
+    }
+    let old = draft.person(&id);
+    if let (Some(groups), Some(old)) = (&mut groups, old) {
+        // The list replaces this source's groups only.
+        let is_foreign = |group: &&_| {
+            draft
+                .unit(&Target::Group(Clone::clone(*group)))
+                .is_some_and(|group| group.source != Source::Local)
+        };
+        groups.extend(old.groups.iter().filter(is_foreign).cloned());
+    }
+    let fields =
+        PersonFields { name, email, locale, timezone, department, groups, roles, suspended };
+    let mut person = fields.onto(&id, old)?;
+    person.disabled = line.disabled.unwrap_or(person.disabled);
+    person.first_admin = line.first_admin.unwrap_or(person.first_admin);
+    draft.put_person(person)
+}
+
+fn resource(
+    draft: &mut Draft,
+    line: ResourceLine,
+    options: ImportOptions,
+    now: Timestamp,
+) -> Result<(), Refusal> {
+    if line.deleted {
+        draft.delete_resource(&line.id);
+        return Ok(());
+    }
+    Wanted::check_lists(
+        line.allow.as_deref().unwrap_or_default(),
+        line.deny.as_deref().unwrap_or_default(),
+    )?;
+    let mut resource = match (draft.resource(&line.id), line.resource_type, line.name) {
+        (Some(mut old), kind, name) => {
+            let name = name.unwrap_or_else(|| old.name.clone());
+            if name != old.name
+                || line.description.as_ref().is_some_and(|new| *new != old.description)
+            {
+                old.touch(now);
+            }
+            Resource { kind: kind.unwrap_or(old.kind), name, ..old }
+        }
+        (None, Some(kind), Some(name)) => {
+            Resource::new(line.id, kind, name, None, line.created_at.unwrap_or(now))
+        }
+        (None, None, _) => return Err(Refusal::invalid("a new resource needs a type")),
+        (None, _, None) => return Err(Refusal::invalid("a new resource needs a name")),
+    };
+    resource.description = line.description.unwrap_or(resource.description);
+    resource.owner = line.owner.unwrap_or(resource.owner);
+    resource.created_at = line.created_at.unwrap_or(resource.created_at);
+
+    let (sharing, new_rule) = (&mut resource.sharing, |target| Rule::new(target, None, now));
+    sharing.org_wide = line.org_wide.unwrap_or(sharing.org_wide);
+    if let Some(allow) = line.allow {
+        sharing.allow = merge_rules(&sharing.allow, allow, new_rule);
+        sharing.allow.iter_mut().for_each(|rule| rule.pushed &= resource.kind.can_be_pushed());
+    }
+    if let Some(deny) = line.deny {
+        let kept = sharing.deny.iter().filter(|_| !options.replace_denies);
+        let wanted = kept.map(|rule| Wanted::from(rule.target.clone())).chain(deny);
+        sharing.deny = merge_rules(&sharing.deny, wanted, new_rule);
+    }
+    draft.put_resource(resource)
+}

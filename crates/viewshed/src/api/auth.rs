@@ -1,0 +1,64 @@
+//! Extractors that check the credential. They come first in a handler, so 401 precedes 422.
+
+use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use viewshed_service::access::{Action, Door};
+use viewshed_service::{Authorized, Caller, Error, Service};
+
+use super::extract::Path;
+use super::{ApiError, Result};
+use crate::session;
+
+pub const ACT_AS: &str = "viewshed-act-as";
+
+/// A person: by their token, by an `act_as` key, or by the portal's session.
+pub struct Auth(pub Caller);
+
+/// Access `A` to the resource that is the path's one parameter. For routes with no other input,
+/// whose faults would have to be answered first.
+pub struct RequireAccess<A>(pub Authorized<A>);
+
+pub fn bearer(headers: &HeaderMap) -> viewshed_service::Result<&str> {
+    let value = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let secret = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    secret.map(|(_, secret)| secret.trim()).ok_or(Error::Unauthenticated)
+}
+
+impl FromRequestParts<Service> for Auth {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
+        let headers = &parts.headers;
+        let mut named =
+            headers.get_all(ACT_AS).iter().map(|person| person.to_str().unwrap_or_default());
+        let act_as = named.next();
+        if named.next().is_some() {
+            // One may be a client's and one its proxy's; guessing could pick the client's.
+            return Err(Error::Unauthenticated.into());
+        }
+        if act_as.is_some() || headers.contains_key(AUTHORIZATION) {
+            return Ok(Self(service.authenticate(bearer(headers)?, Door::Api { act_as }).await?));
+        }
+        let secret = session::secret(service, headers).ok_or(Error::Unauthenticated)?;
+        let caller = service.authenticate(&secret, Door::Portal).await?;
+        if !parts.method.is_safe() {
+            session::check_csrf(
+                &secret,
+                headers.get(session::CSRF_HEADER).and_then(|token| token.to_str().ok()),
+            )?;
+        }
+        Ok(Self(caller))
+    }
+}
+
+impl<A: Action> FromRequestParts<Service> for RequireAccess<A> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
+        let Auth(caller) = Auth::from_request_parts(parts, service).await?;
+        let Path(id) = Path::<String>::from_request_parts(parts, service).await?;
+        Ok(Self(caller.authorize(&id)?))
+    }
+}

@@ -1,0 +1,64 @@
+//! The JSON API. Each handler reads the request, calls one use case and shapes the answer.
+
+mod agents;
+mod audit;
+pub mod auth;
+mod credentials;
+pub mod download;
+pub mod extract;
+mod files;
+mod health;
+mod import;
+mod knowledge;
+mod library;
+mod openapi;
+mod people;
+pub mod problem;
+mod provisioning;
+mod resources;
+mod roles;
+mod sso;
+mod units;
+mod visibility;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::any;
+use utoipa_axum::router::OpenApiRouter;
+use viewshed_service::{Error, Service};
+
+use problem::{ApiError, Result};
+
+type Routes = OpenApiRouter<Service>;
+type Created<T> = (StatusCode, extract::Json<T>);
+
+fn created<T>(body: T) -> Created<T> {
+    (StatusCode::CREATED, extract::Json(body))
+}
+
+pub fn routes() -> Router<Service> {
+    let (router, document) = [
+        health::routes(),
+        resources::routes(),
+        files::routes(),
+        visibility::routes(),
+        library::routes(),
+        people::routes(),
+        units::routes(),
+        roles::routes(),
+        credentials::routes(),
+        import::routes(),
+        knowledge::routes(),
+        agents::routes(),
+        provisioning::routes(),
+        sso::routes(),
+        audit::routes(),
+    ]
+    .into_iter()
+    .fold(Routes::with_openapi(openapi::base()), Routes::merge)
+    .split_for_parts();
+    router
+        .merge(openapi::route(document))
+        .method_not_allowed_fallback(problem::method_not_allowed)
+        .route("/v1/{*unknown}", any(async || ApiError(Error::NotFound)))
+}

@@ -1,0 +1,3 @@
+pub fn routes() -> axum::Router<viewshed_service::Service> {
+    axum::Router::new()
+}

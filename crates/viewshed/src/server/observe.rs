@@ -1,0 +1,65 @@
+//! What every request gets: an id, a deadline for its body, a metric and, if need be, a log line.
+//!
+//! Logs hold a route's pattern, never its path, query or body, where secrets and text may be.
+
+use std::time::{Duration, Instant};
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{MatchedPath, Request};
+use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderName, HeaderValue};
+use axum::middleware::Next;
+use axum::response::Response;
+use tower_http::timeout::DeadlineBody;
+use viewshed_core::Id;
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const BODY_WAIT: Duration = Duration::from_secs(30);
+/// A large body gets more time, as long as it would take at this rate.
+const SLOWEST_BYTES_A_SECOND: u64 = 32 << 10;
+/// What a body that does not state its length is given time for.
+const UNSTATED_BYTES: u64 = 16 << 20;
+
+/// Why a response is a fault. It is logged, and never sent.
+#[derive(Clone)]
+pub struct Cause(pub String);
+
+pub(super) async fn observe(request: Request, next: Next) -> Response {
+    let started = Instant::now();
+    let given =
+        request.headers().get(REQUEST_ID).filter(|id| id.len() <= 128 && id.to_str().is_ok());
+    let id = given.cloned().or_else(|| Id::random("req").as_str().try_into().ok());
+    let (method, matched) =
+        (request.method().clone(), request.extensions().get::<MatchedPath>().cloned());
+
+    let mut response = next.run(request.map(with_deadline)).await;
+
+    let (route, status) =
+        (matched.as_ref().map_or("unmatched", MatchedPath::as_str), response.status());
+    let request_id = || id.as_ref().and_then(|id| id.to_str().ok());
+    if let Some(Cause(cause)) = response.extensions().get() {
+        tracing::error!(request_id = request_id(), %method, route, status = status.as_u16(), cause);
+    } else {
+        let micros = || started.elapsed().as_micros() as u64;
+        tracing::debug!(request_id = request_id(), %method, route, status = status.as_u16(), micros = micros());
+    }
+    super::metrics::record(&method, route, status, started);
+
+    let headers = response.headers_mut();
+    headers.extend(id.map(|id| (REQUEST_ID, id)));
+    // A cached answer could outlive a deny.
+    headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+fn with_deadline(body: Body) -> Body {
+    if body.is_end_stream() {
+        return body;
+    }
+    let bytes = body.size_hint().exact().unwrap_or(UNSTATED_BYTES).min(256 << 20);
+    Body::new(DeadlineBody::new(
+        BODY_WAIT + Duration::from_secs(bytes / SLOWEST_BYTES_A_SECOND),
+        body,
+    ))
+}

@@ -1,0 +1,13 @@
+//! Runs the real binary, on SQLite or, if `VIEWSHED_TEST_POSTGRES` holds a URL, on PostgreSQL.
+
+#![expect(clippy::unwrap_used, clippy::panic, reason = "a test stops at its first surprise")]
+
+mod agents;
+mod authzen;
+mod hidden;
+mod knowledge;
+mod operations;
+mod scim;
+mod spreadsheets;
+mod sso;
+mod support;
