@@ -28,6 +28,7 @@ pub(crate) struct Writer {
     now: Timestamp,
     pending: Mutex<Pending>,
     events: Mutex<Vec<Event>>,
+    after_commit: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     _turn: OwnedMutexGuard<()>,
 }
 
@@ -55,6 +56,7 @@ impl Operator {
             now: Timestamp::now(),
             pending: Mutex::default(),
             events: Mutex::default(),
+            after_commit: Mutex::default(),
             _turn: turn,
         })
     }
@@ -103,6 +105,11 @@ impl Writer {
         self.events.lock().push(event);
     }
 
+    /// For waking a worker or a stream, which must not look before the commit.
+    pub fn after_commit(&self, then: impl FnOnce() + Send + 'static) {
+        self.after_commit.lock().push(Box::new(then));
+    }
+
     pub async fn commit(self) -> Result<()> {
         self.commit_with(&|_, _, _| {}).await.map(drop)
     }
@@ -144,6 +151,7 @@ impl Writer {
             let next = log::append(self.db(), self.org(), self.head, &changes).await?;
             self.operator.org.commit(self.transaction, self.head, next, changes).await?;
         }
+        self.after_commit.into_inner().into_iter().for_each(|then| then());
         Ok(tally)
     }
 
