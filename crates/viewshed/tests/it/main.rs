@@ -11,3 +11,4 @@ mod scim;
 mod spreadsheets;
 mod sso;
 mod support;
+mod visibility;

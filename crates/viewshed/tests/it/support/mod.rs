@@ -6,6 +6,7 @@ mod process;
 pub use client::{Client, Reply, ids};
 pub use process::{Server, Store};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 /// Ana and Bo are in Sales, and Bo is a contractor. Cy is in Legal. Dee is in compliance and Eve
 /// an auditor. Max may manage and publish every type.
@@ -86,6 +87,14 @@ impl App {
     /// Adds a deny rule, as compliance.
     pub async fn deny(&self, resource: &str, target: Value) {
         self.import_records(json!([{"kind": "resource", "id": resource, "deny": [target]}])).await;
+    }
+
+    /// A new session, with its CSRF token, as the portal's scripts call the API.
+    pub async fn signed_in(&self, person: &str) -> Client {
+        let cookie = self.session_cookie(person).await;
+        let csrf =
+            hex::encode(Sha256::digest(format!("csrf {}", cookie.split_once('=').unwrap().1)));
+        self.server.anonymous().with_header("cookie", &cookie).with_header("x-csrf-token", &csrf)
     }
 
     /// The `Cookie` header of a new session.

@@ -1,0 +1,113 @@
+use serde_json::json;
+use viewshed_store::sql;
+
+use crate::support::{App, Client, ids};
+
+async fn state(client: &Client, id: &str) -> Option<&'static str> {
+    for state in ["shelf", "offered", "removed"] {
+        if ids(&client.all(&format!("/v1/library?state={state}")).await).contains(&id) {
+            return Some(state);
+        }
+    }
+    None
+}
+
+#[tokio::test]
+async fn only_a_manager_pushes_and_a_removal_beats_a_later_push() {
+    let app = App::start().await;
+    let (ana, bo, admin) = (app.person("ana"), app.person("bo"), app.admin());
+    let id = ana.create("prompt", "Quotes").await;
+    let push = json!([{"department": "sales", "pushed": true}]);
+    assert_eq!(
+        ana.share(&id, "restricted", push.clone(), json!([])).await.expect(200)["allow"][0]["pushed"],
+        false
+    );
+    assert_eq!(state(&bo, &id).await, Some("offered"));
+
+    bo.put(&format!("/v1/library/{id}"), json!({"state": "removed"})).await.expect(200);
+    admin.share(&id, "restricted", json!([push[0], {"person": "cy"}]), json!([])).await.expect(200);
+    assert_eq!(
+        (state(&bo, &id).await, state(&app.person("cy"), &id).await),
+        (Some("removed"), Some("shelf"))
+    );
+
+    // The choice returns with the resource.
+    admin.share(&id, "private", json!([]), json!([])).await.expect(200);
+    assert_eq!(state(&bo, &id).await, None);
+    admin.share(&id, "everyone", json!([]), json!([])).await.expect(200);
+    assert_eq!(state(&bo, &id).await, Some("removed"));
+    bo.put(&format!("/v1/library/{id}"), json!({"state": "shelf"})).await.expect(200);
+    assert_eq!(app.store.count_rows("library_choices").await, 0);
+}
+
+#[tokio::test]
+async fn a_base_is_not_shelvable_and_ones_own_cannot_be_removed() {
+    let app = App::start().await;
+    let ana = app.person("ana");
+    let (base, own) =
+        (ana.create("knowledge_base", "Handbook").await, ana.create("skill", "Mine").await);
+    ana.put(&format!("/v1/library/{base}"), json!({"state": "shelf"}))
+        .await
+        .refused(422, "not_shelvable");
+    ana.put(&format!("/v1/library/{own}"), json!({"state": "removed"}))
+        .await
+        .refused(422, "own_resource");
+    ana.put(&format!("/v1/library/{own}"), json!({"state": "offered"}))
+        .await
+        .refused(422, "invalid_request");
+    assert_eq!((state(&ana, &base).await, state(&ana, &own).await), (None, Some("shelf")));
+}
+
+#[tokio::test]
+async fn access_never_consults_the_library() {
+    let app = App::start().await;
+    let (ana, bo) = (app.person("ana"), app.person("bo"));
+    let id = ana.create("agent", "Quotes").await;
+    ana.share(&id, "restricted", json!([{"person": "bo"}]), json!([])).await.expect(200);
+    let answers = async || {
+        let why = format!("/v1/visibility/resources/{id}/explain?person=bo");
+        [
+            bo.get(&format!("/v1/resources/{id}")).await,
+            bo.get("/v1/resources").await,
+            ana.get(&why).await,
+        ]
+        .map(|r| r.wire())
+    };
+    let offered = answers().await;
+    for state in ["removed", "shelf"] {
+        bo.put(&format!("/v1/library/{id}"), json!({"state": state})).await.expect(200);
+        assert_eq!(answers().await, offered);
+    }
+    ana.share(&id, "private", json!([]), json!([])).await.expect(200);
+    assert!(!bo.sees(&id).await, "having it on the shelf grants nothing");
+}
+
+#[tokio::test]
+async fn sharing_with_a_group_of_200_writes_no_row_per_member() {
+    let app = App::start().await;
+    let member = |n| json!({"kind": "person", "id": format!("m{n}"), "name": "M", "email": format!("m{n}@example.com"), "groups": ["big"]});
+    let group = json!({"kind": "group", "id": "big", "name": "Big"});
+    app.import_records([group].into_iter().chain((0..200).map(member)).collect()).await;
+    let id = app.admin().create("agent", "Quotes").await;
+
+    let store = app.store.open().await;
+    let tables = match store.db().is_sqlite() {
+        true => "SELECT name FROM sqlite_schema WHERE type = 'table'",
+        false => "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()",
+    };
+    let count_rows = async || {
+        let mut rows = 0;
+        // The audit chain is sealed in the background, at its own pace.
+        for (table,) in sql(tables).all::<(String,)>(store.db()).await.unwrap() {
+            if !table.starts_with("audit_") || table == "audit_entries" {
+                rows +=
+                    sql(format!("SELECT COUNT(*) FROM {table}")).count(store.db()).await.unwrap();
+            }
+        }
+        rows
+    };
+    let before = count_rows().await;
+    app.admin().share(&id, "restricted", json!([{"group": "big"}]), json!([])).await.expect(200);
+    assert_eq!(count_rows().await - before, 2, "one row in the log and one in the audit trail");
+    assert_eq!(state(&app.person("m199"), &id).await, Some("shelf"));
+}

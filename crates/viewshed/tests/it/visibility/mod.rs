@@ -1,0 +1,10 @@
+mod access;
+mod agreement;
+mod commands;
+mod content;
+mod credentials;
+mod directory;
+mod import;
+mod library;
+mod lists;
+mod sharing;
