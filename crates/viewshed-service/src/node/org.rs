@@ -10,7 +10,7 @@ use viewshed_store::log::{self, Head};
 use viewshed_store::organisations::{self, Organisation};
 use viewshed_store::{Store, Transaction, records};
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// Enough for the commits that can land while one request waits at the barrier.
 const REMEMBERED_HEADS: usize = 64;
@@ -80,7 +80,8 @@ impl Org {
             let _advancing = org.advancing.lock().await;
             if org.has_been_at(head, mark) { Ok(()) } else { org.catch_up(&store).await }
         });
-        catching_up.await?
+        // Whatever stopped it, this node cannot confirm that it is current.
+        catching_up.await?.map_err(|error| Error::Unavailable(format!("{error:#}")))
     }
 
     /// Commits a transaction that took the log from `from` to `to`, and only then moves the index.

@@ -6,6 +6,7 @@ mod agents;
 mod authzen;
 mod hidden;
 mod knowledge;
+mod limits;
 mod operations;
 mod scim;
 mod spreadsheets;

@@ -56,6 +56,6 @@ async fn an_unreadable_deny_shuts_its_organisation_and_no_other() {
         .await
         .unwrap();
     app.restart(&[]).await;
-    assert!(app.person("bo").get("/v1/resources/r").await.status >= 500);
+    app.person("bo").get("/v1/resources/r").await.refused(503, "unavailable");
     app.server.bearer(&other.admin_token).get("/v1/me").await.expect(200);
 }
