@@ -9,7 +9,6 @@ const CODE_BY_STATUS = {
   0: "offline",
   401: "signed_out",
   404: "not_found",
-  412: "stale",
   413: "too_large",
   503: "unavailable",
 };
@@ -66,7 +65,7 @@ export async function api(method, path, body, { signal, headers } = {}) {
       method,
       signal,
       body: JSON.stringify(body),
-      headers: { "X-CSRF-Token": CSRF, ...json, ...headers },
+      headers: { Accept: "application/json", "X-CSRF-Token": CSRF, ...json, ...headers },
     });
     return settle(response.status, await response.text());
   } catch (error) {

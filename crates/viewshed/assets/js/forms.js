@@ -23,9 +23,10 @@ function readControl(control) {
 /**
  * A form as JSON. `a.b` nests, `a[]` collects a list, and a lone check box is a boolean.
  * @param {HTMLFormElement} form
- * @param {Record<string, any>} [body] What to start from.
  */
-export function formBody(form, body = {}) {
+export function formBody(form) {
+  /** @type {Record<string, any>} */
+  const body = JSON.parse(form.dataset.body ?? "{}");
   /** @type {NodeListOf<Control>} */
   const controls = form.querySelectorAll(":is(input, select, textarea)[name]:enabled");
   for (const control of controls) {
@@ -87,7 +88,7 @@ function send(source) {
   const { api: route = "", body: fixed, ifMatch } = source.dataset;
   const [method, template] = route.split(" ");
   let body = fixed ? JSON.parse(fixed) : undefined;
-  if (source instanceof HTMLFormElement) body = formBody(source, body);
+  if (source instanceof HTMLFormElement) body = formBody(source);
   // A field that the path names goes there instead of in the body.
   const path = template.replace(/\{(\w+)\}/g, (_, name) => {
     const { [name]: value, ...rest } = body;
@@ -97,13 +98,19 @@ function send(source) {
   return api(method, path, body, { headers: ifMatch ? { "If-Match": ifMatch } : {} });
 }
 
+/**
+ * Asks the question in `data-confirm`, if there is one.
+ * @param {HTMLElement} source
+ */
+export async function confirmed(source) {
+  const { confirm: title, confirmDetail: detail, confirmAction } = source.dataset;
+  return !title || confirm({ title, detail, action: confirmAction ?? t("confirm") });
+}
+
 /** @param {HTMLElement} source */
 async function call(source) {
-  const { confirm: title, confirmDetail: detail, done, secret, then } = source.dataset;
-  if (title) {
-    const action = source.dataset.confirmAction ?? t("confirm");
-    if (!(await confirm({ title, detail, action }))) return;
-  }
+  const { done, secret, then } = source.dataset;
+  if (!(await confirmed(source))) return;
   const result = await send(source);
   source.removeAttribute("data-edited");
   const dialog = source.closest("dialog");
@@ -137,6 +144,12 @@ on("submit", "form[data-api]", (form, event) => {
 });
 
 on("click", "button[data-api]", (button) => perform(button, () => call(button)));
+
+on("pick", "form[data-submit-on-pick]", async (form, event) => {
+  if (!(/** @type {CustomEvent} */ (event).detail)) return;
+  await perform(form, () => call(form));
+  /** @type {HTMLFormElement} */ (form).reset();
+});
 
 on("input", "form[data-guard]", (form) => form.setAttribute("data-edited", ""));
 

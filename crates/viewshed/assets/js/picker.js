@@ -73,7 +73,8 @@ export class NamePicker extends HTMLElement {
     if (this.hasAttribute("name")) this.#value.name = attribute("name");
     // Keeps the focus in the input while an option is clicked.
     this.#list.onmousedown = (event) => event.preventDefault();
-    this.closest("form")?.addEventListener("reset", () => {
+    this.closest("form")?.addEventListener("reset", (event) => {
+      if (event.defaultPrevented) return;
       this.#value.value = attribute("value");
       this.#input.setCustomValidity("");
     });

@@ -23,9 +23,10 @@ function readCase() {
     inputs(`[name=${effect}]:checked`).map((input) => ({
       [input.dataset.kind ?? ""]: input.value,
     }));
-  const switches = inputs(".switch:not([data-kind])").map((input) => [input.name, input.checked]);
+  const level = inputs("[name=org_wide]")[0].checked ? "everyone" : "restricted";
+  const exists = inputs("[name=exists]")[0]?.checked;
   const person = new FormData(form).get("person");
-  return { person, allow: rules("allow"), deny: rules("deny"), ...Object.fromEntries(switches) };
+  return { person, level, allow: rules("allow"), deny: rules("deny"), exists };
 }
 
 function personName() {
@@ -136,11 +137,16 @@ form.addEventListener("change", (event) => {
 });
 
 // Puts the rules back as saved, and keeps the person.
-find("[type=reset]", HTMLElement, form).addEventListener("click", (event) => {
-  event.preventDefault();
-  for (const trial of form.querySelectorAll("[data-trial]")) trial.remove();
-  for (const input of inputs(".switch")) input.checked = input.defaultChecked;
-  changed();
-});
+form.addEventListener(
+  "reset",
+  (event) => {
+    event.preventDefault();
+    for (const trial of form.querySelectorAll("[data-trial]")) trial.remove();
+    for (const input of inputs(".switch")) input.checked = input.defaultChecked;
+    changed();
+  },
+  true,
+);
 
+document.addEventListener("refreshed", changed);
 customElements.whenDefined("name-picker").then(changed);

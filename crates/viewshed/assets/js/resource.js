@@ -1,15 +1,15 @@
 // A resource's own pages: filling in a prompt, and uploading a skill or an artifact.
 
 import { api, upload } from "./api.js";
-import { fill, find, h, on } from "./dom.js";
-import { formBody, perform, showError } from "./forms.js";
+import { find, on } from "./dom.js";
+import { confirmed, formBody, perform } from "./forms.js";
 import { t } from "./strings.js";
 import { go } from "./toast.js";
 
-on("input", "input[data-argument]", (input) => {
-  const { value } = /** @type {HTMLInputElement} */ (input);
+on("input", "textarea[data-argument]", (field) => {
+  const { value } = /** @type {HTMLTextAreaElement} */ (field);
   for (const mark of document.querySelectorAll("mark")) {
-    if (mark.dataset.argument !== input.dataset.argument) continue;
+    if (mark.dataset.argument !== field.dataset.argument) continue;
     mark.textContent = value || `{{${mark.dataset.argument}}}`;
     mark.classList.toggle("unfilled", !value);
   }
@@ -22,9 +22,9 @@ on("input", "input[data-argument]", (input) => {
  */
 async function sendFile(form, id, file) {
   const progress = find("progress", HTMLProgressElement, form);
-  const path = (form.dataset.upload ?? "")
-    .replace("{id}", id)
-    .replace("{name}", encodeURIComponent(file.name));
+  const route = form.dataset.upload;
+  const query = route === "file" ? `?${new URLSearchParams({ name: file.name })}` : "";
+  const path = `/v1/resources/${id}/${route}${query}`;
   progress.hidden = false;
   try {
     await upload("PUT", path, file, (fraction) => {
@@ -42,16 +42,17 @@ on("change", "form[data-upload] [type=file]", (element) => {
   const { form } = input;
   if (!file || !form) return;
   const id = form.dataset.resource;
-  if (id) {
-    input.value = "";
-    return perform(form, async () => {
-      await sendFile(form, id, file);
-      go(`/resources/${id}`, t("uploaded"));
-    });
+  if (!id) {
+    find(".drop-zone strong", HTMLElement, form).textContent = file.name;
+    find("[name=name]", HTMLInputElement, form).value ||= file.name.replace(/\.[^.]+$/, "");
+    return;
   }
-  showError(form);
-  fill(find(".drop-zone strong", HTMLElement, form), h("span", { class: "name" }, file.name));
-  find("[name=name]", HTMLInputElement, form).value ||= file.name.replace(/\.[^.]+$/, "");
+  input.value = "";
+  perform(form, async () => {
+    if (!(await confirmed(form))) return;
+    await sendFile(form, id, file);
+    go(`/resources/${id}`, t("uploaded"));
+  });
 });
 
 // Creating takes two calls. If the file is refused, the empty resource is taken away again.

@@ -26,7 +26,8 @@ export function toast(text, tone) {
  */
 export function go(url, text) {
   if (text) sessionStorage.setItem(CARRIED, text);
-  location.assign(url);
+  if (url === location.pathname + location.search) location.reload();
+  else location.assign(url);
 }
 
 const carried = sessionStorage.getItem(CARRIED);

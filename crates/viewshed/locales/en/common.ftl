@@ -79,7 +79,7 @@ types-artifact = Artifacts
 error-offline = Viewshed cannot be reached. Check your connection and try again.
 error-signed_out = You are signed out. Sign in again in another tab, then reload this page.
 error-not_found = This does not exist, or is no longer shared with you.
-error-stale = Somebody else changed this while you were editing. Copy your text, then reload the page.
+error-precondition_failed = Somebody else changed this while you were editing. Copy your text, then reload the page.
 error-too_large = This is too large. { $detail }
 error-unavailable = Viewshed cannot answer just now. Try again in a moment.
 error-unexpected = Something went wrong. Try again.
@@ -91,3 +91,28 @@ error-unknown_target = A person, group or department that you named no longer ex
 error-resource_unreachable = It has no owner, so nobody could see it. Share it with someone, or give it an owner first.
 error-own_resource = What you own always stays on your shelf.
 error-not_shelvable = Knowledge bases are not kept on the shelf.
+
+## Phrases
+
+delete-named = Delete “{ $name }”?
+revoke-named = Revoke “{ $name }”?
+revoke-detail = Whatever uses it stops working at once. This cannot be undone.
+rename = Rename
+and-more = and { $count } more
+names-and-more =
+    { $count ->
+        [0] { $names }
+       *[other] { $names } and { $count } more
+    }
+days =
+    { $count ->
+        [one] { $count } day
+       *[other] { $count } days
+    }
+created-on = Created { $date }
+last-used = Last used { $date }
+never-used = Never used
+secret-token = Token
+secret-key = Key
+secret-url = Link
+error-csrf_failed = This page is out of date. Reload it and try again.

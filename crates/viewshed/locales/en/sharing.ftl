@@ -80,7 +80,6 @@ audience-explain-for = Explain for { $name }
 audience-unseen = You can review its sharing, but its content is hidden from you.
 reason-org_wide = Shared with everyone
 reason-owner = Owns it
-reason-allow = Listed under Can use it
 
 ## The playground
 
@@ -90,7 +89,6 @@ playground-rules = Rules
 playground-org-wide = Shared with everyone
 playground-reset = Reset
 playground-trial = Only for this trial
-playground-try = Try another
 playground-try-allow = Try a rule under Can use it
 playground-try-deny = Try a rule under Hidden from
 playground-pick = Pick a person
@@ -126,3 +124,17 @@ lesson-tom = Sales · Contractors
 lesson-jonas = Engineering
 lesson-alex = IT · administrator
 lesson-sam = Sales · suspended
+
+## Warnings and reasons
+
+warning-hides_from_self = This hides it from you too. Once saved, you will not be able to open it.
+warning-empty_group = { $name } has no members, so this hides it from nobody yet.
+warning-binding_hidden =
+    { $count ->
+        [one] { $count } person who can use this agent cannot see “{ $name }”, and will get nothing from it.
+       *[other] { $count } people who can use this agent cannot see “{ $name }”, and will get nothing from it.
+    }
+warning-binding_hidden_some = Some people who can use this agent cannot see “{ $name }”, and will get nothing from it.
+reason-allow = Shared with { $names }
+audience-no-match = Nobody by that name can see it.
+playground-try = Try a person, group or department

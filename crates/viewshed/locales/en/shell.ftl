@@ -54,13 +54,13 @@ link-other-ways = Other ways to sign in
 ## Pages that cannot be shown
 
 failure-missing = There is nothing here
-failure-missing-hint = This page does not exist, or it has not been shared with you.
+failure-hint-missing = This page does not exist, or it has not been shared with you.
 failure-forbidden = This page is not open to you
-failure-forbidden-hint = Your roles do not include it. An administrator can change that.
+failure-hint-forbidden = Your roles do not include it. An administrator can change that.
 failure-invalid = This address is not quite right
-failure-invalid-hint = Part of it could not be understood. Check the link that you followed.
+failure-hint-invalid = Part of it could not be understood. Check the link that you followed.
 failure-broken = This page cannot be shown just now
-failure-broken-hint = Nothing was changed. Try again in a moment.
+failure-hint-broken = Nothing was changed. Try again in a moment.
 failure-home = Go to the library
 
 ## The demo

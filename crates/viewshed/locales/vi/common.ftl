@@ -71,7 +71,7 @@ types-artifact = Thành phẩm
 error-offline = Không kết nối được tới Viewshed. Hãy kiểm tra mạng rồi thử lại.
 error-signed_out = Bạn đã đăng xuất. Hãy đăng nhập lại ở thẻ khác rồi tải lại trang này.
 error-not_found = Mục này không tồn tại hoặc không còn được chia sẻ với bạn.
-error-stale = Có người đã sửa mục này trong lúc bạn chỉnh sửa. Hãy sao chép nội dung của bạn rồi tải lại trang.
+error-precondition_failed = Có người đã sửa mục này trong lúc bạn chỉnh sửa. Hãy sao chép nội dung của bạn rồi tải lại trang.
 error-too_large = Nội dung quá lớn. { $detail }
 error-unavailable = Viewshed tạm thời chưa phản hồi được. Hãy thử lại sau giây lát.
 error-unexpected = Đã xảy ra lỗi. Hãy thử lại.
@@ -83,3 +83,24 @@ error-unknown_target = Một người, nhóm hoặc phòng ban bạn chọn khô
 error-resource_unreachable = Tài nguyên không có chủ sở hữu nên sẽ không ai xem được. Hãy chia sẻ cho ai đó hoặc giao chủ sở hữu trước.
 error-own_resource = Tài nguyên của bạn luôn nằm trên kệ.
 error-not_shelvable = Kho tri thức không được đặt lên kệ.
+
+## Phrases
+
+delete-named = Xóa “{ $name }”?
+revoke-named = Thu hồi “{ $name }”?
+revoke-detail = Mọi thứ đang dùng nó sẽ ngừng hoạt động ngay. Không thể hoàn tác.
+rename = Đổi tên
+and-more = và { $count } mục khác
+names-and-more =
+    { $count ->
+        [0] { $names }
+       *[other] { $names } và { $count } mục khác
+    }
+days = { $count } ngày
+created-on = Tạo ngày { $date }
+last-used = Dùng lần cuối ngày { $date }
+never-used = Chưa dùng lần nào
+secret-token = Mã truy cập
+secret-key = Khóa
+secret-url = Liên kết
+error-csrf_failed = Trang này đã cũ. Hãy tải lại rồi thử lại.

@@ -68,7 +68,6 @@ audience-explain-for = Giải thích cho { $name }
 audience-unseen = Bạn có thể rà soát chia sẻ, nhưng nội dung bị ẩn với bạn.
 reason-org_wide = Chia sẻ với mọi người
 reason-owner = Là chủ sở hữu
-reason-allow = Có trong danh sách Được sử dụng
 
 ## The playground
 
@@ -78,7 +77,6 @@ playground-rules = Quy tắc
 playground-org-wide = Chia sẻ với mọi người
 playground-reset = Đặt lại
 playground-trial = Chỉ để thử
-playground-try = Thử thêm
 playground-try-allow = Thử một quy tắc trong Được sử dụng
 playground-try-deny = Thử một quy tắc trong Ẩn với
 playground-pick = Chọn một người
@@ -114,3 +112,13 @@ lesson-tom = Sales · Contractors
 lesson-jonas = Engineering
 lesson-alex = IT · quản trị viên
 lesson-sam = Sales · bị tạm khóa
+
+## Warnings and reasons
+
+warning-hides_from_self = Thay đổi này ẩn tài nguyên với cả bạn. Sau khi lưu, bạn sẽ không mở được nữa.
+warning-empty_group = { $name } chưa có thành viên nên hiện chưa ẩn với ai.
+warning-binding_hidden = { $count } người dùng được trợ lý này không xem được “{ $name }” và sẽ không nhận được gì từ đó.
+warning-binding_hidden_some = Một số người dùng được trợ lý này không xem được “{ $name }” và sẽ không nhận được gì từ đó.
+reason-allow = Được chia sẻ với { $names }
+audience-no-match = Không ai có tên đó xem được tài nguyên này.
+playground-try = Thử một người, nhóm hoặc phòng ban

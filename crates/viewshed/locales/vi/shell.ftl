@@ -54,13 +54,13 @@ link-other-ways = Cách đăng nhập khác
 ## Pages that cannot be shown
 
 failure-missing = Không có gì ở đây
-failure-missing-hint = Trang này không tồn tại hoặc chưa được chia sẻ với bạn.
+failure-hint-missing = Trang này không tồn tại hoặc chưa được chia sẻ với bạn.
 failure-forbidden = Bạn không có quyền mở trang này
-failure-forbidden-hint = Vai trò của bạn không bao gồm trang này. Quản trị viên có thể thay đổi điều đó.
+failure-hint-forbidden = Vai trò của bạn không bao gồm trang này. Quản trị viên có thể thay đổi điều đó.
 failure-invalid = Địa chỉ này chưa đúng
-failure-invalid-hint = Một phần địa chỉ không hợp lệ. Hãy kiểm tra lại liên kết.
+failure-hint-invalid = Một phần địa chỉ không hợp lệ. Hãy kiểm tra lại liên kết.
 failure-broken = Hiện chưa thể hiển thị trang này
-failure-broken-hint = Chưa có gì bị thay đổi. Hãy thử lại sau giây lát.
+failure-hint-broken = Chưa có gì bị thay đổi. Hãy thử lại sau giây lát.
 failure-home = Về thư viện
 
 ## The demo

@@ -1,14 +1,14 @@
 // What a save would do, and what somebody else's save did.
 
 import { h, icon, notice } from "../dom.js";
-import { hasString, t } from "../strings.js";
+import { t } from "../strings.js";
 import { levelName } from "./badge.js";
 import { changes } from "./draft.js";
 
 /**
  * @typedef {import("./draft.js").Saved} Saved
  * @typedef {{total: number, items: {name: string}[]}} People
- * @typedef {{code: string, detail?: string} & Record<string, any>} Warning
+ * @typedef {{code: string, group?: {name: string}, resource?: {name: string}, count?: number | null}} Warning
  */
 
 const NAMES_SHOWN = 4;
@@ -36,9 +36,9 @@ function line(direction, { total, items }) {
 }
 
 /** @param {Warning} warning */
-function warningText(warning) {
-  const key = `warning-${warning.code}`;
-  return hasString(key) ? t(key, warning) : (warning.detail ?? warning.code);
+function warningText({ code, group, resource, count }) {
+  const key = code === "binding_hidden" && count == null ? "binding_hidden_some" : code;
+  return t(`warning-${key}`, { name: (group ?? resource)?.name ?? "", count: count ?? 0 });
 }
 
 /** @param {{gain: People, lose: People, warnings: Warning[]}} preview */

@@ -163,7 +163,7 @@ class Sheet {
       try {
         const preview = await api("POST", `${this.#path}/preview`, body, { signal });
         this.#hidesFromSelf = preview.warnings.some(
-          (/** @type {{code: string}} */ { code }) => code === "hidden_from_you",
+          (/** @type {{code: string}} */ { code }) => code === "hides_from_self",
         );
         fill(this.#impact, impact(preview));
         this.#allowSaving(body);

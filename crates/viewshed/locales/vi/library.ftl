@@ -1,0 +1,93 @@
+## The library
+
+library-shelf = Kệ của tôi
+library-offered = Được đề xuất
+library-removed = Đã gỡ
+library-all = Tất cả
+library-lead-shelf = Những gì bạn tạo, đã thêm và được chọn sẵn cho bạn.
+library-lead-offered = Được chia sẻ với bạn; hãy thêm nếu thấy hữu ích.
+library-lead-removed = Đã gỡ khỏi kệ và sẽ không quay lại cho đến khi bạn thêm.
+library-lead-all = Mọi thứ bạn xem được, dù có trên kệ hay không.
+library-empty-shelf = Kệ của bạn đang trống
+library-empty-offered = Chưa có đề xuất nào
+library-empty-removed = Bạn chưa gỡ gì
+library-empty-all = Chưa có gì ở đây
+library-empty-hint-shelf = Hãy tự tạo, hoặc xem mục Được đề xuất để thấy những gì đồng nghiệp chia sẻ.
+library-empty-hint-offered = Khi đồng nghiệp chia sẻ với bạn, tài nguyên sẽ xuất hiện ở đây.
+library-empty-hint-removed = Những gì bạn gỡ khỏi kệ được giữ ở đây để có thể thêm lại.
+library-empty-hint-all = Những gì bạn tạo và người khác chia sẻ sẽ xuất hiện ở đây.
+library-new = Tạo mới
+library-create-first = Tạo tài nguyên
+library-search = Tìm theo tên
+library-search-all = Tìm trong mọi thứ bạn xem được
+type = Loại
+all-types = Mọi loại
+you = Bạn
+shelf-add = Thêm vào kệ
+shelf-remove = Gỡ khỏi kệ
+shelf-add-named = Thêm { $name }
+shelf-remove-named = Gỡ { $name }
+shelf-added = Đã thêm vào kệ
+shelf-removed = Đã chuyển vào mục Đã gỡ
+
+## Making a resource
+
+new-title = Bạn muốn tạo gì?
+new-agent = Trợ lý mới
+new-skill = Kỹ năng mới
+new-prompt = Câu lệnh mới
+new-knowledge_base = Kho tri thức mới
+new-connected_app = Ứng dụng kết nối mới
+new-artifact = Tệp thành phẩm mới
+type-hint-agent = Trợ lý AI để mọi người trò chuyện
+type-hint-skill = Hướng dẫn và tệp dạy trợ lý làm một việc
+type-hint-prompt = Mẫu câu dùng lại, có chỗ trống để điền
+type-hint-knowledge_base = Tài liệu để mọi người và trợ lý tìm kiếm
+type-hint-connected_app = Máy chủ MCP có công cụ để trợ lý xin dùng
+type-hint-artifact = Tệp hoàn chỉnh: trang web, biểu đồ, báo cáo
+new-private = Chỉ bạn xem được cho đến khi bạn chia sẻ.
+new-app-url = Địa chỉ máy chủ MCP
+new-app-secret = Khóa bí mật
+new-app-secret-hint = Không bắt buộc. Khóa được gửi tới máy chủ đó dưới dạng bearer token và không hiển thị lại.
+description-hint = Một hai câu về mục đích sử dụng.
+
+## A resource's pages
+
+resource = Tài nguyên
+resource-tab-overview = Tổng quan
+resource-tab-edit = Chỉnh sửa
+resource-tab-audience = Ai xem được
+resource-tab-playground = Thử quy tắc
+resource-tab-history = Lịch sử
+updated-on = Cập nhật ngày { $date }
+content-empty = Chưa có nội dung
+content-empty-hint = Người có quyền chỉnh sửa chưa thêm nội dung.
+content-add = Thêm nội dung
+prompt-fill = Điền vào chỗ trống
+prompt-copy = Sao chép câu lệnh
+prompt-hint = Viết {"{{"}khách hàng{"}}"} ở chỗ cần người dùng điền.
+skill-files = { $count } tệp
+skill-download = Tải xuống dạng ZIP
+skill-hint = Mở đầu bằng name và description giữa hai dòng gạch ngang, sau đó là Markdown.
+skill-drop = Thả thư mục kỹ năng đã nén vào đây hoặc chọn tệp
+skill-drop-hint = Tệp ZIP có SKILL.md. Nội dung của nó sẽ thay cho văn bản phía trên.
+artifact-drop = Thả tệp vào đây hoặc chọn tệp
+artifact-drop-hint = Mọi định dạng, tối đa 50 MB
+artifact-sandboxed = Trong bản xem trước, mã lệnh không chạy và không tải gì từ nơi khác.
+artifact-no-preview = Không có bản xem trước
+artifact-no-preview-hint = Hãy tải xuống để mở bằng ứng dụng phù hợp.
+uploading = Đang tải lên
+replace = Thay thế
+replace-skill = Thay toàn bộ kỹ năng
+replace-artifact = Thay tệp
+replace-hint-skill = SKILL.md và các tệp kèm theo hiện tại sẽ không được giữ lại.
+replace-hint-artifact = Tệp hiện tại sẽ không được giữ lại.
+resource-delete = Xóa với mọi người
+resource-delete-agent = Trợ lý, thông tin chia sẻ và mọi cuộc trò chuyện với nó sẽ mất vĩnh viễn.
+resource-delete-skill = Kỹ năng, các tệp và thông tin chia sẻ sẽ mất vĩnh viễn.
+resource-delete-prompt = Câu lệnh và thông tin chia sẻ sẽ mất vĩnh viễn.
+resource-delete-knowledge_base = Tài liệu sẽ mất vĩnh viễn và các câu trả lời dựa trên chúng sẽ bị ẩn.
+resource-delete-connected_app = Địa chỉ, khóa bí mật và thông tin chia sẻ sẽ mất vĩnh viễn; trợ lý không dùng được nữa.
+resource-delete-artifact = Tệp và thông tin chia sẻ sẽ mất vĩnh viễn.
+skill-starter-when = Nêu kỹ năng này làm gì và khi nào nên dùng.
+skill-starter-how = Viết các bước ở đây.

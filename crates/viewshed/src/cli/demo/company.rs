@@ -1,0 +1,71 @@
+//! Larkfield, which sells delivery planning software: its people, resources and rules.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rust_embed::Embed;
+use serde_json::json;
+use viewshed_service::resources::{self, ContentInput, ResourceEdit, artifact};
+use viewshed_service::sharing;
+use viewshed_service::transfer::{self, ImportOptions};
+use viewshed_service::{Operator, Service, organisations};
+
+use crate::portal::Cast;
+
+const SLUG: &str = "larkfield";
+const RECORDS: &str = include_str!("company.jsonl");
+
+pub const CAST: Cast = Cast(&[
+    ("maya", "Maya Okafor"),
+    ("linh", "Trần Mỹ Linh"),
+    ("tom", "Tom Becker"),
+    ("jonas", "Jonas Lindqvist"),
+    ("priya", "Priya Raman"),
+    ("alex", "Alex Moreau"),
+]);
+
+/// A file is the content of the resource whose id is its stem.
+#[derive(Embed)]
+#[folder = "src/cli/demo/content"]
+struct Content;
+
+pub async fn found(service: &Service) -> Result<Operator> {
+    let founded =
+        organisations::create(service, SLUG, "admin@larkfield.example", Duration::ZERO).await?;
+    let operator = Operator::command(service, SLUG).await?;
+    import(&operator, RECORDS).await?;
+    for path in Content::iter() {
+        fill(&operator, &path).await.with_context(|| format!("cannot load {path}"))?;
+    }
+    // Only now that they have written their resources: Sam leaves, another leaver is removed, and
+    // compliance pulls a file. Alex takes over from the first admin.
+    let later = [
+        json!({"kind": "person", "id": "sam", "suspended": true}),
+        json!({"kind": "person", "id": "leaver", "deleted": true}),
+        json!({"kind": "resource", "id": "prospect-list", "deny": [{"department": "sales"}]}),
+        json!({"kind": "person", "id": founded.admin, "deleted": true}),
+    ];
+    import(&operator, &later.map(|line| line.to_string()).join("\n")).await?;
+    Ok(operator)
+}
+
+async fn import(operator: &Operator, lines: &str) -> Result<()> {
+    transfer::import(operator, lines.as_bytes(), ImportOptions::default(), &|_, _, _| {}).await?;
+    Ok(())
+}
+
+async fn fill(operator: &Operator, path: &str) -> Result<()> {
+    let bytes = Content::get(path).context("it is not embedded")?.data.into_owned();
+    let (folder, name) = path.split_once('/').context("it is in no folder")?;
+    let id = name.split('.').next().unwrap_or(name);
+    let reviewer = operator.clone().acting_as("priya")?;
+    let owner = sharing::states(&reviewer, &[id])?.pop().and_then(|state| state.owner);
+    let owner = operator.clone().acting_as(&owner.context("no resource has its name")?.id)?;
+    if folder == "artifacts" {
+        artifact::upload(&owner, id, name, bytes, None).await?;
+    } else {
+        let content = Some(ContentInput::text(String::from_utf8(bytes)?.trim_end()));
+        resources::edit(&owner, id, ResourceEdit { content, ..Default::default() }, None).await?;
+    }
+    Ok(())
+}

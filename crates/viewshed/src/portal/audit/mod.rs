@@ -1,0 +1,6 @@
+use axum::Router;
+use viewshed_service::Service;
+
+pub fn routes() -> Router<Service> {
+    Router::new()
+}

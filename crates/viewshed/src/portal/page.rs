@@ -1,0 +1,119 @@
+//! What a template knows of a signed-in person's request.
+
+use std::fmt::Display;
+use std::ops::Deref;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use itertools::Itertools;
+use jiff::tz::TimeZone;
+use viewshed_core::{Capability, Refusal, Timestamp};
+use viewshed_service::access::Door;
+use viewshed_service::directory::me::{self, Me};
+use viewshed_service::{Caller, Error, Named, Paging, Service};
+
+use super::guard::SignedIn;
+use super::strings::Message;
+use super::{ApiError, Language, Result, Visit};
+use crate::session;
+
+/// Fills rows of two, three and four cards alike.
+pub const PAGE_SIZE: usize = 48;
+const NAMES_SHOWN: usize = 3;
+
+/// Extracting it needs a session, its CSRF token if the method is unsafe, and a capability that
+/// opens the path's section.
+#[derive(Clone)]
+pub struct Page {
+    pub caller: Caller,
+    pub person: Me,
+    pub csrf: String,
+    visit: Visit,
+}
+
+impl FromRequestParts<Service> for Page {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
+        let secret = session::secret(service, &parts.headers).ok_or(Error::Unauthenticated)?;
+        let caller = service.authenticate(&secret, Door::Portal).await?;
+        if !parts.method.is_safe() {
+            let token = parts.headers.get(session::CSRF_HEADER);
+            session::check_csrf(&secret, token.and_then(|token| token.to_str().ok()))?;
+        }
+        let person = me::get(&caller)?;
+        let mut visit = Visit::new(parts);
+        visit.language = Language::choose(&person.locale);
+        let page = Self { caller, person, csrf: session::csrf_token(&secret), visit };
+        if let Some(SignedIn(slot)) = parts.extensions.get() {
+            slot.get_or_init(|| page.clone());
+        }
+        if !page.section().is_open_to(page.person.capabilities) {
+            return Err(Refusal::forbidden("your roles do not open this part of the portal").into());
+        }
+        Ok(page)
+    }
+}
+
+impl Deref for Page {
+    type Target = Visit;
+
+    fn deref(&self) -> &Visit {
+        &self.visit
+    }
+}
+
+impl Page {
+    pub fn holds(&self, capability: Capability) -> bool {
+        self.person.capabilities.has(capability)
+    }
+
+    pub fn owns(&self, owner: &Option<Named>) -> bool {
+        owner.as_ref().is_some_and(|owner| owner.id == self.person.id)
+    }
+
+    /// The page of a list that the query asks for. The `pager` macro links to the others.
+    pub fn paging(&self) -> Paging {
+        Paging { page: Some(self.page_number() as u32), ..Paging::first(PAGE_SIZE as u32) }
+    }
+
+    pub(super) fn page_number(&self) -> usize {
+        self.param("page").parse::<u32>().map_or(1, |number| number.max(1) as usize)
+    }
+
+    /// In the person's own time zone.
+    pub fn date(&self, at: &Timestamp) -> String {
+        self.local(at, "")
+    }
+
+    pub fn date_time(&self, at: &Timestamp) -> String {
+        self.local(at, ", %H:%M")
+    }
+
+    fn local(&self, at: &Timestamp, time: &str) -> String {
+        let date = if self.language == Language::English { "%-d %b %Y" } else { "%d/%m/%Y" };
+        let zone = TimeZone::get(&self.person.timezone).unwrap_or(TimeZone::UTC);
+        zone.to_datetime(at.to_jiff()).strftime(&format!("{date}{time}")).to_string()
+    }
+
+    pub fn last_used(&self, at: &Option<Timestamp>) -> Message {
+        at.map_or(self.t("never-used"), |at| self.t("last-used").with("date", self.date(&at)))
+    }
+
+    pub fn size(&self, bytes: &i64) -> String {
+        match *bytes {
+            ..1_000 => format!("{bytes} B"),
+            ..1_000_000 => format!("{} KB", (bytes + 500) / 1_000),
+            _ => {
+                let size = format!("{:.1} MB", *bytes as f64 / 1e6);
+                if self.language == Language::English { size } else { size.replace('.', ",") }
+            }
+        }
+    }
+
+    /// The first few of `total` names, and how many more there are.
+    pub fn names(&self, names: impl Iterator<Item: Display>, total: usize) -> Message {
+        let shown = names.take(NAMES_SHOWN).join(", ");
+        self.t("names-and-more").with("names", shown).count(total.saturating_sub(NAMES_SHOWN))
+    }
+}

@@ -1,0 +1,117 @@
+// Every screen of the demo: its name, who opens it, its path, and what they do there first.
+
+import { pick } from "./browser.mjs";
+
+const press = (selector) => (page) => page.locator(selector).first().click();
+const answered = (page) => page.locator("[data-state=answered]").waitFor();
+
+async function editSharing(page) {
+  await page.locator("#share").click();
+  await page.locator("[data-effect=allow] [role=combobox]").fill("Customer");
+  await page.locator(".picker-list [role=option]", { hasText: "Customer Support" }).click();
+  await page.locator(".impact-line").waitFor();
+}
+
+async function openPicker(page) {
+  await page.locator("#share").click();
+  await page.locator("[data-effect=allow] [role=combobox]").click();
+  await page.locator(".picker-list [role=option]").first().waitFor();
+}
+
+async function fillPrompt(page) {
+  await page.getByLabel("company").fill("Harbour Foods");
+  await page.getByLabel("industry").fill("chilled distribution");
+}
+
+async function chooseLeaver(page) {
+  await pick(
+    page,
+    await page.locator("[role=search] name-picker").getAttribute("label"),
+    "Diego Alvarez",
+  );
+  await page.getByRole("link", { name: "Renewal Coach" }).waitFor();
+}
+
+export const SCREENS = [
+  ["sign-in", null, "/sign-in"],
+  ["spent-link", null, "/sign-in/link?token=spent"],
+  ["lesson", null, "/playground", answered],
+
+  ["library", "maya", "/", (page) => page.locator("level-badge .badge").first().waitFor()],
+  ["library-offered", "maya", "/?view=offered"],
+  ["library-empty", "maya", "/?view=removed"],
+  ["library-new", "maya", "/", press("[data-open=new]")],
+  [
+    "demo-switch",
+    "maya",
+    "/",
+    (page) => page.locator("[data-open=demo-people]").dispatchEvent("click"),
+  ],
+  ["prompt", "maya", "/resources/discovery-call", fillPrompt],
+  ["skill", "maya", "/resources/brand-voice"],
+  ["artifact", "maya", "/resources/pipeline-review"],
+  ["agent", "maya", "/resources/quote-builder"],
+  ["knowledge-base", "maya", "/resources/price-list"],
+  ["connected-app", "maya", "/resources/customer-records"],
+  ["new-skill", "maya", "/new/skill"],
+  ["new-app", "maya", "/new/connected_app"],
+  ["edit-prompt", "maya", "/resources/discovery-call/edit"],
+  ["edit-artifact", "maya", "/resources/pipeline-review/edit"],
+  ["edit-agent", "maya", "/resources/quote-builder/edit"],
+  ["confirm", "maya", "/resources/discovery-call/edit", press("[data-api^=DELETE]")],
+  ["sharing", "maya", "/resources/quote-builder", editSharing],
+  ["audience", "maya", "/resources/quote-builder/audience"],
+  ["playground", "maya", "/resources/quote-builder/playground?person=tom", answered],
+  ["history", "maya", "/resources/quote-builder/history"],
+  ["missing", "maya", "/resources/salary-bands"],
+  ["forbidden", "maya", "/directory"],
+  ["chat", "maya", "/chat"],
+  ["knowledge", "maya", "/knowledge"],
+  ["preferences", "maya", "/settings"],
+  ["tokens", "maya", "/settings/tokens"],
+  ["token-new", "maya", "/settings/tokens", press("[data-open=new-token]")],
+  ["mcp", "maya", "/settings/mcp"],
+  ["grants", "maya", "/settings/grants"],
+  ["memory", "maya", "/settings/memory"],
+  ["sharing-picker", "linh", "/resources/follow-up", openPicker],
+
+  ["inventory", "priya", "/review"],
+  ["by-person", "priya", "/review/person?person=tom"],
+  ["leavers", "priya", "/review/leavers", chooseLeaver],
+  ["audit", "priya", "/review/audit"],
+  ["unseen", "priya", "/resources/salary-bands/audience"],
+
+  ["people", "alex", "/directory"],
+  ["person", "alex", "/directory/people/diego"],
+  ["groups", "alex", "/directory/groups"],
+  ["group", "alex", "/directory/groups/contractors"],
+  ["departments", "alex", "/directory/departments"],
+  ["department", "alex", "/directory/departments/finance"],
+  ["roles", "alex", "/directory/roles"],
+  ["role", "alex", "/directory/roles/curator"],
+  ["import", "alex", "/directory/import"],
+  ["checklist", "alex", "/system"],
+  ["single-sign-on", "alex", "/system/sign-in"],
+  ["provisioning", "alex", "/system/provisioning"],
+  ["keys", "alex", "/system/keys"],
+  ["key-new", "alex", "/system/keys", press("[data-open=new-key]")],
+  ["models", "alex", "/system/models"],
+].map(([name, person, path, act]) => ({ name, person, path, act }));
+
+/** Returns a function that opens a screen, reusing one page for each person. */
+export function screenOpener(demo, { language = "en", ...options } = {}) {
+  const pages = new Map();
+  return async ({ person, path, act }) => {
+    if (!pages.has(person)) {
+      const settings = { locale: language, ...options };
+      pages.set(
+        person,
+        await (person ? demo.signIn(person, { language, ...settings }) : demo.visit(settings)),
+      );
+    }
+    const page = pages.get(person);
+    const response = await page.goto(path);
+    await act?.(page);
+    return { page, status: response.status() };
+  };
+}
