@@ -1,26 +1,125 @@
 //! Agents, their conversations, and the apps and models that they use.
+//!
+//! An agent is not trusted. Each message becomes a delivery, and `authority` decides afresh, at
+//! every attempt and every call, what that delivery is still good for.
 
+mod app_client;
 pub mod app_content;
+pub mod approvals;
+mod authority;
+pub mod calls;
+pub mod consent;
+pub mod conversations;
+pub mod events;
+pub mod keys;
+pub mod manifest;
+pub mod messages;
+pub mod models;
+pub mod profile;
+mod schemas;
+mod work;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
+use url::Url;
+use viewshed_core::{Change, Id, Refusal, check_line};
+pub use viewshed_store::agents::approvals::State as ApprovalState;
+pub use viewshed_store::agents::deliveries::Status as DeliveryStatus;
+pub use viewshed_store::agents::grants::{Scope, Scopes};
+use viewshed_store::agents::work::Of;
+use viewshed_store::agents::{grants, manifests};
+
+use crate::access::{Read, Writer};
+use crate::page::Window;
+use crate::{Authorized, Error, Page, Result, Service};
+
+/// Characters in a message, a reply, a draft or an agent's instructions.
+pub const MOST_TEXT: usize = 100_000;
+const MOST_SECRET: usize = 8_000;
 
 #[derive(Default)]
-pub(crate) struct State {}
+pub(crate) struct State {
+    streams: events::Streams,
+    /// Tells this node's scheduler that work may be due.
+    wake: Notify,
+}
 
 /// Starts the background work.
-pub(crate) async fn start(_service: &crate::Service) -> crate::Result<()> {
+pub(crate) async fn start(service: &Service) -> Result<()> {
+    events::listen(service).await?;
+    service.tasks.spawn(work::run(service.clone()));
     Ok(())
 }
 
 /// Runs within every commit that changes indexed records, before they are written.
-pub(crate) async fn on_changes(
-    _writer: &crate::access::Writer,
-    _changes: &[viewshed_core::Change],
-) -> crate::Result<()> {
+pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()> {
+    let (mut inactive, mut removed) = (Vec::new(), Vec::new());
+    for change in changes {
+        if let Change::Person(person) = change
+            && !person.is_active()
+        {
+            inactive.push(person.id.clone());
+            removed.extend(person.removed.then(|| person.id.clone()));
+        }
+    }
+    if !inactive.is_empty() {
+        work::cancel(writer, Of::People(&inactive)).await?;
+        grants::clear_people(writer.db(), writer.org(), &removed).await?;
+    }
     Ok(())
 }
 
 /// Everything bound to an agent, whoever can see it.
-pub(crate) async fn bindings_of(
-    _agent: &crate::Authorized<crate::access::Read>,
-) -> crate::Result<Vec<viewshed_core::Id>> {
-    Ok(Vec::new())
+pub(crate) async fn bindings_of(agent: &Authorized<Read>) -> Result<Vec<Id>> {
+    Ok(manifests::bindings(agent.caller().db(), agent.org(), agent.id()).await?)
+}
+
+/// Text that is not an id names nothing.
+fn id_or_missing(text: &str) -> Result<Id> {
+    Id::new(text).map_err(|_| Error::NotFound)
+}
+
+/// Judges the address of a relay, app or model that is being saved.
+fn check_address(service: &Service, field: &str, url: &str) -> Result<Url> {
+    service.config.egress.check(url).map_err(|error| {
+        let refused = error == viewshed_egress::Error::Refused;
+        let code = if refused { "egress_refused" } else { "invalid_request" };
+        Refusal::unprocessable(code, error.to_string()).at(field).into()
+    })
+}
+
+/// A bearer secret as people paste it. A blank one is none.
+fn check_secret(field: &str, secret: Option<String>) -> Result<Option<String>> {
+    let Some(secret) = secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty()) else {
+        return Ok(None);
+    };
+    check_line(field, secret, MOST_SECRET)?;
+    Ok(Some(secret.into()))
+}
+
+async fn open_secret(
+    service: &Service,
+    place: &[&str],
+    sealed: Option<&[u8]>,
+) -> Result<Option<String>> {
+    let Some(sealed) = sealed else { return Ok(None) };
+    let secret = service.master_key().await?.open(place, sealed)?;
+    Ok(Some(String::from_utf8(secret).map_err(anyhow::Error::from)?))
+}
+
+/// A page of rows that were filtered in memory, in ascending order of `key`.
+fn page_of<K: Ord + Serialize + DeserializeOwned, R>(
+    window: &Window<K>,
+    mut rows: Vec<R>,
+    key: impl Fn(&R) -> K,
+) -> Page<R> {
+    let total = rows.len();
+    rows.retain(|row| window.after.as_ref().is_none_or(|after| key(row) > *after));
+    rows.sort_by_cached_key(&key);
+    window.cut(total, rows.into_iter(), key, |row| row)
+}
+
+fn with_items<R, T>(page: &Page<R>, items: Vec<T>) -> Page<T> {
+    Page { items, total: page.total, next_cursor: page.next_cursor.clone() }
 }

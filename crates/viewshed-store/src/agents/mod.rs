@@ -1,1 +1,37 @@
-//! The tables of agents.
+//! Agents, models, connected apps, conversations, deliveries and approvals.
+//!
+//! A `put` writes a whole record, so its transaction must hold the organisation's lock.
+
+pub mod approvals;
+pub mod apps;
+pub mod conversations;
+pub mod deliveries;
+pub mod drafts;
+pub mod grants;
+pub mod manifests;
+pub mod messages;
+pub mod models;
+pub mod signals;
+pub mod work;
+
+/// Inserts or replaces one row, in a table whose key is `(org, id)`.
+macro_rules! put {
+    ($transaction:expr, $table:literal, { $($column:ident: $value:expr),* $(,)? }) => {{
+        let row: Vec<$crate::Value> = vec![$($value.into()),*];
+        let columns = &[$(stringify!($column)),*];
+        $crate::bulk::insert($transaction, $table, &["org", "id"], columns, [row].into_iter()).await
+    }};
+}
+
+/// Lets a record's field have the type that its `Json` or `Word` column wraps.
+macro_rules! unwrapped {
+    ($wrapper:ident<$inner:ty>) => {
+        impl From<$wrapper<$inner>> for $inner {
+            fn from(column: $wrapper<$inner>) -> Self {
+                column.0
+            }
+        }
+    };
+}
+
+use {put, unwrapped};

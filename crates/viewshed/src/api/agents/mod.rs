@@ -1,3 +1,25 @@
-pub(super) fn routes() -> super::Routes {
-    super::Routes::new()
+//! Agents, models, conversations, approvals and events, and the calls that agents make.
+
+mod approvals;
+mod calls;
+mod conversations;
+mod events;
+mod manifests;
+mod models;
+mod profiles;
+
+use super::Routes;
+
+pub(super) fn routes() -> Routes {
+    [
+        profiles::routes(),
+        manifests::routes(),
+        models::routes(),
+        conversations::routes(),
+        approvals::routes(),
+        events::routes(),
+        calls::routes(),
+    ]
+    .into_iter()
+    .fold(Routes::new(), Routes::merge)
 }

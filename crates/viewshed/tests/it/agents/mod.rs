@@ -1,1 +1,13 @@
-//! Tests of agents.
+//! Agents, against webhooks, model servers and MCP apps that each test runs on loopback.
+
+mod approvals;
+mod apps;
+mod audiences;
+mod conversations;
+mod deliveries;
+mod dishonest;
+mod events;
+mod manifests;
+mod models;
+pub mod rig;
+mod sources;

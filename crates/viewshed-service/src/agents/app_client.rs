@@ -1,0 +1,132 @@
+//! Talking MCP to a connected app. Causes are put in our own words, because the library's errors
+//! hold the app's address.
+
+use std::time::Duration;
+
+use rmcp::RoleClient;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, ProtocolVersion};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use viewshed_core::Id;
+use viewshed_egress::Egress;
+use viewshed_store::agents::approvals::{Arguments, State};
+use viewshed_store::agents::apps::{App, Tool};
+
+use super::app_content::secret_place;
+use super::open_secret;
+use crate::{Result, Service};
+
+const LIST_TIMEOUT: Duration = Duration::from_secs(8);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+const CALL_TIMEOUT: Duration = Duration::from_secs(60);
+const MOST_ANSWER_BYTES: usize = 4 << 20;
+const MOST_RESULT_BYTES: usize = 256 << 10;
+const MOST_PAGES: usize = 10;
+const MOST_TOOLS: usize = 500;
+const NO_ANSWER: &str = "the app did not answer in time";
+
+pub(super) struct Target {
+    egress: Egress,
+    url: String,
+    secret: Option<String>,
+}
+
+/// How a call ended: `succeeded`, `failed` or `unknown`.
+pub(super) struct Outcome {
+    pub state: State,
+    pub result: Option<Value>,
+    pub error: Option<String>,
+}
+
+impl Outcome {
+    pub fn without_result(state: State, cause: impl Into<String>) -> Self {
+        Self { state, result: None, error: Some(cause.into()) }
+    }
+
+    fn answered(state: State, result: Value) -> Self {
+        if result.to_string().len() > MOST_RESULT_BYTES {
+            return Self::without_result(state, "the result is over 256 KiB, and was not kept");
+        }
+        Self { state, result: Some(result), error: None }
+    }
+}
+
+impl Target {
+    pub async fn of(service: &Service, org: &Id, app: &App) -> Result<Self> {
+        let place = secret_place(org, &app.id);
+        let secret = open_secret(service, &place, app.sealed_secret.as_deref()).await?;
+        Ok(Self { egress: service.config.egress.clone(), url: app.url.clone(), secret })
+    }
+
+    async fn connect(self) -> Result<RunningService<RoleClient, ()>, String> {
+        let client = self.egress.check(&self.url).and_then(|url| self.egress.client_for(&url));
+        let client = client.map_err(|error| error.to_string())?;
+        let mut config = StreamableHttpClientTransportConfig::with_uri(self.url)
+            .max_sse_event_size(MOST_ANSWER_BYTES)
+            .max_json_response_size(MOST_ANSWER_BYTES)
+            // Recovering a session would send the call a second time.
+            .reinit_on_expired_session(false);
+        config.auth_header = self.secret;
+        let lifecycle = ClientLifecycleMode::Auto {
+            preferred_versions: vec![ProtocolVersion::LATEST],
+            legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+        };
+        let transport = StreamableHttpClientTransport::with_client(client, config);
+        let session = timeout(CONNECT_TIMEOUT, ().serve_with_lifecycle(transport, lifecycle)).await;
+        session.map_err(|_| NO_ANSWER)?.map_err(|error| {
+            let cause = if error.is_authorization_required() {
+                "the app did not accept its secret"
+            } else {
+                "the app could not be reached, refused its secret, or does not speak MCP over HTTP"
+            };
+            cause.into()
+        })
+    }
+
+    pub async fn list_tools(self) -> Result<Vec<Tool>, String> {
+        let listing = async {
+            let listed = self.connect().await?.list_all_tools_with_max_pages(MOST_PAGES).await;
+            listed.map_err(|_| "the app did not list its tools".to_owned())
+        };
+        let listed = timeout(LIST_TIMEOUT, listing).await.map_err(|_| NO_ANSWER)??;
+        let tools = listed.items.into_iter().take(MOST_TOOLS).map(|tool| Tool {
+            name: tool.name.into(),
+            description: tool.description.unwrap_or_default().into(),
+            input_schema: Value::Object((*tool.input_schema).clone()),
+        });
+        Ok(tools.collect())
+    }
+
+    /// Sends the call once, and never again whatever happens.
+    pub async fn call(self, tool: &str, arguments: Arguments) -> Outcome {
+        let session = match self.connect().await {
+            Ok(session) => session,
+            Err(cause) => return Outcome::without_result(State::Failed, cause),
+        };
+        let call = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        match timeout(CALL_TIMEOUT, session.call_tool_once(call)).await {
+            Ok(Ok(CallToolResponse::Complete(answer))) => {
+                let failed = answer.is_error == Some(true);
+                let mut result = json!({"content": answer.content});
+                if let Some(structured) = answer.structured_content {
+                    result["structuredContent"] = structured;
+                }
+                Outcome::answered(if failed { State::Failed } else { State::Succeeded }, result)
+            }
+            Ok(Ok(CallToolResponse::InputRequired(_))) => {
+                Outcome::without_result(State::Failed, "the app wanted more than was approved")
+            }
+            Ok(Err(ServiceError::McpError(refusal))) => {
+                let content = json!([{"type": "text", "text": refusal.message}]);
+                Outcome::answered(State::Failed, json!({"content": content}))
+            }
+            Ok(_) => {
+                Outcome::without_result(State::Unknown, "the call was sent, but no result came")
+            }
+            Err(_) => Outcome::without_result(State::Unknown, NO_ANSWER),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! What people and agents wrote.
+
+use serde::{Deserialize, Serialize};
+use viewshed_core::{Id, Timestamp};
+
+use super::deliveries::{Delivery, Sources, Status};
+use super::unwrapped;
+use crate::{Db, Json, Result, Transaction, Word, sql};
+
+/// A message, with what its delivery says about it.
+#[derive(Clone, sqlx::FromRow)]
+pub struct Message {
+    pub id: Id,
+    pub conversation: Id,
+    pub position: i64,
+    /// None for the agent.
+    pub author: Option<Id>,
+    pub text: String,
+    #[sqlx(try_from = "Json<Vec<Cited>>")]
+    pub citations: Vec<Cited>,
+    pub created_at: Timestamp,
+    #[sqlx(try_from = "Word<Status>")]
+    pub status: Status,
+    #[sqlx(try_from = "Json<Sources>")]
+    pub sources: Sources,
+}
+
+/// A passage as it was when an agent was given it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cited {
+    pub passage: Id,
+    /// Its id and name.
+    pub document: Option<(Id, String)>,
+    pub location: Option<String>,
+}
+
+unwrapped!(Json<Vec<Cited>>);
+
+pub struct NewMessage<'a> {
+    pub id: &'a Id,
+    pub author: Option<&'a Id>,
+    pub text: &'a str,
+    pub citations: &'a [Cited],
+    pub idempotency_key: Option<&'a str>,
+}
+
+const SELECT: &str = "SELECT m.*, d.status, d.sources FROM messages m
+    JOIN deliveries d ON d.org = m.org AND d.id = m.delivery WHERE m.org = $1";
+
+/// Adds to the end of the delivery's conversation.
+pub async fn append(
+    transaction: &Transaction,
+    org: &Id,
+    delivery: &Delivery,
+    message: NewMessage<'_>,
+) -> Result<()> {
+    let insert = sql("INSERT INTO messages
+         (org, conversation, id, author, delivery, text, citations, idempotency_key, created_at, position)
+         SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, COALESCE(MAX(position), 0) + 1
+         FROM messages WHERE org = $1 AND conversation = $2");
+    let insert = insert.bind(org).bind(&delivery.conversation).bind(message.id);
+    let insert = insert.bind(message.author).bind(&delivery.id).bind(message.text);
+    let insert = insert.bind(Json(message.citations)).bind(message.idempotency_key);
+    insert.bind(Timestamp::now()).execute(transaction).await.map(drop)
+}
+
+pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Message>> {
+    sql(format!("{SELECT} AND m.id = $2")).bind(org).bind(id).optional(db).await
+}
+
+pub async fn with_key(
+    db: &Db,
+    org: &Id,
+    conversation: &Id,
+    author: &Id,
+    key: &str,
+) -> Result<Option<Message>> {
+    let query = sql(format!(
+        "{SELECT} AND m.conversation = $2 AND m.author = $3 AND m.idempotency_key = $4"
+    ));
+    query.bind(org).bind(conversation).bind(author).bind(key).optional(db).await
+}
+
+pub async fn reply_to(db: &Db, org: &Id, delivery: &Id) -> Result<Option<Message>> {
+    let query = sql(format!("{SELECT} AND m.delivery = $2 AND m.author IS NULL"));
+    query.bind(org).bind(delivery).optional(db).await
+}
+
+pub async fn count(db: &Db, org: &Id, conversation: &Id) -> Result<usize> {
+    let query = sql("SELECT COUNT(*) FROM messages WHERE org = $1 AND conversation = $2");
+    query.bind(org).bind(conversation).count(db).await
+}
+
+/// Oldest first. Positions count from 1 and have no gaps, so `after` is also an offset.
+pub async fn page(
+    db: &Db,
+    org: &Id,
+    conversation: &Id,
+    after: usize,
+    limit: usize,
+) -> Result<Vec<Message>> {
+    let query = sql(format!(
+        "{SELECT} AND m.conversation = $2 AND m.position > $3 ORDER BY m.position LIMIT $4"
+    ));
+    query.bind(org).bind(conversation).bind(after).bind(limit).all(db).await
+}
+
+/// The messages and replies of the deliveries before this one, to the same relay address,
+/// newest first. A cancelled delivery's message is left out: it was not to reach the agent.
+pub async fn before(db: &Db, org: &Id, delivery: &Delivery, limit: usize) -> Result<Vec<Message>> {
+    let query = sql(format!(
+        "{SELECT} AND d.conversation = $2 AND d.position < $3 AND d.epoch = $4
+         AND d.status <> 'cancelled' ORDER BY d.position DESC, m.position DESC LIMIT $5"
+    ));
+    let query = query.bind(org).bind(&delivery.conversation).bind(delivery.position);
+    query.bind(delivery.epoch).bind(limit).all(db).await
+}

@@ -1,0 +1,38 @@
+//! Short messages between the nodes on one PostgreSQL. SQLite has one node, and needs none.
+
+use sqlx::postgres::{PgListener, PgPoolOptions};
+
+use crate::db::Pool;
+use crate::{Result, Store, Transaction, Value, sql};
+
+const CHANNEL: &str = "viewshed_agents";
+
+/// Sends each payload, of under 8,000 bytes, to every listener if the transaction commits.
+pub async fn send(transaction: &Transaction, payloads: Vec<String>) -> Result<()> {
+    if transaction.is_sqlite() {
+        return Ok(());
+    }
+    let notify = sql("SELECT pg_notify($1, payload) FROM unnest($2) AS payload");
+    notify.bind(CHANNEL).bind(Value::List(payloads)).execute(transaction).await.map(drop)
+}
+
+pub struct Listener(PgListener);
+
+impl Listener {
+    /// None on SQLite.
+    pub async fn connect(store: &Store) -> Result<Option<Self>> {
+        let Pool::Postgres(shared) = &store.readers else { return Ok(None) };
+        // A listener keeps its connection for good, so it takes none of the shared ones.
+        let own = PgPoolOptions::new().max_connections(1).max_lifetime(None).idle_timeout(None);
+        let own = own.connect_lazy_with((*shared.connect_options()).clone());
+        let mut listener = PgListener::connect_with(&own).await?;
+        listener.eager_reconnect(false);
+        listener.listen(CHANNEL).await?;
+        Ok(Some(Self(listener)))
+    }
+
+    /// The next payload, or none if the connection was lost, and some payloads with it.
+    pub async fn next(&mut self) -> Option<String> {
+        Some(self.0.try_recv().await.ok()??.payload().to_owned())
+    }
+}

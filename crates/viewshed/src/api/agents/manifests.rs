@@ -1,0 +1,71 @@
+use axum::body::Body;
+use axum::http::StatusCode;
+use utoipa_axum::routes;
+use viewshed_service::agents::keys::{self, AgentCredentials, Rotation};
+use viewshed_service::agents::manifest::{self, Manifest};
+use viewshed_service::parse_json;
+
+use crate::api::auth::Auth;
+use crate::api::extract::{Json, MOST_JSON_BYTES, Path, read_body};
+use crate::api::{Created, Result, Routes, created};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_manifest, put_manifest))
+        .routes(routes!(take_down, lift_takedown))
+        .routes(routes!(rotate_credentials))
+}
+
+/// An agent's relay, scopes and bindings. Needs write access.
+#[utoipa::path(get, path = "/v1/agents/{id}/manifest", tag = "agents",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The manifest", body = Manifest)))]
+async fn get_manifest(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Manifest>> {
+    Ok(Json(manifest::get(&caller, &id).await?))
+}
+
+/// Replaces the manifest. Needs write access, and read access to what is bound.
+///
+/// A new address ends the agent's credentials, deliveries, pending approvals and grants.
+#[utoipa::path(put, path = "/v1/agents/{id}/manifest", tag = "agents", request_body = Manifest,
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The manifest", body = Manifest)))]
+async fn put_manifest(
+    Auth(caller): Auth,
+    Path(id): Path<String>,
+    Json(new): Json<Manifest>,
+) -> Result<Json<Manifest>> {
+    Ok(Json(manifest::put(&caller, &id, new).await?))
+}
+
+/// Stops all of an agent's deliveries and calls at once. Needs write access.
+#[utoipa::path(put, path = "/v1/agents/{id}/takedown", tag = "agents",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "Taken down")))]
+async fn take_down(Auth(caller): Auth, Path(id): Path<String>) -> Result<StatusCode> {
+    manifest::set_taken_down(&caller, &id, true).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Lets an agent take messages again. Needs write access.
+#[utoipa::path(delete, path = "/v1/agents/{id}/takedown", tag = "agents",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "Lifted")))]
+async fn lift_takedown(Auth(caller): Auth, Path(id): Path<String>) -> Result<StatusCode> {
+    manifest::set_taken_down(&caller, &id, false).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Makes a new token and signing keys, and ends the old ones. Needs write access.
+#[utoipa::path(post, path = "/v1/agents/{id}/credentials", tag = "agents", request_body = Rotation,
+    params(("id" = String, Path)),
+    responses((status = 201, description = "Shown only now", body = AgentCredentials)))]
+async fn rotate_credentials(
+    Auth(caller): Auth,
+    Path(id): Path<String>,
+    body: Body,
+) -> Result<Created<AgentCredentials>> {
+    let body = read_body(body, MOST_JSON_BYTES).await?;
+    let rotation = if body.is_empty() { Rotation::default() } else { parse_json(&body)? };
+    Ok(created(keys::rotate(&caller, &id, rotation).await?))
+}
