@@ -32,9 +32,10 @@ impl Service {
                 _ => None,
             })
             .await?;
-        let caller = Caller { through, person };
-        caller.check_active()?;
-        Ok(caller)
+        if has_stale_claims(&through.index(), &person, Timestamp::now()) {
+            return Err(Error::Unauthenticated);
+        }
+        through.acting_as(&person)
     }
 
     pub async fn authenticate_key(&self, secret: &str, scope: KeyScope) -> Result<Operator> {
@@ -67,13 +68,16 @@ impl Service {
 }
 
 pub(super) fn check_usable(index: &Index, credential: &Credential, now: Timestamp) -> Result<()> {
-    // Groups from old claims may lack one that a deny names, so the person must sign in again.
     let stale_claims = match &credential.grant {
-        Grant::Token { person, .. } | Grant::Session { person } => index
-            .person(person)
-            .and_then(|person| person.claims_expire_at)
-            .is_some_and(|end| end <= now),
+        Grant::Token { person, .. } | Grant::Session { person } => {
+            has_stale_claims(index, person, now)
+        }
         _ => false,
     };
     if credential.is_expired(now) || stale_claims { Err(Error::Unauthenticated) } else { Ok(()) }
+}
+
+/// Groups from old claims may lack one that a deny names, so the person must sign in again.
+pub(crate) fn has_stale_claims(index: &Index, person: &str, now: Timestamp) -> bool {
+    index.person(person).and_then(|person| person.claims_expire_at).is_some_and(|end| end <= now)
 }

@@ -11,6 +11,7 @@ mod rates;
 mod writer;
 
 pub use authenticate::Door;
+pub(crate) use authenticate::has_stale_claims;
 pub use caller::{Caller, Operator};
 pub(crate) use proof::Locked;
 pub use proof::{Action, Authorized, Read, Review, Share, Write};

@@ -124,13 +124,13 @@ impl Writer {
     }
 
     pub async fn commit_with(self, progress: Progress<'_>) -> Result<Tally> {
-        let (changes, mut tally) = (self.finish(), Tally::new());
+        let (mut changes, mut tally) = (self.finish(), Tally::new());
         if !changes.is_empty() {
             // Before the records go, so that each subject can still see the rows that hang on them.
+            sso::on_changes(&self, &mut changes).await?;
             knowledge::on_changes(&self, &changes).await?;
             agents::on_changes(&self, &changes).await?;
             provisioning::on_changes(&self, &changes).await?;
-            sso::on_changes(&self, &changes).await?;
         }
         let person = self.caller.as_ref().map(Caller::person);
         let author = Author { person, credential: self.operator.credential(), at: self.now };

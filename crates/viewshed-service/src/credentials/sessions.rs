@@ -57,6 +57,10 @@ pub async fn invite(caller: &Caller, person: &str) -> Result<SignInLink> {
     if !caller.is_in_person() {
         return Err(Refusal::forbidden("a service key cannot make a sign-in link").into());
     }
+    if person.claims_expire_at.is_some() {
+        let detail = "groups come from sign-in claims, so they must use single sign-on";
+        return Err(Refusal::conflict("single_sign_on_required", detail).into());
+    }
     if !credentials::signed_in(writer.db(), caller.org(), std::slice::from_ref(&person.id))
         .await?
         .is_empty()
