@@ -1,9 +1,7 @@
 //! The directory from outside: SCIM and spreadsheets.
 
-/// Runs within every commit that changes indexed records, before they are written.
-pub(crate) async fn on_changes(
-    _writer: &crate::access::Writer,
-    _changes: &[viewshed_core::Change],
-) -> crate::Result<()> {
-    Ok(())
-}
+mod names;
+pub mod scim;
+pub mod user_types;
+
+pub(crate) use scim::links::{external_id_of, link_first_admin, on_changes, person_by_external_id};

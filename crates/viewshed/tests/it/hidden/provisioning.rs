@@ -2,5 +2,7 @@ use super::Case;
 use crate::support::App;
 
 pub async fn cases(_app: &App) -> Vec<Case> {
-    Vec::new()
+    ["GET /v1/user-types", "POST /v1/user-types", "DELETE /v1/user-types/{user_type}"]
+        .map(Case::TakesNoHiddenId)
+        .into()
 }

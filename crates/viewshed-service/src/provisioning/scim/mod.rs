@@ -1,0 +1,100 @@
+//! SCIM 2.0 (RFC 7643 and 7644) over the directory.
+//!
+//! A user or group is a JSON document in the spelling of [`schema`]. Every way of writing one, be it
+//! POST, PUT or PATCH, is read into the same [`operation`]s before the lock is taken. What the
+//! provider sent is kept, so that it reads back unaltered, and the directory's record follows it.
+//! A refusal's code is its `scimType`.
+
+pub mod discovery;
+mod filter;
+mod groups;
+pub(super) mod links;
+mod operation;
+mod patch;
+mod records;
+mod schema;
+mod search;
+mod users;
+mod view;
+
+pub use links::{Activity, activity};
+pub use search::{Search, search};
+use serde_json::Value;
+pub use view::Projection;
+use viewshed_core::{Id, Refusal};
+pub use viewshed_store::provisioning::Kind;
+
+use crate::{Error, Operator, Result, Service};
+
+/// Where the door is served.
+pub const BASE: &str = "/scim/v2";
+
+pub fn location(service: &Service, kind: Kind, id: &Id) -> String {
+    service.link(&format!("{BASE}{}/{id}", schema::resource_type(kind).endpoint))
+}
+
+pub async fn get(operator: &Operator, kind: Kind, id: &str, shown: &Projection) -> Result<Value> {
+    let (ids, shape) = ([known(id)?], shown.shape(kind));
+    let found = view::documents(operator, operator.db(), kind, &ids, shape.members()).await?;
+    found.into_iter().next().map(|document| shape.cut(document)).ok_or(Error::NotFound)
+}
+
+/// Returns the new user's or group's id.
+pub async fn create(operator: &Operator, kind: Kind, body: &[u8]) -> Result<Id> {
+    let operations = operation::of_document(kind, body)?;
+    match kind {
+        Kind::User => users::create(operator, operations).await,
+        Kind::Group => groups::write(operator, None, Base::Blank, operations).await,
+    }
+}
+
+pub async fn replace(operator: &Operator, kind: Kind, id: &str, body: &[u8]) -> Result<()> {
+    update(operator, kind, id, Base::Blank, operation::of_document(kind, body)?).await
+}
+
+/// All of the operations apply, or none.
+pub async fn modify(operator: &Operator, kind: Kind, id: &str, body: &[u8]) -> Result<()> {
+    update(operator, kind, id, Base::Current, operation::of_patch(kind, id, body)?).await
+}
+
+/// A user is disabled and hidden from SCIM, and nothing is erased. A group's denies stay in force.
+pub async fn delete(operator: &Operator, kind: Kind, id: &str) -> Result<()> {
+    match kind {
+        Kind::User => users::delete(operator, known(id)?).await,
+        Kind::Group => groups::delete(operator, known(id)?).await,
+    }
+}
+
+/// The document that a request's operations apply to.
+#[derive(Clone, Copy, PartialEq)]
+enum Base {
+    Blank,
+    Current,
+}
+
+async fn update(
+    operator: &Operator,
+    kind: Kind,
+    id: &str,
+    base: Base,
+    operations: Vec<operation::Operation>,
+) -> Result<()> {
+    match kind {
+        Kind::User => users::update(operator, known(id)?, base, operations).await,
+        Kind::Group => groups::write(operator, Some(known(id)?), base, operations).await.map(drop),
+    }
+}
+
+fn known(id: &str) -> Result<Id> {
+    Id::new(id).map_err(|_| Error::NotFound)
+}
+
+/// A 400. `detail` may quote the request, so it is cut short.
+fn bad(scim_type: &'static str, detail: impl AsRef<str>) -> Refusal {
+    Refusal::unprocessable(scim_type, detail.as_ref().chars().take(400).collect::<String>())
+}
+
+fn taken(attribute: &str, value: &str, holder: &Id) -> Error {
+    let detail = format!("{attribute} {value:?} already belongs to {holder}");
+    Refusal::conflict("uniqueness", detail).into()
+}
