@@ -1,3 +1,9 @@
+//! Knowledge bases and memory. `{kb}` is a base's id, or `me`.
+
+mod documents;
+mod passages;
+mod sources;
+
 pub(super) fn routes() -> super::Routes {
-    super::Routes::new()
+    documents::routes().merge(passages::routes()).merge(sources::routes())
 }

@@ -1,0 +1,141 @@
+//! From the address in someone's browser to the library and folder that it shows.
+
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use url::Url;
+
+use super::graph::{Graph, GraphError};
+
+/// A library or folder, by host and decoded path.
+#[derive(Debug, PartialEq)]
+pub(super) struct Address {
+    host: String,
+    path: Vec<String>,
+}
+
+pub(super) struct Folder {
+    pub drive: String,
+    pub id: String,
+}
+
+#[derive(Deserialize)]
+struct Found {
+    id: String,
+    #[serde(default, rename = "webUrl")]
+    web_url: String,
+    file: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Libraries {
+    value: Vec<Found>,
+    #[serde(rename = "@odata.nextLink")]
+    next: Option<String>,
+}
+
+const MAX_LIBRARY_PAGES: usize = 50;
+const MAX_SUBSITE_DEPTH: usize = 3;
+
+impl Address {
+    /// Takes a plain path, the address of a list view, or a `/:f:/r/` link.
+    pub fn parse(address: &str) -> Option<Self> {
+        let url = Url::parse(address.trim()).ok().filter(|url| url.scheme() == "https")?;
+        let shown = url.query_pairs().find(|(key, _)| key == "id" || key == "RootFolder");
+        let path = match shown {
+            Some((_, folder)) => folder,
+            None => percent_decode_str(url.path()).decode_utf8().ok()?,
+        };
+        let segments: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+        let segments = match segments.as_slice() {
+            [":f:", "r", rest @ ..] => rest,
+            // Other sharing links hold a token in place of a path.
+            [kind, ..] if kind.starts_with(':') => return None,
+            all => all,
+        };
+        let segments = match segments {
+            [rest @ .., "Forms", view] if view.ends_with(".aspx") => rest,
+            all => all,
+        };
+        let path = segments.iter().map(|&segment| segment.to_owned()).collect();
+        Some(Self { host: url.host_str()?.to_owned(), path })
+    }
+
+    pub async fn resolve(&self, graph: &mut Graph<'_>) -> Result<Folder, GraphError> {
+        let path: Vec<_> = self.path.iter().map(String::as_str).collect();
+        let is_collection = |first: &&str| {
+            ["sites", "teams", "personal"].iter().any(|kind| kind.eq_ignore_ascii_case(first))
+        };
+        let top = if path.first().is_some_and(is_collection) { 2 } else { 0 };
+        // The segment after a site names one of its libraries, or else a subsite.
+        for depth in (top..path.len()).take(1 + MAX_SUBSITE_DEPTH) {
+            let site = by_path(graph, &["sites"], &self.host, &path[..depth]).await?;
+            if let Some(drive) = library(graph, &site.id, path[depth]).await? {
+                let folder =
+                    by_path(graph, &["drives", &drive], "root", &path[depth + 1..]).await?;
+                return match folder.file {
+                    None => Ok(Folder { drive, id: folder.id }),
+                    Some(_) => Err(GraphError::NotFound),
+                };
+            }
+        }
+        Err(GraphError::NotFound)
+    }
+}
+
+/// Graph's `…/anchor:/some/path`.
+async fn by_path(
+    graph: &mut Graph<'_>,
+    before: &[&str],
+    anchor: &str,
+    path: &[&str],
+) -> Result<Found, GraphError> {
+    let anchor = if path.is_empty() { anchor.to_owned() } else { format!("{anchor}:") };
+    let address = graph.address(&[before, &[anchor.as_str()], path].concat());
+    graph.get(&address).await
+}
+
+/// Matches by address, since a library's name is translated and can be changed.
+async fn library(
+    graph: &mut Graph<'_>,
+    site: &str,
+    segment: &str,
+) -> Result<Option<String>, GraphError> {
+    let mut address = graph.address(&["sites", site, "drives"]);
+    for _ in 0..MAX_LIBRARY_PAGES {
+        let page: Libraries = graph.get(&address).await?;
+        let found = page.value.into_iter().find(|library| {
+            let own = Address::parse(&library.web_url).and_then(|mut own| own.path.pop());
+            own.is_some_and(|own| own.to_lowercase() == segment.to_lowercase())
+        });
+        match (found, page.next) {
+            (None, Some(next)) => address = next,
+            (found, _) => return Ok(found.map(|library| library.id)),
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Address;
+
+    #[test]
+    fn every_way_to_copy_a_folder_gives_one_address() {
+        let path = ["sites", "HR", "Shared Documents", "Q&A"].map(str::to_owned).to_vec();
+        let expected = Some(Address { host: "acme.example".to_owned(), path });
+        for address in [
+            " https://ACME.example/sites/HR/Shared Documents/Q&A/ ",
+            "https://acme.example/:f:/r/sites/HR/Shared%20Documents/Q%26A?csf=1&web=1",
+            "https://acme.example/sites/HR/Shared%20Documents/Forms/AllItems.aspx\
+             ?id=%2Fsites%2FHR%2FShared%20Documents%2FQ%26A&viewid=1",
+        ] {
+            assert_eq!(Address::parse(address), expected, "{address}");
+        }
+        assert_eq!(
+            Address::parse("https://acme.example/Docs/Forms/AllItems.aspx"),
+            Address::parse("https://acme.example/Docs")
+        );
+        assert_eq!(Address::parse("https://acme.example/:f:/s/HR/EoK3token"), None);
+    }
+}

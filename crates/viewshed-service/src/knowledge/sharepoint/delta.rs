@@ -1,0 +1,109 @@
+//! Reading a library's delta feed to its end.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use viewshed_store::knowledge::source_items::Item as StoredItem;
+
+use super::graph::{Graph, GraphError};
+
+const MAX_ITEMS: usize = 1_000_000;
+const MAX_PAGES: usize = 50_000;
+
+pub(super) struct Listing {
+    /// By item id; `None` for one that was deleted.
+    pub changes: HashMap<String, Option<StoredItem>>,
+    /// Whether this is the whole library, so that whatever it lacks is gone.
+    pub is_whole: bool,
+    pub delta_link: String,
+}
+
+#[derive(Deserialize)]
+struct Page {
+    value: Vec<Item>,
+    #[serde(rename = "@odata.nextLink")]
+    next_link: Option<String>,
+    #[serde(rename = "@odata.deltaLink")]
+    delta_link: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    id: String,
+    name: Option<String>,
+    size: Option<i64>,
+    e_tag: Option<String>,
+    last_modified_date_time: Option<String>,
+    parent_reference: Option<Parent>,
+    file: Option<File>,
+    deleted: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Parent {
+    id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    hashes: Option<Hashes>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Hashes {
+    quick_xor_hash: Option<String>,
+}
+
+impl Item {
+    fn into_change(self) -> (String, Option<StoredItem>) {
+        // Only the hash outlasts a rename, and it is not always there.
+        let version = self.file.map(|file| {
+            let hash = file.hashes.and_then(|hashes| hashes.quick_xor_hash);
+            hash.or(self.e_tag).or(self.last_modified_date_time).unwrap_or_default()
+        });
+        let item = StoredItem {
+            id: self.id.clone(),
+            parent: self.parent_reference.and_then(|parent| parent.id).unwrap_or_default(),
+            name: self.name.unwrap_or_default().replace(char::is_control, ""),
+            version,
+            size: self.size.unwrap_or_default(),
+            ..StoredItem::default()
+        };
+        (self.id, self.deleted.is_none().then_some(item))
+    }
+}
+
+/// Lists what changed since `delta_link`, or everything. A listing that fails returns no part.
+pub(super) async fn list(
+    graph: &mut Graph<'_>,
+    drive: &str,
+    delta_link: Option<&str>,
+) -> Result<Listing, GraphError> {
+    let beginning = graph.address(&["drives", drive, "root", "delta"]);
+    match follow(graph, delta_link.unwrap_or(&beginning), delta_link.is_none()).await {
+        Err(GraphError::Resync(afresh)) => follow(graph, &afresh.unwrap_or(beginning), true).await,
+        outcome => outcome,
+    }
+}
+
+async fn follow(graph: &mut Graph<'_>, first: &str, is_whole: bool) -> Result<Listing, GraphError> {
+    let mut changes = HashMap::new();
+    let mut address = first.to_owned();
+    for _ in 0..MAX_PAGES {
+        let page: Page = graph.get(&address).await?;
+        // An item can repeat, and its last appearance counts.
+        changes.extend(page.value.into_iter().map(Item::into_change));
+        if changes.len() > MAX_ITEMS {
+            break;
+        }
+        match (page.next_link, page.delta_link) {
+            (Some(next), _) => address = next,
+            (None, Some(delta_link)) => return Ok(Listing { changes, is_whole, delta_link }),
+            (None, None) => return Err(GraphError::Unexpected("the listing stops before its end")),
+        }
+    }
+    Err(GraphError::Unexpected("the library lists over a million items"))
+}

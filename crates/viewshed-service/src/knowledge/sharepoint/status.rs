@@ -1,0 +1,105 @@
+//! How a source and its files are doing, for those who may write to its base.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use viewshed_core::{Id, Timestamp};
+use viewshed_store::Db;
+use viewshed_store::knowledge::source_items::{self, Item};
+use viewshed_store::knowledge::sources::{self as stored, Source as Row};
+
+use super::find;
+use crate::access::Write;
+use crate::knowledge::base::Base;
+use crate::page::foreign_cursor;
+use crate::{Caller, Page, Paging, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SyncState {
+    Queued,
+    Syncing,
+    Synced,
+    Failed,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Source {
+    pub id: Id,
+    pub url: String,
+    pub tenant: String,
+    pub client_id: String,
+    pub interval_minutes: i64,
+    pub state: SyncState,
+    /// Why the last sync failed.
+    pub error: Option<String>,
+    /// When a sync last ran to its end.
+    pub synced_at: Option<Timestamp>,
+    /// How many files have each outcome.
+    pub files: BTreeMap<String, i64>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FileOutcome {
+    /// Its path within the source.
+    pub name: String,
+    /// `indexed`, `pending`, `download_failed`, or the code that an upload would be refused with.
+    pub outcome: String,
+    pub detail: Option<String>,
+}
+
+impl Source {
+    pub(super) async fn new(db: &Db, row: Row) -> Result<Self> {
+        let state = match row {
+            Row { lease: Some(_), .. } => SyncState::Syncing,
+            _ if row.due_at <= Timestamp::now() => SyncState::Queued,
+            Row { error: Some(_), .. } => SyncState::Failed,
+            _ => SyncState::Synced,
+        };
+        let files = source_items::tally(db, &row.org, &row.id).await?.into_iter().collect();
+        let Row { id, url, tenant, client_id, interval_minutes, error, synced_at, .. } = row;
+        Ok(Self { id, url, tenant, client_id, interval_minutes, state, error, synced_at, files })
+    }
+}
+
+/// Oldest first.
+pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Page<Source>> {
+    let window = paging.window::<(Timestamp, Id)>()?;
+    let base = Base::check::<Write>(caller, address)?;
+    let rows = stored::of_base(caller.db(), caller.org(), base.key()).await?;
+    let (total, key) = (rows.len(), |row: &Row| (row.created_at, row.id.clone()));
+    let rest = rows.into_iter().filter(|row| Some(key(row)) > window.after);
+    let page = window.cut(total, rest, key, |row| Source::new(caller.db(), row));
+    let items = futures_util::future::try_join_all(page.items).await?;
+    Ok(Page { items, total, next_cursor: page.next_cursor })
+}
+
+pub async fn open(caller: &Caller, address: &str, id: &str) -> Result<Source> {
+    let base = Base::check::<Write>(caller, address)?;
+    Source::new(caller.db(), find(caller.db(), caller.org(), &base, id).await?).await
+}
+
+/// What became of each file, by path.
+pub async fn files(
+    caller: &Caller,
+    address: &str,
+    id: &str,
+    paging: &Paging,
+) -> Result<Page<FileOutcome>> {
+    let window = paging.window::<(String, String)>()?;
+    let after = window.after.clone().unwrap_or_default();
+    if after.0.contains('\0') || after.1.contains('\0') {
+        return Err(foreign_cursor());
+    }
+    let source = open(caller, address, id).await?;
+    let (db, org, limit) = (caller.db(), caller.org(), window.limit + 1);
+    let rows = source_items::files(db, org, &source.id, after, window.skip, limit).await?;
+    let key = |item: &Item| (item.path.clone().unwrap_or_default(), item.id.clone());
+    let view = |item: Item| FileOutcome {
+        name: item.path.unwrap_or_default(),
+        outcome: item.outcome.unwrap_or_default(),
+        detail: item.detail,
+    };
+    Ok(window.page(source.files.values().sum::<i64>() as usize, rows, key, view))
+}

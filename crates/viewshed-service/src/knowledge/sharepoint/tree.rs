@@ -1,0 +1,59 @@
+//! A library's tree, kept by id: the feed gives no paths, and does not resend what is below a
+//! folder that was moved, renamed or deleted.
+
+use std::collections::HashMap;
+
+use viewshed_store::knowledge::source_items::Item;
+
+use super::delta::Listing;
+
+pub(super) const PENDING: &str = "pending";
+
+/// Deeper than SharePoint's longest path allows. It ends a walk round a cycle.
+const MOST_DEPTH: usize = 400;
+
+pub(super) type Tree = HashMap<String, Item>;
+
+/// The tree after a listing. A file within `folder` has its path, and is pending if it is new or
+/// has changed.
+pub(super) fn updated(old: &Tree, listing: Listing, folder: &str) -> Tree {
+    let mut tree = if listing.is_whole { Tree::new() } else { old.clone() };
+    for (id, change) in listing.changes {
+        match change {
+            Some(item) => tree.insert(id, item),
+            None => tree.remove(&id),
+        };
+    }
+    let files = tree.values().filter(|item| item.version.is_some());
+    let mut paths: HashMap<_, _> =
+        files.filter_map(|file| Some((file.id.clone(), path_of(&tree, file, folder)?))).collect();
+    for item in tree.values_mut() {
+        item.path = paths.remove(&item.id);
+        let unchanged = old.get(&item.id).filter(|old| {
+            old.path.is_some() && old.version == item.version && format_of(old) == format_of(item)
+        });
+        (item.outcome, item.detail) = match unchanged {
+            _ if item.path.is_none() => (None, None),
+            Some(old) => (old.outcome.clone(), old.detail.clone()),
+            None => (Some(PENDING.into()), None),
+        };
+    }
+    tree
+}
+
+fn format_of(file: &Item) -> Option<&'static str> {
+    viewshed_extract::check_name(&file.name).ok()
+}
+
+fn path_of(tree: &Tree, file: &Item, folder: &str) -> Option<String> {
+    let (mut names, mut parent) = (vec![file.name.as_str()], &file.parent);
+    while parent != folder {
+        let above = tree.get(parent).filter(|_| names.len() < MOST_DEPTH)?;
+        names.push(&above.name);
+        parent = &above.parent;
+    }
+    // A deleted folder takes its contents with it, the source's own folder too.
+    tree.get(folder)?;
+    names.reverse();
+    Some(names.join("/"))
+}
