@@ -1,13 +1,57 @@
-#[derive(clap::Args)]
-pub struct BackupArgs {}
+use std::fs::File;
+use std::io::{BufReader, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use viewshed_service::backup;
+
+use super::StoreArgs;
+use super::output::{Bar, print};
 
 #[derive(clap::Args)]
-pub struct RestoreArgs {}
-
-pub async fn backup(_args: BackupArgs, _store: &super::StoreArgs) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+pub struct BackupArgs {
+    /// A new file; - for standard output. The master key is not in it, so keep that too
+    file: PathBuf,
 }
 
-pub async fn restore(_args: RestoreArgs, _store: &super::StoreArgs) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+#[derive(clap::Args)]
+pub struct RestoreArgs {
+    /// What `viewshed backup` wrote; - for standard input
+    file: PathBuf,
+}
+
+pub async fn backup(BackupArgs { file }: BackupArgs, store: &StoreArgs) -> Result<()> {
+    let (config, bar) = (store.config()?, Bar::new("Opening the store"));
+    if file.as_os_str() == "-" {
+        ensure!(!std::io::stdout().is_terminal(), "redirect standard output, or name a file");
+        let written = backup::write(&config, std::io::stdout(), &bar.progress()).await;
+        return written.map(drop).context("the backup is incomplete");
+    }
+    ensure!(!file.exists(), "{} exists already; name a new file", file.display());
+    let write = async {
+        // Only its owner can read it, and it gets its name once it is whole and on the disk.
+        let folder = file.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let draft = tempfile::Builder::new().prefix(".viewshed-backup-").tempfile_in(folder)?;
+        let summary = backup::write(&config, draft.as_file(), &bar.progress()).await?;
+        draft.as_file().sync_all()?;
+        draft.persist_noclobber(&file)?;
+        #[cfg(unix)]
+        File::open(folder)?.sync_all()?;
+        anyhow::Ok(summary)
+    };
+    let summary = write.await.with_context(|| format!("{} was not written", file.display()))?;
+    drop(bar);
+    print(&summary)
+}
+
+pub async fn restore(RestoreArgs { file }: RestoreArgs, store: &StoreArgs) -> Result<()> {
+    let (config, bar) = (store.config()?, Bar::new("Opening the store"));
+    let restored = if file.as_os_str() == "-" {
+        backup::restore(&config, BufReader::new(std::io::stdin()), &bar.progress()).await
+    } else {
+        let input = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        backup::restore(&config, BufReader::new(input), &bar.progress()).await
+    };
+    drop(bar);
+    print(&restored.context("nothing was restored")?)
 }
