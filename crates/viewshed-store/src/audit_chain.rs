@@ -1,1 +1,143 @@
-//! The tables of audit_chain.
+//! Reading the audit trail, and the seals that chain it.
+
+use viewshed_core::{Id, Timestamp};
+
+use crate::{Db, Result, Sql, Transaction, Value, bulk, sql};
+
+/// An entry as it is stored. Ids are plain text, so that a row that was tampered with still reads.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Stored {
+    pub position: i64,
+    pub at: Timestamp,
+    pub actor: Option<String>,
+    pub credential: Option<String>,
+    pub action: String,
+    pub resource: Option<String>,
+    pub subject: Option<String>,
+    pub flag: Option<String>,
+    pub state_before: Option<String>,
+    pub state_after: Option<String>,
+    /// None until it is sealed.
+    pub hash: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, sqlx::FromRow)]
+pub struct Seal {
+    pub position: i64,
+    pub hash: Vec<u8>,
+}
+
+/// How far an organisation's trail has been written, and how far sealed.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Extent {
+    pub org: Id,
+    pub written: i64,
+    pub sealed: i64,
+}
+
+/// Which entries to read. Every condition that is set must hold.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub resource: Option<Id>,
+    pub actor: Option<Id>,
+    pub subject: Option<Id>,
+    /// Any of these, if there are some.
+    pub actions: Vec<String>,
+    pub flagged: Option<bool>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    /// Positions, both exclusive.
+    pub after: Option<i64>,
+    pub before: Option<i64>,
+}
+
+const ENTRIES: &str = "SELECT position, at, actor, credential, action, resource, subject, flag,
+    state_before, state_after,
+    (SELECT hash FROM audit_seals s WHERE s.org = e.org AND s.position = e.position) AS hash";
+
+const EXTENTS: &str = "SELECT id AS org, audit_count AS written,
+    COALESCE((SELECT MAX(position) FROM audit_seals WHERE org = o.id), 0) AS sealed
+    FROM organisations o";
+
+impl Selection {
+    pub fn after(position: i64) -> Self {
+        Self { after: Some(position), ..Self::default() }
+    }
+
+    pub async fn count(&self, db: &Db, org: &Id) -> Result<usize> {
+        self.query(org, "SELECT COUNT(*)", "").count(db).await
+    }
+
+    pub async fn newest(&self, db: &Db, org: &Id, skip: usize, most: usize) -> Result<Vec<Stored>> {
+        let order = format!("ORDER BY position DESC LIMIT {most} OFFSET {skip}");
+        self.query(org, ENTRIES, &order).all(db).await
+    }
+
+    /// Hands over the entries as they arrive, oldest first.
+    pub async fn oldest(
+        &self,
+        db: &Db,
+        org: &Id,
+        most: usize,
+        take: impl FnMut(Stored) + Send,
+    ) -> Result<()> {
+        self.query(org, ENTRIES, &format!("ORDER BY position LIMIT {most}")).each(db, take).await
+    }
+
+    /// Names only the conditions that are set, so that the database can choose an index.
+    fn query(&self, org: &Id, columns: &str, order: &str) -> Sql {
+        let conditions = [
+            ("org = ?", Some(org.into())),
+            ("resource = ?", self.resource.as_ref().map(Value::from)),
+            ("actor = ?", self.actor.as_ref().map(Value::from)),
+            ("subject = ?", self.subject.as_ref().map(Value::from)),
+            ("action = ANY(?)", (!self.actions.is_empty()).then(|| Value::list(&self.actions))),
+            ("at >= ?", self.since.map(Value::from)),
+            ("at < ?", self.until.map(Value::from)),
+            ("position > ?", self.after.map(Value::from)),
+            ("position < ?", self.before.map(Value::from)),
+        ];
+        let (mut tests, mut values) = (Vec::new(), Vec::new());
+        for (test, value) in conditions {
+            if let Some(value) = value {
+                values.push(value);
+                tests.push(test.replace('?', &format!("${}", values.len())));
+            }
+        }
+        let flag_test = |flagged| if flagged { "flag IS NOT NULL" } else { "flag IS NULL" };
+        tests.extend(self.flagged.map(flag_test).map(String::from));
+        let tests = tests.join(" AND ");
+        sql(format!("{columns} FROM audit_entries e WHERE {tests} {order}")).bind_all(values)
+    }
+}
+
+pub async fn extents(db: &Db) -> Result<Vec<Extent>> {
+    sql(EXTENTS).all(db).await
+}
+
+pub async fn extent(db: &Db, org: &Id) -> Result<Extent> {
+    sql(format!("{EXTENTS} WHERE id = $1")).bind(org).one(db).await
+}
+
+/// The empty seal at position 0 if there is none yet.
+pub async fn last_seal(db: &Db, org: &Id) -> Result<Seal> {
+    let last = sql("SELECT position, hash FROM audit_seals WHERE org = $1
+         ORDER BY position DESC LIMIT 1");
+    Ok(last.bind(org).optional(db).await?.unwrap_or_default())
+}
+
+pub async fn seal_at(db: &Db, org: &Id, position: i64) -> Result<Option<Seal>> {
+    let query = sql("SELECT position, hash FROM audit_seals WHERE org = $1 AND position = $2");
+    query.bind(org).bind(position).optional(db).await
+}
+
+/// Returns false, and adds none, if another node has sealed any of these positions.
+pub async fn add_seals(transaction: Transaction, org: &Id, seals: Vec<Seal>) -> Result<bool> {
+    let rows =
+        seals.into_iter().map(|seal| vec![org.into(), seal.position.into(), seal.hash.into()]);
+    match bulk::insert(&transaction, "audit_seals", &[], &["org", "position", "hash"], rows).await {
+        Ok(()) => transaction.commit().await.map(|()| true),
+        Err(error) if error.is_unique_violation() => Ok(false),
+        Err(error) => Err(error),
+    }
+}

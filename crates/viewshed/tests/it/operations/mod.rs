@@ -1,1 +1,36 @@
-//! Tests of operations.
+//! Running it: the audit trail, backups, several nodes, crashes and a proxy.
+
+mod audit_api;
+mod audit_chain;
+mod backup;
+
+use viewshed_store::sql;
+
+use crate::support::Store;
+
+/// Runs statements straight on the database, as whoever holds it could.
+async fn tamper(store: &Store, statements: &[&str]) {
+    let database = store.open().await;
+    let transaction = database.begin().await.unwrap();
+    for statement in statements {
+        sql(statement.to_string()).execute(&transaction).await.unwrap();
+    }
+    transaction.commit().await.unwrap();
+    database.close().await;
+}
+
+/// Gives `to` the master key of `from`.
+fn share_master_key(from: &Store, to: &Store) {
+    std::fs::create_dir_all(to.data()).unwrap();
+    std::fs::copy(from.data().join("master.key"), to.data().join("master.key")).unwrap();
+}
+
+/// Import lines for `count` prompts of Ana's, whose ids start with `prefix`.
+fn prompts(prefix: &str, count: usize) -> String {
+    let line = |number| {
+        let id = format!("{prefix}{number}");
+        let record = serde_json::json!({"kind": "resource", "id": id, "type": "prompt", "name": id, "owner": "ana"});
+        format!("{record}\n")
+    };
+    (0..count).map(line).collect()
+}
