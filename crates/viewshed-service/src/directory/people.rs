@@ -16,18 +16,24 @@ pub struct PersonView {
     pub name: String,
     pub email: String,
     #[serde(flatten)]
-    #[schema(value_type = PersonFields)]
+    #[schema(value_type = PersonDetails)]
     pub details: Option<PersonDetails>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct PersonDetails {
+    #[schema(required = false)]
     pub locale: String,
+    #[schema(required = false)]
     pub timezone: String,
     pub department: Option<Id>,
+    #[schema(required = false)]
     pub groups: Vec<Id>,
+    #[schema(required = false)]
     pub roles: Vec<Id>,
+    #[schema(required = false)]
     pub suspended: bool,
+    #[schema(required = false)]
     pub disabled: bool,
 }
 

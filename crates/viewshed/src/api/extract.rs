@@ -1,17 +1,16 @@
 //! Extractors for a request's input, which refuse in the API's own forms.
 
-use axum::body::{Body, HttpBody};
+use axum::body::Body;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::header::IF_MATCH;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
-use viewshed_core::Refusal;
 use viewshed_service::{Error, Paging, parse_json};
 
+pub use super::body::read_body;
 use super::{ApiError, Result};
 
 pub const MOST_JSON_BYTES: usize = 4 << 20;
@@ -40,25 +39,6 @@ pub struct NameFilter {
 }
 
 pub struct IfMatch(pub Option<String>);
-
-/// Reads a body of at most `most` bytes. One that says it is larger is refused unread.
-pub async fn read_body(body: Body, most: usize) -> viewshed_service::Result<Vec<u8>> {
-    let too_large =
-        || Refusal::too_large(format!("the body is over the limit of {} MiB", most >> 20));
-    if body.size_hint().lower() > most as u64 {
-        return Err(too_large().into());
-    }
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = chunks.next().await {
-        let chunk =
-            chunk.map_err(|_| Error::invalid("the body was cut off, or came too slowly"))?;
-        if bytes.len() + chunk.len() > most {
-            return Err(too_large().into());
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(bytes)
-}
 
 impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
     type Rejection = ApiError;

@@ -79,7 +79,7 @@ async fn download_skill(RequireAccess(proof): RequireAccess<Read>) -> Result<Res
 
 /// Replaces a skill with the zipped folder in the body. Needs write access.
 #[utoipa::path(put, path = "/v1/resources/{id}/archive", tag = "resources",
-    request_body(content = Binary, content_type = "application/zip"),
+    request_body(content = Binary, content_type = "application/octet-stream"),
     responses((status = 200, description = "The skill", body = OpenResource)))]
 async fn upload_skill(
     Auth(caller): Auth,

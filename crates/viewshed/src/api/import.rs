@@ -20,7 +20,7 @@ pub(super) fn routes() -> Routes {
 
 /// Imports JSON Lines, all or nothing. Needs a key with the scope `import`.
 #[utoipa::path(post, path = "/v1/import", tag = "import", params(ImportOptions),
-    request_body(content = Binary, content_type = "application/jsonl"),
+    request_body(content = Binary, content_type = "application/octet-stream"),
     responses((status = 200, description = "What changed", body = ImportReport)))]
 async fn import_records(
     State(service): State<Service>,

@@ -3,6 +3,7 @@
 mod agents;
 mod audit;
 pub mod auth;
+mod body;
 mod credentials;
 pub mod download;
 pub mod extract;
