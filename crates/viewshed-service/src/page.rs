@@ -22,7 +22,7 @@ pub struct Paging {
     /// The `next_cursor` of the page before. Not together with `page`.
     pub cursor: Option<String>,
     /// A page's number, from 1.
-    #[param(minimum = 1)]
+    #[param(minimum = 1, maximum = 4294967295_u32, format = Int64)]
     pub page: Option<u32>,
 }
 
