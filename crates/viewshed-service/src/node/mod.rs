@@ -151,6 +151,7 @@ impl Service {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
+        audit_trail::seal_before_closing(self).await;
         self.store.close().await;
     }
 
