@@ -25,7 +25,10 @@ export async function closeBrowser() {
 
 /** A page in a fresh profile. `size` is "desktop" or "phone", `theme` "light" or "dark". */
 export async function newPage(baseURL, { size = "desktop", theme = "light", ...options } = {}) {
-  launched ??= chromium.launch({ executablePath: findChromium() });
+  launched ??= chromium.launch({
+    executablePath: findChromium(),
+    args: ["--font-render-hinting=none"],
+  });
   const context = await (await launched).newContext({
     baseURL,
     viewport: SIZES[size],

@@ -65,7 +65,7 @@ failure-home = Go to the library
 
 ## The demo
 
-demo-note = This is a made-up company. Each person here sees a different library.
+demo-note = A made-up company, where each person sees a different library.
 demo-switch = Switch person
 demo-person-maya = Leads Sales, and shares its agents and prompts
 demo-person-linh = Works in Sales

@@ -20,6 +20,7 @@ import { ruleFor } from "./draft.js";
 
 /** @type {Level[]} */
 const LEVELS = ["everyone", "restricted", "private"];
+const RULES_SHOWN = 20;
 
 /** @param {Editing} editing */
 export function editor(editing) {
@@ -78,14 +79,24 @@ function levelChoice({ saved, draft, may, changed }, level) {
 function ruleList(editing, effect) {
   const { draft, saved, may } = editing;
   const rows = h("ul", { class: "rows plain" });
+  let folded = draft[effect].length > RULES_SHOWN;
+  const onclick = () => {
+    folded = false;
+    draw();
+    picker.focus();
+  };
   const draw = () => {
     const { owner } = saved;
-    const ownerRow =
-      effect === "allow" && owner && h("li", {}, identity("person", owner.name, t("owner")));
+    const all = draft[effect];
+    // What this person has just added is never folded away.
+    const shown = all.filter((rule, index) => !folded || index < RULES_SHOWN || rule.detail);
+    const more = t("sheet-show-all", { count: all.length });
     fill(
       rows,
-      ownerRow,
-      draft[effect].map((rule) => ruleRow(editing, effect, rule, remove)),
+      effect === "allow" && owner && h("li", {}, identity("person", owner.name, t("owner"))),
+      shown.map((rule) => ruleRow(editing, effect, rule, remove)),
+      shown.length < all.length &&
+        h("li", {}, h("button", { class: "button small", onclick }, more)),
     );
     rows.hidden = rows.childElementCount === 0;
   };
