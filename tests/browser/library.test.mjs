@@ -81,6 +81,7 @@ test("a prompt is made, filled in, copied, edited and deleted", async () => {
     await olive.locator("[name='content.text']").inputValue(),
     "\nDear {{who}},\n  {{ what }} for {{who}}.",
   );
+  assert.equal(await olive.getByLabel("Name").inputValue(), "Greeting");
   await server.api("olive", "PATCH", `/v1${path}`, { description: "Edited elsewhere" });
   await olive.getByLabel("Name").fill("Mine");
   await button(olive, "Save").click();
