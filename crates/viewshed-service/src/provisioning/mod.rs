@@ -2,6 +2,7 @@
 
 mod names;
 pub mod scim;
+pub mod spreadsheet;
 pub mod user_types;
 
 pub(crate) use scim::links::{external_id_of, link_first_admin, on_changes, person_by_external_id};

@@ -1,11 +1,12 @@
-//! Outside sources know groups and departments by name alone.
+//! Outside sources know people by email, and groups and departments by name.
 
 use itertools::Itertools;
-use viewshed_core::{Id, Listed, NameKey, PrincipalSet};
+use unicode_normalization::UnicodeNormalization;
+use viewshed_core::{Id, Index, Listed, NameKey, Person, PrincipalSet};
 
-/// The form in which two spellings are the same name: case and spacing differ, accents do not.
+/// The form in which two spellings are one name: case and spacing may differ, but not accents.
 pub(super) fn key(name: &str) -> String {
-    name.split_whitespace().join(" ").to_lowercase()
+    name.split_whitespace().join(" ").to_lowercase().nfc().collect()
 }
 
 /// The members of `set` whose name is `name` apart from case and accents, by binary search.
@@ -17,4 +18,9 @@ pub(super) fn alike<'a, T: Listed>(
     let start = Id::new("-").ok().map(|lowest| NameKey::new(name, &lowest));
     let has_name = |found: &&T| found.name_key() == NameKey::new(name, id_of(found));
     set.sorted(start.as_ref()).take_while(has_name).collect()
+}
+
+/// Whether this is a first admin whose email the directory's own record of them has too.
+pub(super) fn is_stood_for(index: &Index, person: &Person) -> bool {
+    person.first_admin && index.person_by_email(&person.email).is_some_and(|p| p.id != person.id)
 }

@@ -1,14 +1,56 @@
+use axum::body::Body;
 use axum::http::StatusCode;
+use axum::response::Response;
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
+use viewshed_service::provisioning::spreadsheet::{self, SpreadsheetReport};
 use viewshed_service::provisioning::user_types::{self, NewUserTypeMapping, UserTypeMapping};
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, Path};
+use super::download::{self, Binary, Disposition};
+use super::extract::{Json, Listing, Path, Query, read_body};
 use super::{Created, Result, Routes, created};
 
+const MOST_SPREADSHEET_BYTES: usize = 32 << 20;
+
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(list_user_types, map_user_type)).routes(routes!(unmap_user_type))
+    Routes::new()
+        .routes(routes!(export_people, import_people))
+        .routes(routes!(list_user_types, map_user_type))
+        .routes(routes!(unmap_user_type))
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields, default)]
+#[into_params(parameter_in = Query)]
+struct Trial {
+    /// Check everything and report what would change, but save nothing.
+    dry_run: bool,
+}
+
+/// Everyone, as a CSV file that can be edited and imported again. Needs `directory.manage`.
+#[utoipa::path(get, path = "/v1/people.csv", tag = "directory",
+    responses((status = 200, description = "The file", body = Binary, content_type = "text/csv")))]
+async fn export_people(Auth(caller): Auth) -> Result<Response> {
+    let file = tokio::task::block_in_place(|| spreadsheet::export(&caller))?;
+    Ok(download::file("people.csv", "text/csv", file.into_bytes(), Disposition::Attachment))
+}
+
+/// Adds and updates people from a CSV file, all or nothing. Needs `directory.manage`, and whatever
+/// the same changes would need one by one.
+#[utoipa::path(post, path = "/v1/people.csv", tag = "directory", params(Trial),
+    request_body(content = Binary, content_type = "text/csv"),
+    responses((status = 200, description = "What changed", body = SpreadsheetReport)))]
+async fn import_people(
+    Auth(caller): Auth,
+    Query(trial): Query<Trial>,
+    body: Body,
+) -> Result<Json<SpreadsheetReport>> {
+    spreadsheet::check_may_import(&caller)?;
+    let file = read_body(body, MOST_SPREADSHEET_BYTES).await?;
+    Ok(Json(spreadsheet::import(&caller, &file, trial.dry_run).await?))
 }
 
 /// The groups that follow a value of SCIM's `userType`. Needs `settings.manage`.

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Either::{Left, Right};
+use itertools::Itertools;
 use serde_json::{Map, Value};
 use viewshed_core::{Id, Refusal, Source, UnitKind};
 use viewshed_store::{Db, provisioning};
@@ -133,20 +135,17 @@ async fn all(operator: &Operator, db: &Db, kind: Kind) -> Result<Vec<Id>> {
     let mut ids: Vec<Id> = match kind {
         Kind::User => {
             let deleted = provisioning::deleted_users(db, org).await?;
-            let (doubles, mut ids): (Vec<_>, Vec<_>) = {
+            let (doubles, mut ids): (Vec<Id>, Vec<Id>) = {
                 let index = operator.index();
                 let people = index.people();
                 let kept = people.sorted(None).filter(|person| !deleted.contains(&person.id));
-                let (doubles, rest): (Vec<_>, Vec<_>) =
-                    kept.partition(|person| view::is_stood_for(&index, person));
-                let ids = |people: Vec<&viewshed_core::Person>| {
-                    people.into_iter().map(|person| person.id.clone()).collect()
-                };
-                (ids(doubles), ids(rest))
+                kept.partition_map(|person| {
+                    let is_double = names::is_stood_for(&index, person);
+                    if is_double { Left(person.id.clone()) } else { Right(person.id.clone()) }
+                })
             };
-            ids.extend(
-                provisioning::sent(db, org, kind, &doubles).await?.into_iter().map(|s| s.id),
-            );
+            let written = provisioning::sent(db, org, kind, &doubles).await?;
+            ids.extend(written.into_iter().map(|sent| sent.id));
             ids
         }
         Kind::Group => {

@@ -143,11 +143,9 @@ pub(super) fn seen_person<'a>(
     id: &Id,
     sent: Option<&Sent>,
 ) -> Option<&'a Person> {
-    index.person(id).filter(|person| sent.map_or(!is_stood_for(index, person), |s| !s.deleted))
-}
-
-pub(super) fn is_stood_for(index: &Index, person: &Person) -> bool {
-    person.first_admin && index.person_by_email(&person.email).is_some_and(|p| p.id != person.id)
+    index
+        .person(id)
+        .filter(|person| sent.map_or(!names::is_stood_for(index, person), |s| !s.deleted))
 }
 
 /// The attributes of a user that can be written.

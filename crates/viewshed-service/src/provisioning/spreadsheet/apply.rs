@@ -1,0 +1,163 @@
+//! What each row does to the directory.
+
+use foldhash::HashMap;
+use viewshed_core::{Draft, Id, Person, Refusal, Source, Target, Unit, UnitKind};
+
+use super::cells::Row;
+use super::sheet::at;
+use super::{RowChange, SpreadsheetOutcome};
+use crate::Progress;
+use crate::provisioning::names;
+
+const GROUP_SEPARATORS: [char; 2] = [';', '|'];
+/// What people and programs write for "nothing". No group or department is made of one.
+const PLACEHOLDERS: [&str; 8] = ["-", "--", "–", "—", "n/a", "none", "null", "nan"];
+const ROWS_REPORTED: usize = 200;
+const PROGRESS_STEP: usize = 4_096;
+
+/// The groups, or the departments, by name.
+struct Units {
+    kind: UnitKind,
+    by_name: HashMap<String, Vec<Unit>>,
+    /// The most group separators within one name.
+    most_separators: usize,
+    made: Vec<String>,
+}
+
+pub(super) fn rows(
+    draft: &mut Draft,
+    rows: &[Row],
+    progress: Progress,
+) -> Result<SpreadsheetOutcome, Refusal> {
+    let mut departments = Units::of(draft, UnitKind::Department);
+    let mut groups = Units::of(draft, UnitKind::Group);
+    let mut people = Vec::new();
+    for (done, row) in rows.iter().enumerate() {
+        if done % PROGRESS_STEP == 0 {
+            progress("Checking", done, rows.len());
+        }
+        let change = apply(draft, row, &mut departments, &mut groups);
+        let change = change.map_err(|why| at(row.number, why))?;
+        people.extend(change.filter(|_| people.len() < ROWS_REPORTED));
+    }
+    Ok(SpreadsheetOutcome { new_departments: departments.made, new_groups: groups.made, people })
+}
+
+fn apply(
+    draft: &mut Draft,
+    row: &Row,
+    departments: &mut Units,
+    groups: &mut Units,
+) -> Result<Option<RowChange>, Refusal> {
+    let old = draft.person_by_email(&row.email).cloned();
+    let mut new = match (&old, &row.name) {
+        (Some(old), _) => old.clone(),
+        (None, Some(name)) => Person::new(Id::random("per"), name, &row.email),
+        (None, None) => {
+            return Err(Refusal::invalid(format!("{} is new here, and needs a name", row.email)));
+        }
+    };
+    new.name = row.name.clone().unwrap_or(new.name);
+    new.locale = row.locale.clone().unwrap_or(new.locale);
+    new.timezone = row.timezone.clone().unwrap_or(new.timezone);
+    new.department = match row.department.as_deref() {
+        None => new.department,
+        Some("") => None,
+        Some(name) => departments.find(draft, name, new.department.as_slice())?.pop(),
+    };
+    if let Some(cell) = &row.groups {
+        // The cell replaces the groups that are kept here, and no other source's.
+        let current = new.groups.clone();
+        let source = |id: &Id| draft.unit(&Target::Group(id.clone())).map(|group| group.source);
+        new.groups.retain(|id| source(id) != Some(Source::Local));
+        for name in groups.split(cell) {
+            new.groups.extend(groups.find(draft, name, &current)?);
+        }
+        new.groups.sort_unstable();
+        new.groups.dedup();
+    }
+    if old.as_ref() == Some(&new) {
+        return Ok(None);
+    }
+    let (before, after): (Vec<_>, Vec<_>) =
+        (old.iter().flat_map(Person::units).collect(), new.units().collect());
+    let only_in = |these: &[Target], others: &[Target]| {
+        let units = these.iter().filter(|unit| !others.contains(unit));
+        let mut names: Vec<_> = units.filter_map(|u| Some(draft.unit(u)?.name.clone())).collect();
+        names.sort_unstable();
+        names
+    };
+    let change = RowChange {
+        row: row.number,
+        email: new.email.clone(),
+        name: new.name.clone(),
+        is_new: old.is_none(),
+        joins: only_in(&after, &before),
+        leaves: only_in(&before, &after),
+    };
+    draft.put_person(new).map(|()| Some(change))
+}
+
+impl Units {
+    fn of(draft: &Draft, kind: UnitKind) -> Self {
+        let mut by_name: HashMap<String, Vec<Unit>> = HashMap::default();
+        for unit in draft.stored().units(kind).sorted(None) {
+            by_name.entry(names::key(&unit.name)).or_default().push(unit.clone());
+        }
+        let separators = by_name.keys().map(|name| name.matches(GROUP_SEPARATORS).count());
+        Self { kind, most_separators: separators.max().unwrap_or(0), by_name, made: Vec::new() }
+    }
+
+    /// The names in a cell. A group that has a separator in its own name stays whole.
+    fn split<'a>(&self, mut cell: &'a str) -> Vec<&'a str> {
+        let mut found = Vec::new();
+        while !cell.is_empty() {
+            let ends = cell.match_indices(GROUP_SEPARATORS).map(|(end, _)| end).chain([cell.len()]);
+            let ends: Vec<usize> = ends.take(self.most_separators + 1).collect();
+            let known = ends[1..].iter().rfind(|&&end| self.knows(&cell[..end]));
+            let end = *known.unwrap_or(&ends[0]);
+            found.extend(Some(cell[..end].trim()).filter(|name| !name.is_empty()));
+            cell = cell.get(end + 1..).unwrap_or_default();
+        }
+        found
+    }
+
+    fn knows(&self, name: &str) -> bool {
+        self.by_name.contains_key(&names::key(name))
+    }
+
+    /// What a name means for someone who is in `current`, made if it is new.
+    fn find(&mut self, draft: &mut Draft, name: &str, current: &[Id]) -> Result<Vec<Id>, Refusal> {
+        let Some(named) = self.by_name.get(&names::key(name)) else {
+            return Ok(vec![self.make(draft, name)?]);
+        };
+        let has_local = named.iter().any(|unit| unit.source == Source::Local);
+        let meant = named.iter().filter(|unit| !has_local || unit.source == Source::Local);
+        let (kept, others): (Vec<_>, Vec<_>) =
+            meant.map(|unit| unit.id.clone()).partition(|id| current.contains(id));
+        match (kept.len(), others.len()) {
+            (1.., _) => Ok(kept),
+            (0, 1) => Ok(others),
+            _ => Err(Refusal::invalid(format!(
+                "several {}s are called {name:?}; rename all but one of them first",
+                named[0].target().noun()
+            ))),
+        }
+    }
+
+    fn make(&mut self, draft: &mut Draft, name: &str) -> Result<Id, Refusal> {
+        let is_group = self.kind == UnitKind::Group;
+        if PLACEHOLDERS.contains(&names::key(name).as_str()) {
+            return Err(Refusal::invalid(format!("{name:?} is no name; leave the cell empty")));
+        }
+        // As one new group, it would keep the person out of the group that a deny names.
+        if is_group && name.split(',').any(|part| self.knows(part)) {
+            return Err(Refusal::invalid(format!("separate the groups in {name:?} with ; or |")));
+        }
+        let unit = Unit::new(self.kind, Id::random(if is_group { "grp" } else { "dep" }), name);
+        draft.put_unit(unit.clone())?;
+        self.made.push(name.into());
+        self.by_name.insert(names::key(name), vec![unit.clone()]);
+        Ok(unit.id)
+    }
+}

@@ -1,0 +1,28 @@
+use itertools::Itertools;
+use viewshed_core::{Capability, Source, Target};
+
+use super::cells::Column;
+use crate::audit_trail::cells::{BOM, row};
+use crate::provisioning::names;
+use crate::{Caller, Result};
+
+/// Everyone, by name, as a file that imports again unchanged. So `groups` holds only the groups
+/// that a spreadsheet can edit.
+pub fn export(caller: &Caller) -> Result<String> {
+    caller.require(Capability::DirectoryManage, "exporting people")?;
+    let index = caller.index();
+    let mut file = BOM.to_owned() + &row(Column::ALL.map(Column::heading));
+    for person in index.people().sorted(None).filter(|one| !names::is_stood_for(&index, one)) {
+        let department = person.department.clone().map(Target::Department);
+        let department = department.and_then(|unit| index.name_of(&unit)).unwrap_or_default();
+        let groups = (person.groups.iter())
+            .filter_map(|id| index.unit(&Target::Group(id.clone())))
+            .filter(|group| group.source == Source::Local)
+            .map(|group| &group.name)
+            .sorted()
+            .join("; ");
+        let (email, name) = (person.email.as_str(), &person.name);
+        file += &row([email, name, department, &groups, &person.locale, &person.timezone]);
+    }
+    Ok(file)
+}
