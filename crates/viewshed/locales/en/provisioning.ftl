@@ -1,0 +1,63 @@
+## People from a spreadsheet
+
+csv-import-title = People from a spreadsheet
+csv-import-lead = Add or update many people at once. You see what would change before anything is saved.
+csv-export = Export people
+csv-choose = Choose a CSV file, or drop it here
+csv-choose-hint = As saved by Excel or Google Sheets
+csv-working = Checking the file
+csv-columns = Columns
+csv-columns-hint = In any order. A column that you leave out changes nothing, and nobody is removed.
+csv-column-email = Required. People are matched by it.
+csv-column-name = Required for someone new.
+csv-column-department = By name, and created if new. An empty cell clears it.
+csv-column-groups = Names separated by ; or |. They replace the groups that are kept here.
+csv-column-locale = Such as en or vi.
+csv-column-timezone = Such as Asia/Ho_Chi_Minh.
+csv-in-step = The directory already says all that this file says. There is nothing to import.
+csv-count-new = { $count } new
+csv-count-changed = { $count } changed
+csv-count-same = { $count } unchanged
+csv-unsaved = not saved yet
+csv-ignored = These columns are not used: { $names }
+csv-new-departments = New departments: { $names }
+csv-new-groups = New groups: { $names }
+csv-new = New
+csv-changed = Changed
+csv-joins = joins { $names }
+csv-leaves = leaves { $names }
+csv-apply =
+    { $count ->
+        [one] Import { $count } person
+       *[other] Import { $count } people
+    }
+csv-imported = Imported
+
+## SCIM
+
+scim-title = Sync from your identity provider
+scim-lead = With SCIM, it adds people and groups here, and ends someone’s access as soon as it reports that they left.
+scim-key-new = New SCIM key
+scim-address = SCIM address
+scim-address-hint = Give your provider this address, and a SCIM key as its bearer token.
+scim-waiting = Nothing has arrived yet. People and groups are counted here once the first sync starts.
+scim-users = People
+scim-groups = Groups
+scim-last-change = Last change
+scim-name-entra = Microsoft Entra ID
+scim-name-okta = Okta
+scim-steps-entra = In your enterprise application, open Provisioning. Enter the address as Tenant URL and the key as Secret Token, and map objectId to externalId.
+scim-steps-okta = In your app integration, turn on SCIM provisioning. Enter the address as the connector base URL, userName as the unique identifier, and the key under HTTP Header.
+scim-catch-entra = Entra does not send the members of nested groups, so hiding something from a group misses them.
+scim-catch-okta = Okta sends nothing when it suspends someone. Deactivate or unassign them, or suspend them here.
+
+user-types-title = Groups by user type
+user-types-lead = Providers send groups some time after people. A mapped user type takes effect with the person, so a contractor is never briefly an employee.
+user-types-empty = No user type is mapped
+user-types-empty-hint = If you hide things from contractors, map their user type to that group before the first sync.
+user-type-new = Map a user type
+user-type-value = Value of userType
+user-type-hint = The group keeps its members. While it is mapped, only the user type moves people in or out.
+user-type-is = userType is “{ $name }”
+user-type-end-named = Stop mapping “{ $name }”?
+user-type-end-detail = The group keeps its members, but new people of this type no longer join it. What is hidden from the group will not be hidden from them.
