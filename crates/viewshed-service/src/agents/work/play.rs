@@ -16,8 +16,6 @@ use crate::agents::calls::{self, ActionRequest, AgentCaller, AgentSearch, DraftT
 use crate::{Operator, Result};
 
 const PASSAGES: u32 = 6;
-/// Characters of a message that are searched for.
-const QUERY_LENGTH: usize = 1_000;
 const DRAFT_EVERY: Duration = Duration::from_millis(120);
 
 pub(super) async fn answer(
@@ -34,7 +32,7 @@ pub(super) async fn answer(
     if let Subject::Message { text } = &envelope.subject
         && (may(Scope::KnowledgeRead) || may(Scope::MemoryRead))
     {
-        let query = text.trim().chars().take(QUERY_LENGTH).collect();
+        let query = text.clone();
         let search = AgentSearch { delivery_id: delivery_id(), query, limit: Some(PASSAGES) };
         passages = calls::search(&caller, search).await?.items;
     }
