@@ -31,7 +31,7 @@ mod words;
 pub use conditions::Conditions;
 pub use index::{Batch, PassageIndex};
 pub use scope::Scope;
-pub use words::{passage_terms, query_terms};
+pub use words::{matches, passage_terms, query_terms};
 
 /// A passage on its way into the index.
 #[derive(Debug, Clone)]

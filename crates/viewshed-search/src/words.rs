@@ -1,6 +1,7 @@
 //! Text to terms. Changing anything here calls for a new `schema::FORMAT`.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, TextAnalyzer};
 use unicode_normalization::char::is_combining_mark;
@@ -31,22 +32,38 @@ pub fn query_terms(text: &str) -> Vec<String> {
     terms.into_iter().collect()
 }
 
+/// The parts of `text` that `query` matches, in order and apart from each other.
+pub fn matches(text: &str, query: &str) -> Vec<Range<usize>> {
+    let wanted = query_terms(query);
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (offset, run, script) in runs(text) {
+        let mut test = |piece: Range<usize>| {
+            if query_terms(&run[piece.clone()]).iter().any(|term| wanted.contains(term)) {
+                let (mut start, end) = (offset + piece.start, offset + piece.end);
+                while let Some(touching) = found.pop_if(|last| last.end >= start) {
+                    start = start.min(touching.start);
+                }
+                found.push(start..end);
+            }
+        };
+        match script {
+            Script::Spaced => test(0..run.len()),
+            Script::Unspaced => pairs(run, true, test),
+        }
+    }
+    found
+}
+
 /// Passages keep `every_character` of an unspaced run, so that a one-character query finds them.
 pub(crate) fn for_each_term(text: &str, every_character: bool, mut emit: impl FnMut(&str)) {
     let mut stemmer = TextAnalyzer::builder(RawTokenizer::default())
         .filter(Stemmer::new(Language::English))
         .build();
     let folded = viewshed_core::fold(text);
-    let mut rest = folded.as_str();
-    while let Some(first) = rest.chars().next() {
-        let script = script_of(first);
-        let (run, after) =
-            rest.split_at(rest.find(|c| script_of(c) != script).unwrap_or(rest.len()));
-        rest = after;
+    for (_, run, script) in runs(&folded) {
         match script {
-            None => {}
-            Some(Script::Unspaced) => pairs(run, every_character, &mut emit),
-            Some(Script::Spaced) => {
+            Script::Unspaced => pairs(run, every_character, |piece| emit(&run[piece])),
+            Script::Spaced => {
                 let end = run.char_indices().nth(MAX_WORD_CHARS).map_or(run.len(), |(at, _)| at);
                 let word = &run[..end];
                 if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
@@ -59,15 +76,29 @@ pub(crate) fn for_each_term(text: &str, every_character: bool, mut emit: impl Fn
     }
 }
 
-fn pairs(run: &str, every_character: bool, emit: &mut impl FnMut(&str)) {
+/// Each word, or stretch of unspaced script, and where it starts.
+fn runs(text: &str) -> impl Iterator<Item = (usize, &str, Script)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let (skipped, script) =
+            text[end..].char_indices().find_map(|(at, c)| Some((at, script_of(c)?)))?;
+        let start = end + skipped;
+        end = text[start..]
+            .find(|c| script_of(c) != Some(script))
+            .map_or(text.len(), |at| start + at);
+        Some((start, &text[start..end], script))
+    })
+}
+
+fn pairs(run: &str, every_character: bool, mut emit: impl FnMut(Range<usize>)) {
     let mut previous = None;
     for (start, character) in run.char_indices() {
         let end = start + character.len_utf8();
         if every_character || end - start == run.len() {
-            emit(&run[start..end]);
+            emit(start..end);
         }
         if let Some(previous) = previous.replace(start) {
-            emit(&run[previous..end]);
+            emit(previous..end);
         }
     }
 }

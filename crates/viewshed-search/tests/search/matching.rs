@@ -45,3 +45,11 @@ fn a_query_is_never_syntax() {
         assert!(keys(&index, nothing).is_empty(), "{nothing}");
     }
 }
+
+#[test]
+fn matches_are_located_in_the_original_text() {
+    let text = "Hợp đồng: travelling, 申请休假政策 and travel.";
+    let ranges = viewshed_search::matches(text, "dong travels 休假政策");
+    let pieces: Vec<_> = ranges.into_iter().map(|range| &text[range]).collect();
+    assert_eq!(pieces, ["đồng", "travelling", "休假政策", "travel"]);
+}

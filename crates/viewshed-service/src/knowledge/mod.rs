@@ -18,6 +18,7 @@ pub(crate) use erasure::on_changes;
 pub use passages::Passage;
 pub use search::{Found, MOST_QUERY_CHARS, Search, search};
 use viewshed_extract::Extractor;
+pub use viewshed_search::matches;
 
 use crate::{Config, Result, Service};
 

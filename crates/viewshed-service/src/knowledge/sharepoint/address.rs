@@ -83,6 +83,12 @@ impl Address {
     }
 }
 
+impl std::fmt::Display for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.host, self.path.join("/"))
+    }
+}
+
 /// Graph's `…/anchor:/some/path`.
 async fn by_path(
     graph: &mut Graph<'_>,

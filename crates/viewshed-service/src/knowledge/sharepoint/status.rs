@@ -9,6 +9,7 @@ use viewshed_store::Db;
 use viewshed_store::knowledge::source_items::{self, Item};
 use viewshed_store::knowledge::sources::{self as stored, Source as Row};
 
+use super::address::Address;
 use super::find;
 use crate::access::Write;
 use crate::knowledge::base::Base;
@@ -27,6 +28,8 @@ pub enum SyncState {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Source {
     pub id: Id,
+    /// The host and the folder's path.
+    pub name: String,
     pub url: String,
     pub tenant: String,
     pub client_id: String,
@@ -59,7 +62,19 @@ impl Source {
         };
         let files = source_items::tally(db, &row.org, &row.id).await?.into_iter().collect();
         let Row { id, url, tenant, client_id, interval_minutes, error, synced_at, .. } = row;
-        Ok(Self { id, url, tenant, client_id, interval_minutes, state, error, synced_at, files })
+        let name = Address::parse(&url).map(|address| address.to_string()).unwrap_or_default();
+        Ok(Self {
+            id,
+            name,
+            url,
+            tenant,
+            client_id,
+            interval_minutes,
+            state,
+            error,
+            synced_at,
+            files,
+        })
     }
 }
 

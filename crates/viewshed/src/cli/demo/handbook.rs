@@ -1,6 +1,39 @@
+//! The demo's staff handbook, and documents for its other knowledge bases.
+
 use anyhow::Result;
 use viewshed_service::Operator;
+use viewshed_service::knowledge::statements::{self, NewStatement};
+use viewshed_service::knowledge::{MEMORY, documents};
+use viewshed_service::transfer::{self, ImportOptions};
 
-pub async fn load(_operator: &Operator) -> Result<()> {
+const HANDBOOK: &str = r#"{"kind":"resource","id":"handbook","type":"knowledge_base","name":"Staff handbook","description":"Leave, expenses, equipment and contracts, in three languages.","owner":"noor","created_at":"2026-03-02T09:00:00Z","org_wide":true}"#;
+
+/// Each document's base, name and text.
+const DOCUMENTS: [(&str, &str, &str); 8] = [
+    ("handbook", "Handbook.md", include_str!("documents/handbook.md")),
+    ("handbook", "Sổ tay nhân viên.md", include_str!("documents/handbook-vi.md")),
+    ("handbook", "员工手册.md", include_str!("documents/handbook-zh.md")),
+    ("price-list", "List prices.csv", include_str!("documents/prices.csv")),
+    ("price-list", "Discount rules.md", include_str!("documents/discounts.md")),
+    ("runbooks", "Route planner.md", include_str!("documents/runbook.md")),
+    ("help-articles", "Common questions.md", include_str!("documents/help.md")),
+    ("salary-bands", "Salary bands.csv", include_str!("documents/salaries.csv")),
+];
+
+const MEMORIES: [(&str, &str); 2] = [
+    ("maya", "I like a quote as a short table, with the total first."),
+    ("linh", "Khách hàng của tôi chủ yếu ở Thành phố Hồ Chí Minh."),
+];
+
+pub async fn load(operator: &Operator) -> Result<()> {
+    transfer::import(operator, HANDBOOK.as_bytes(), ImportOptions::default(), &|_, _, _| {})
+        .await?;
+    for (base, name, text) in DOCUMENTS {
+        documents::upload_by_command(operator, base, name, text.into()).await?;
+    }
+    for (person, text) in MEMORIES {
+        let statement = NewStatement { text: text.into(), ..NewStatement::default() };
+        statements::add(&operator.clone().acting_as(person)?, MEMORY, statement).await?;
+    }
     Ok(())
 }

@@ -1,0 +1,89 @@
+//! What a base or someone's memory holds: documents, statements and sources.
+
+use askama::Template;
+use viewshed_service::knowledge::documents::{self, Document};
+use viewshed_service::knowledge::sharepoint::{self, FileOutcome, Source, SyncState};
+use viewshed_service::knowledge::{MEMORY, Passage, statements};
+use viewshed_service::{Page as List, Paging};
+
+use super::results::Results;
+use crate::portal::{Page, Result};
+
+#[derive(Template)]
+#[template(path = "knowledge/contents.html")]
+pub struct Contents {
+    page: Page,
+    /// The base's id, or `me`.
+    base: String,
+    may_write: bool,
+    results: Option<Results>,
+    view: &'static str,
+    /// Each view, and how many it holds.
+    views: Vec<(&'static str, usize)>,
+    documents: List<Document>,
+    statements: List<Passage>,
+    sources: List<Source>,
+    /// Those of the source that the page's `source` names.
+    files: Option<List<FileOutcome>>,
+}
+
+impl Contents {
+    pub async fn new(page: &Page, base: &str, may_write: bool) -> Result<Self> {
+        let view = match page.param("view") {
+            "sources" if may_write => "sources",
+            "documents" => "documents",
+            "statements" => "statements",
+            _ if base == MEMORY => "statements",
+            _ => "documents",
+        };
+        let caller = &page.caller;
+        let paging = |own| if own == view { page.paging() } else { Paging::first(1) };
+        let documents = documents::list(caller, base, "", &paging("documents")).await?;
+        let statements = statements::list(caller, base, &paging("statements")).await?;
+        let mut views = vec![("documents", documents.total), ("statements", statements.total)];
+        if base == MEMORY {
+            views.reverse();
+        }
+        let (mut sources, mut files) = (List::default(), None);
+        if may_write {
+            sources = sharepoint::list(caller, base, &Paging::default()).await?;
+            views.push(("sources", sources.total));
+        }
+        if let Some(open) = sources.items.iter().find(|it| it.id.as_str() == page.param("source")) {
+            files = Some(sharepoint::files(caller, base, &open.id, &page.paging()).await?);
+        }
+        Ok(Self {
+            page: page.clone(),
+            base: base.into(),
+            may_write,
+            results: Results::new(page, Some(base)).await?,
+            view,
+            views,
+            documents,
+            statements,
+            sources,
+            files,
+        })
+    }
+
+    fn is_memory(&self) -> bool {
+        self.base == MEMORY
+    }
+}
+
+/// The extensions that the file picker offers.
+fn accepted() -> String {
+    viewshed_extract::EXTENSIONS.map(|extension| format!(".{extension}")).join(",")
+}
+
+fn is_running(source: &Source) -> bool {
+    matches!(source.state, SyncState::Queued | SyncState::Syncing)
+}
+
+fn files_with(source: &Source, outcome: &str) -> i64 {
+    source.files.get(outcome).copied().unwrap_or(0)
+}
+
+fn file_count(source: &Source) -> i64 {
+    source.files.values().sum()
+}
