@@ -1,1 +1,137 @@
-//! The tables of sso.
+//! Identity providers, the accounts pinned to people, and the sign-ins that an admin should see.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use viewshed_core::{Id, Timestamp};
+
+use crate::{Db, Json, Result, Transaction, Value, sql};
+
+/// A provider's settings, and its sealed client secret.
+pub async fn provider<S: DeserializeOwned + Send + Unpin>(
+    db: &Db,
+    org: &Id,
+) -> Result<Option<(S, Option<Vec<u8>>)>> {
+    let query = sql("SELECT settings, sealed_secret FROM sso_providers WHERE org = $1").bind(org);
+    Ok(query.optional(db).await?.map(|(Json(settings), secret)| (settings, secret)))
+}
+
+pub async fn put_provider(
+    transaction: &Transaction,
+    org: &Id,
+    (issuer, enabled): (&str, bool),
+    settings: impl Serialize,
+    sealed_secret: Option<Vec<u8>>,
+) -> Result<()> {
+    let upsert = sql("INSERT INTO sso_providers (org, issuer, enabled, settings, sealed_secret)
+         VALUES ($1, $2, $3, $4, $5) ON CONFLICT (org) DO UPDATE SET issuer = excluded.issuer,
+         enabled = excluded.enabled, settings = excluded.settings, sealed_secret = excluded.sealed_secret");
+    let upsert = upsert.bind(org).bind(issuer).bind(enabled).bind(Json(settings));
+    upsert.bind(sealed_secret).execute(transaction).await.map(drop)
+}
+
+pub async fn delete_provider(transaction: &Transaction, org: &Id) -> Result<()> {
+    sql("DELETE FROM sso_providers WHERE org = $1").bind(org).execute(transaction).await.map(drop)
+}
+
+/// Up to two organisations that have single sign-on on, with `issuer` if one is given: enough to
+/// tell none, one and several apart.
+pub async fn enabled_orgs(db: &Db, issuer: Option<&str>) -> Result<Vec<Id>> {
+    let query = match issuer {
+        Some(issuer) => {
+            sql("SELECT org FROM sso_providers WHERE enabled AND issuer = $1 LIMIT 2").bind(issuer)
+        }
+        None => sql("SELECT org FROM sso_providers WHERE enabled LIMIT 2"),
+    };
+    Ok(query.all(db).await?.into_iter().map(|(org,)| org).collect())
+}
+
+pub async fn pinned_person(db: &Db, org: &Id, issuer: &str, subject: &str) -> Result<Option<Id>> {
+    let query = sql("SELECT person FROM sso_pins WHERE org = $1 AND issuer = $2 AND subject = $3");
+    Ok(query.bind(org).bind(issuer).bind(subject).optional(db).await?.map(|(person,)| person))
+}
+
+/// The issuer and subject that a person is pinned to.
+pub async fn pin_of(db: &Db, org: &Id, person: &Id) -> Result<Option<(String, String)>> {
+    let query = sql("SELECT issuer, subject FROM sso_pins WHERE org = $1 AND person = $2");
+    query.bind(org).bind(person).optional(db).await
+}
+
+pub async fn pin(
+    transaction: &Transaction,
+    org: &Id,
+    person: &Id,
+    issuer: &str,
+    subject: &str,
+) -> Result<()> {
+    let upsert = sql("INSERT INTO sso_pins (org, person, issuer, subject) VALUES ($1, $2, $3, $4)
+         ON CONFLICT (org, person) DO UPDATE SET issuer = excluded.issuer, subject = excluded.subject");
+    upsert.bind(org).bind(person).bind(issuer).bind(subject).execute(transaction).await.map(drop)
+}
+
+pub async fn unpin(transaction: &Transaction, org: &Id, people: &[&Id]) -> Result<()> {
+    let delete = sql("DELETE FROM sso_pins WHERE org = $1 AND person = ANY($2)");
+    delete.bind(org).bind(Value::list(people)).execute(transaction).await.map(drop)
+}
+
+/// Returns how many pins there were.
+pub async fn unpin_all(transaction: &Transaction, org: &Id) -> Result<u64> {
+    sql("DELETE FROM sso_pins WHERE org = $1").bind(org).execute(transaction).await
+}
+
+/// The groups that stand for some of `values`.
+pub async fn groups_for(db: &Db, org: &Id, values: &[String]) -> Result<Vec<(String, Id)>> {
+    let query = sql("SELECT value, group_id FROM sso_groups WHERE org = $1 AND value = ANY($2)");
+    query.bind(org).bind(Value::list(values)).all(db).await
+}
+
+/// Every group that a claim has made.
+pub async fn groups(db: &Db, org: &Id) -> Result<Vec<Id>> {
+    let query = sql("SELECT group_id FROM sso_groups WHERE org = $1").bind(org);
+    Ok(query.all(db).await?.into_iter().map(|(group,)| group).collect())
+}
+
+pub async fn put_group(transaction: &Transaction, org: &Id, value: &str, group: &Id) -> Result<()> {
+    let upsert = sql("INSERT INTO sso_groups (org, value, group_id) VALUES ($1, $2, $3)
+         ON CONFLICT (org, value) DO UPDATE SET group_id = excluded.group_id");
+    upsert.bind(org).bind(value).bind(group).execute(transaction).await.map(drop)
+}
+
+pub async fn cut_off(
+    transaction: &Transaction,
+    org: &Id,
+    people: &[&Id],
+    at: Timestamp,
+) -> Result<()> {
+    let upsert = sql("INSERT INTO sso_cutoffs (org, person, at)
+         SELECT org, id, $3 FROM people WHERE org = $1 AND id = ANY($2)
+         ON CONFLICT (org, person) DO UPDATE SET at = excluded.at");
+    upsert.bind(org).bind(Value::list(people)).bind(at).execute(transaction).await.map(drop)
+}
+
+pub async fn cutoff(db: &Db, org: &Id, person: &Id) -> Result<Option<Timestamp>> {
+    let query = sql("SELECT at FROM sso_cutoffs WHERE org = $1 AND person = $2");
+    Ok(query.bind(org).bind(person).optional(db).await?.map(|(at,)| at))
+}
+
+/// Adds an attempt, and keeps only the `most` newest with its outcome.
+pub async fn add_attempt(
+    db: &Db,
+    org: &Id,
+    (id, at): (&Id, Timestamp),
+    outcome: &str,
+    attempt: impl Serialize,
+    most: usize,
+) -> Result<()> {
+    let insert =
+        sql("INSERT INTO sso_attempts (org, id, at, outcome, attempt) VALUES ($1, $2, $3, $4, $5)");
+    insert.bind(org).bind(id).bind(at).bind(outcome).bind(Json(attempt)).execute(db).await?;
+    let prune = sql("DELETE FROM sso_attempts WHERE org = $1 AND outcome = $2 AND id NOT IN
+         (SELECT id FROM sso_attempts WHERE org = $1 AND outcome = $2 ORDER BY at DESC LIMIT $3)");
+    prune.bind(org).bind(outcome).bind(most).execute(db).await.map(drop)
+}
+
+/// Newest first.
+pub async fn attempts<A: DeserializeOwned + Send + Unpin>(db: &Db, org: &Id) -> Result<Vec<A>> {
+    let query = sql("SELECT attempt FROM sso_attempts WHERE org = $1 ORDER BY at DESC, id DESC");
+    Ok(query.bind(org).all(db).await?.into_iter().map(|(Json(attempt),)| attempt).collect())
+}

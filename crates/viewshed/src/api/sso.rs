@@ -1,3 +1,85 @@
-pub(super) fn routes() -> super::Routes {
-    super::Routes::new()
+use axum::http::StatusCode;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+use viewshed_core::Id;
+use viewshed_service::sso::accounts;
+use viewshed_service::sso::attempts::{self, Attempt};
+use viewshed_service::sso::settings::{self, Settings, SettingsView};
+use viewshed_service::{Error, Page, Paging};
+
+use super::auth::Auth;
+use super::extract::{Json, Listing, Path};
+use super::{Result, Routes};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_sign_in, save_sign_in, delete_sign_in))
+        .routes(routes!(list_sign_in_attempts))
+        .routes(routes!(unpin_everyone))
+        .routes(routes!(unpin_person))
+        .routes(routes!(link_first_admin))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct FirstAdminLink {
+    /// The record that SCIM made.
+    person: Id,
+}
+
+/// The identity provider; 404 if there is none. Needs `settings.manage`.
+#[utoipa::path(get, path = "/v1/sign-in", tag = "sign-in",
+    responses((status = 200, description = "The settings", body = SettingsView)))]
+async fn get_sign_in(Auth(caller): Auth) -> Result<Json<SettingsView>> {
+    Ok(Json(settings::get(&caller).await?.ok_or(Error::NotFound)?))
+}
+
+/// Replaces the identity provider's settings. Needs `settings.manage`.
+#[utoipa::path(put, path = "/v1/sign-in", tag = "sign-in", request_body = Settings,
+    responses((status = 200, description = "The settings", body = SettingsView)))]
+async fn save_sign_in(Auth(caller): Auth, Json(new): Json<Settings>) -> Result<Json<SettingsView>> {
+    Ok(Json(settings::save(&caller, new).await?))
+}
+
+/// Forgets the identity provider. Needs `settings.manage`.
+#[utoipa::path(delete, path = "/v1/sign-in", tag = "sign-in", responses((status = 204, description = "Forgotten")))]
+async fn delete_sign_in(Auth(caller): Auth) -> Result<StatusCode> {
+    settings::delete(&caller).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// The latest refusals and test sign-ins, newest first. Needs `settings.manage`.
+#[utoipa::path(get, path = "/v1/sign-in/attempts", tag = "sign-in", params(Paging),
+    responses((status = 200, description = "A page", body = Page<Attempt>)))]
+async fn list_sign_in_attempts(
+    Auth(caller): Auth,
+    Listing(_none, paging): Listing,
+) -> Result<Json<Page<Attempt>>> {
+    Ok(Json(attempts::list(&caller, &paging).await?))
+}
+
+/// Has every account matched afresh at its next sign-in. Needs `settings.manage`.
+#[utoipa::path(delete, path = "/v1/sign-in/pins", tag = "sign-in", responses((status = 204, description = "Unpinned")))]
+async fn unpin_everyone(Auth(caller): Auth) -> Result<StatusCode> {
+    accounts::unpin_all(&caller).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Lets the next account that matches a person sign in as them. Needs `settings.manage`.
+#[utoipa::path(delete, path = "/v1/sign-in/pins/{person}", tag = "sign-in", responses((status = 204, description = "Unpinned")))]
+async fn unpin_person(Auth(caller): Auth, Path(person): Path<String>) -> Result<StatusCode> {
+    accounts::unpin(&caller, &person).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Makes the first admin's SCIM record an admin. Needs every capability.
+#[utoipa::path(post, path = "/v1/sign-in/first-admin", tag = "sign-in", request_body = FirstAdminLink,
+    responses((status = 204, description = "Linked")))]
+async fn link_first_admin(
+    Auth(caller): Auth,
+    Json(link): Json<FirstAdminLink>,
+) -> Result<StatusCode> {
+    accounts::link_first_admin(&caller, &link.person).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

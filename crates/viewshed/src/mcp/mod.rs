@@ -1,3 +1,101 @@
-pub fn routes(_service: &viewshed_service::Service) -> axum::Router<viewshed_service::Service> {
-    axum::Router::new()
+//! The Model Context Protocol, over HTTP. It keeps no session in any revision: each request is
+//! authenticated by itself, so any node can answer it and a revocation binds the next one.
+
+mod handler;
+mod tools;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::header::{ORIGIN, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, HeaderValue};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use viewshed_core::{Id, Refusal};
+use viewshed_service::sso::access_tokens::{self, ResourceMetadata};
+use viewshed_service::{Caller, Error, Result, Service, mcp};
+
+use crate::api::auth::bearer;
+use crate::api::extract::{Json, MOST_JSON_BYTES, Path};
+use crate::api::problem::{self, ApiError};
+
+const METADATA: &str = "/.well-known/oauth-protected-resource";
+
+type Transport = StreamableHttpService<handler::Shelf, NeverSessionManager>;
+
+pub fn routes(_service: &Service) -> Router<Service> {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(MOST_JSON_BYTES)
+        // A proxy may rewrite Host, and a rebound name gains nothing without a token.
+        .disable_allowed_hosts();
+    let shared = Transport::new(|| Ok(handler::Shelf), Arc::default(), config);
+    let named = shared.clone();
+    Router::new()
+        .route(
+            "/mcp",
+            any(async move |State(service), request| serve(service, shared, None, request).await),
+        )
+        .route(
+            "/mcp/{org}",
+            any(async move |State(service), Path(slug), request| {
+                serve(service, named, Some(slug), request).await
+            }),
+        )
+        .route(METADATA, get(describe_shared))
+        .route(&format!("{METADATA}/mcp"), get(describe_shared))
+        .route(&format!("{METADATA}/mcp/{{org}}"), get(describe_named))
+}
+
+async fn serve(
+    service: Service,
+    transport: Transport,
+    slug: Option<Id>,
+    mut request: Request,
+) -> Response {
+    let slug = slug.as_deref();
+    match admit(&service, request.headers(), slug).await {
+        Ok(caller) => {
+            request.extensions_mut().insert(caller);
+            transport.handle(request).await.map(Body::new)
+        }
+        Err(Error::Unauthenticated) => challenge(&service, slug),
+        Err(error) => ApiError(error).into_response(),
+    }
+}
+
+async fn admit(service: &Service, headers: &HeaderMap, slug: Option<&str>) -> Result<Caller> {
+    if headers.get_all(ORIGIN).iter().any(|origin| *origin != service.link("")) {
+        return Err(Refusal::forbidden("a page of another site cannot call MCP here").into());
+    }
+    mcp::authenticate(service, bearer(headers)?, slug).await
+}
+
+/// Tells a client where to learn how to get a token.
+fn challenge(service: &Service, slug: Option<&str>) -> Response {
+    let metadata = service.link(&format!("{METADATA}{}", access_tokens::path(slug)));
+    let value = HeaderValue::try_from(format!("Bearer resource_metadata=\"{metadata}\""));
+    let mut response = ApiError(Error::Unauthenticated).into_response();
+    if let Ok(value) = value {
+        response.headers_mut().insert(WWW_AUTHENTICATE, value);
+    }
+    response
+}
+
+async fn describe_shared(
+    State(service): State<Service>,
+) -> problem::Result<Json<ResourceMetadata>> {
+    Ok(Json(access_tokens::metadata(&service, None).await?))
+}
+
+async fn describe_named(
+    State(service): State<Service>,
+    Path(slug): Path<Id>,
+) -> problem::Result<Json<ResourceMetadata>> {
+    Ok(Json(access_tokens::metadata(&service, Some(&slug)).await?))
 }

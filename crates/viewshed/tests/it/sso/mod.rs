@@ -1,1 +1,9 @@
-//! Tests of sso.
+//! Single sign-on against a stand-in provider, and the MCP door.
+
+mod access_tokens;
+mod browser;
+mod groups;
+mod mcp;
+mod provider;
+mod settings;
+mod sign_in;
