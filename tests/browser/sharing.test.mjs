@@ -186,6 +186,19 @@ test("a long list is folded, and saved whole", async () => {
   assert.deepEqual((await savedSharing(server, "long")).allow, [...ids, "sales"].sort());
 });
 
+test("the picker puts an exact name before the many that contain it", async () => {
+  const regions = Array.from({ length: 30 }, (_, index) => ({
+    kind: "group",
+    id: `region${index}`,
+    name: `Area ${index} Ops`,
+  }));
+  await server.load([...regions, { kind: "group", id: "ops", name: "Ops" }, prompt("exact")]);
+  await openSheet(olive, "exact");
+  await olive.getByRole("combobox", { name: "Add to Can use it" }).fill("ops");
+  assert.equal(await olive.locator("[aria-selected=true] .name").textContent(), "Ops");
+  assert.equal(await olive.getByRole("option").count(), 6);
+});
+
 test("the sheet works by keyboard alone", async () => {
   await server.load([prompt("keys")]);
   await olive.goto("/resources/keys");

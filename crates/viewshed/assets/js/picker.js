@@ -13,25 +13,39 @@ import { t } from "./strings.js";
 
 /** @type {Record<string, string>} */
 const ROUTES = { department: "departments", group: "groups", person: "people" };
+const OPTIONS_SHOWN = 18;
 let pickers = 0;
 
+/** @param {string} text */
+const fold = (text) =>
+  text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");
+
 /**
+ * The server lists matches by name, which can put "Sales" far behind "Asia Sales". So this asks
+ * for many, and keeps the closest few of each kind.
  * @param {Kind[]} kinds
  * @param {string} text
+ * @param {(named: Named) => boolean} exclude
  * @param {AbortSignal} signal
  * @returns {Promise<Named[]>}
  */
-async function search(kinds, text, signal) {
-  const query = new URLSearchParams({ q: text, limit: kinds.length > 1 ? "5" : "12" });
+async function search(kinds, text, exclude, signal) {
+  const query = new URLSearchParams({ q: text, limit: text ? "200" : "20" });
+  const typed = fold(text);
+  const closeness = (/** @type {Named} */ { name }) =>
+    Number(fold(name) === typed) + Number(fold(name).startsWith(typed));
+  const closest = (/** @type {Named[]} */ all) =>
+    all.toSorted((a, b) => closeness(b) - closeness(a));
   const lists = kinds.map(async (kind) => {
     /** @type {{items: {id: string, name: string, email?: string, size?: number}[]}} */
     const { items } = await api("GET", `/v1/${ROUTES[kind]}?${query}`, undefined, { signal });
-    return items.map(({ id, name, email, size }) => {
-      const parts = [t(`kind-${kind}`), size !== undefined && t("people-count", { count: size })];
-      return { kind, id, name, detail: email ?? parts.filter(Boolean).join(" · ") };
+    const all = items.map(({ id, name, email, size = 0 }) => {
+      const detail = email ?? `${t(`kind-${kind}`)} · ${t("people-count", { count: size })}`;
+      return { kind, id, name, detail };
     });
+    return closest(all.filter((named) => !exclude(named))).slice(0, OPTIONS_SHOWN / kinds.length);
   });
-  return (await Promise.all(lists)).flat();
+  return closest((await Promise.all(lists)).flat());
 }
 
 export class NamePicker extends HTMLElement {
@@ -80,7 +94,12 @@ export class NamePicker extends HTMLElement {
     });
     fill(
       this,
-      h("span", { class: "search" }, icon("search"), this.#input),
+      h(
+        "span",
+        { class: "search" },
+        icon(this.closest("[data-submit-on-pick], [data-effect]") ? "plus" : "search"),
+        this.#input,
+      ),
       this.#list,
       this.#value,
     );
@@ -114,9 +133,7 @@ export class NamePicker extends HTMLElement {
     const kinds = /** @type {Kind[]} */ ((this.getAttribute("kinds") ?? "person").split(" "));
     let message = t("picker-none");
     try {
-      this.#found = (await search(kinds, text.trim(), signal)).filter(
-        (named) => !this.exclude(named),
-      );
+      this.#found = await search(kinds, text.trim(), this.exclude, signal);
     } catch (error) {
       if (signal.aborted) return;
       this.#found = [];

@@ -11,11 +11,13 @@ const CARRIED = "viewshed-toast";
 export function toast(text, tone) {
   const element = h(
     "div",
-    { class: `toast ${tone ?? ""}` },
+    { class: `toast ${tone ?? ""}`, popover: "manual" },
     icon(tone ? "warning" : "check"),
     text,
   );
   document.getElementById("toasts")?.replaceChildren(element);
+  // As a popover it shows above an open dialog too.
+  element.showPopover();
   setTimeout(() => element.remove(), tone ? 12_000 : 5_000);
 }
 

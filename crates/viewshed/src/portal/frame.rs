@@ -40,6 +40,7 @@ struct Head<'a> {
 #[template(path = "sidebar.html")]
 struct Sidebar<'a> {
     page: &'a Page,
+    current: &'a Section,
     cast: Option<String>,
 }
 
@@ -65,8 +66,8 @@ impl Visit {
 }
 
 impl Page {
-    pub fn sidebar(&self) -> String {
-        Sidebar { page: self, cast: self.cast_list(&self.person.id) }.to_string()
+    pub fn sidebar(&self, current: &Section) -> String {
+        Sidebar { page: self, current, cast: self.cast_list(&self.person.id) }.to_string()
     }
 
     /// Nothing, if the whole list is on this page.

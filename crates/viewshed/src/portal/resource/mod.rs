@@ -12,6 +12,7 @@ use viewshed_core::{Access, Id, LibraryState, ResourceType};
 use viewshed_service::access::{Read, Review};
 use viewshed_service::{Named, Service, library, resources, sharing};
 
+use super::navigation::Section;
 use super::{Page, Result};
 
 pub fn routes() -> Router<Service> {
@@ -52,5 +53,14 @@ impl Header {
         };
         let shelf = library::state_of(caller, &id);
         Ok(Self { page: page.clone(), id, name, current, kind, owner, access, shelf })
+    }
+
+    /// The section that lists the resource for this person.
+    pub fn home(&self) -> &'static Section {
+        Section::of(match self.kind {
+            _ if !self.access.read => "/review",
+            ResourceType::KnowledgeBase => "/knowledge",
+            _ => "/",
+        })
     }
 }
