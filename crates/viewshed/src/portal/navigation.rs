@@ -81,6 +81,7 @@ fn is_under(path: &str, href: &str) -> bool {
 impl Section {
     /// What no other section claims belongs to the library.
     pub fn of(path: &str) -> &'static Self {
+        let path = if is_under(path, "/passages") { "/knowledge" } else { path };
         SECTIONS.iter().find(|section| is_under(path, section.href)).unwrap_or(&SECTIONS[0])
     }
 
