@@ -65,7 +65,7 @@ pub(crate) async fn save(proof: &Locked<'_, Write>, input: AppInput) -> Result<(
     let same_address =
         apps::get(writer.db(), org, id).await?.filter(|old| old.url == input.url.as_str());
     if same_address.is_none() {
-        work::cancel(writer, Of::App(id)).await?;
+        work::cancel(writer, Of::Apps(std::slice::from_ref(id))).await?;
     }
     let (mut sealed_secret, tools) =
         same_address.map(|old| (old.sealed_secret, old.tools)).unwrap_or_default();

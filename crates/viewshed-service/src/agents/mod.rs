@@ -10,6 +10,7 @@ mod authority;
 pub mod calls;
 pub mod consent;
 pub mod conversations;
+mod endings;
 pub mod events;
 pub mod keys;
 pub mod manifest;
@@ -19,18 +20,18 @@ pub mod profile;
 mod schemas;
 mod work;
 
+pub(crate) use endings::on_changes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 use url::Url;
-use viewshed_core::{Change, Id, Refusal, check_line};
+use viewshed_core::{Id, Refusal, check_line};
 pub use viewshed_store::agents::approvals::State as ApprovalState;
 pub use viewshed_store::agents::deliveries::Status as DeliveryStatus;
 pub use viewshed_store::agents::grants::{Scope, Scopes};
-use viewshed_store::agents::work::Of;
-use viewshed_store::agents::{grants, manifests};
+use viewshed_store::agents::manifests;
 
-use crate::access::{Read, Writer};
+use crate::access::Read;
 use crate::page::Window;
 use crate::{Authorized, Error, Page, Result, Service};
 
@@ -49,24 +50,6 @@ pub(crate) struct State {
 pub(crate) async fn start(service: &Service) -> Result<()> {
     events::listen(service).await?;
     service.tasks.spawn(work::run(service.clone()));
-    Ok(())
-}
-
-/// Runs within every commit that changes indexed records, before they are written.
-pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()> {
-    let (mut inactive, mut removed) = (Vec::new(), Vec::new());
-    for change in changes {
-        if let Change::Person(person) = change
-            && !person.is_active()
-        {
-            inactive.push(person.id.clone());
-            removed.extend(person.removed.then(|| person.id.clone()));
-        }
-    }
-    if !inactive.is_empty() {
-        work::cancel(writer, Of::People(&inactive)).await?;
-        grants::clear_people(writer.db(), writer.org(), &removed).await?;
-    }
     Ok(())
 }
 

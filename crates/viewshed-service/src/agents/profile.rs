@@ -35,6 +35,7 @@ pub struct AgentProfile {
 pub struct Readiness {
     /// Whether it runs on its author's own server, which a consent screen must say.
     pub is_webhook: bool,
+    pub is_taken_down: bool,
     pub is_available: bool,
     /// False if the caller is outside its model's audience.
     pub is_allowed: bool,
@@ -102,9 +103,11 @@ async fn readiness_of(caller: &Caller, agent: &Agent) -> Result<Readiness> {
         None => None,
     };
     let (index, is_webhook) = (caller.index(), agent.relay_url.is_some());
+    let has_relay = is_webhook || model.is_some();
     Ok(Readiness {
         is_webhook,
-        is_available: is_available(&index, agent) && (is_webhook || model.is_some()),
+        is_taken_down: agent.taken_down_at.is_some(),
+        is_available: has_relay && is_available(&index, agent),
         is_allowed: model.is_none_or(|model| admits(&index, &model, caller.person())),
     })
 }

@@ -73,3 +73,15 @@ pub async fn set_member(
     });
     statement.bind(org).bind(conversation).bind(person).execute(transaction).await.map(drop)
 }
+
+/// Takes `people` out of every conversation, and deletes those that have nobody left.
+pub async fn remove_people(transaction: &Transaction, org: &Id, people: &[Id]) -> Result<()> {
+    let leave = sql(
+        "DELETE FROM conversation_members WHERE org = $1 AND person = ANY($2) RETURNING conversation",
+    );
+    let left: Vec<(Id,)> = leave.bind(org).bind(Value::list(people)).all(transaction).await?;
+    let delete = sql("DELETE FROM conversations WHERE org = $1 AND id = ANY($2) AND NOT EXISTS (
+         SELECT 1 FROM conversation_members m WHERE m.org = $1 AND m.conversation = conversations.id)");
+    let left = Value::list(left.into_iter().map(|(id,)| id));
+    delete.bind(org).bind(left).execute(transaction).await.map(drop)
+}

@@ -142,6 +142,23 @@ pub async fn of_agent(
     query.bind(org).bind(agent).bind(time).bind(id).bind(limit).bind(skip).all(db).await
 }
 
+/// Every set of sources that some delivery has.
+pub async fn distinct_sources(db: &Db, org: &Id) -> Result<Vec<Sources>> {
+    let rows =
+        sql("SELECT DISTINCT sources FROM deliveries WHERE org = $1").bind(org).all(db).await?;
+    Ok(rows.into_iter().map(|(Json(sources),)| sources).collect())
+}
+
+pub async fn replace_sources(
+    transaction: &Transaction,
+    org: &Id,
+    old: &Sources,
+    new: &Sources,
+) -> Result<()> {
+    let update = sql("UPDATE deliveries SET sources = $3 WHERE org = $1 AND sources = $2");
+    update.bind(org).bind(Json(old)).bind(Json(new)).execute(transaction).await.map(drop)
+}
+
 /// Lets the delivery cite each passage by its ref, until it expires.
 pub async fn give_passages(
     transaction: &Transaction,

@@ -67,7 +67,7 @@ pub async fn lease_approval(db: &Db, org: &Id, approval: &Id, until: Timestamp) 
 pub enum Of<'a> {
     Agents(&'a [Id]),
     People(&'a [Id]),
-    App(&'a Id),
+    Apps(&'a [Id]),
 }
 
 impl Of<'_> {
@@ -75,7 +75,7 @@ impl Of<'_> {
         match self {
             Self::Agents(agents) => ("agent = ANY($2)", Value::list(agents)),
             Self::People(people) => ("person = ANY($2)", Value::list(people)),
-            Self::App(app) => ("app = $2", app.into()),
+            Self::Apps(apps) => ("app = ANY($2)", Value::list(apps)),
         }
     }
 }
@@ -86,7 +86,7 @@ pub async fn cancel_deliveries(
     org: &Id,
     of: Of<'_>,
 ) -> Result<Vec<Delivery>> {
-    if matches!(of, Of::App(_)) {
+    if matches!(of, Of::Apps(_)) {
         return Ok(Vec::new());
     }
     let (filter, value) = of.filter();

@@ -57,7 +57,7 @@ async fn lift_takedown(Auth(caller): Auth, Path(id): Path<String>) -> Result<Sta
 }
 
 /// Makes a new token and signing keys, and ends the old ones. Needs write access.
-#[utoipa::path(post, path = "/v1/agents/{id}/credentials", tag = "agents", request_body = Rotation,
+#[utoipa::path(post, path = "/v1/agents/{id}/credentials", tag = "agents", request_body = Option<Rotation>,
     params(("id" = String, Path)),
     responses((status = 201, description = "Shown only now", body = AgentCredentials)))]
 async fn rotate_credentials(
@@ -66,6 +66,7 @@ async fn rotate_credentials(
     body: Body,
 ) -> Result<Created<AgentCredentials>> {
     let body = read_body(body, MOST_JSON_BYTES).await?;
-    let rotation = if body.is_empty() { Rotation::default() } else { parse_json(&body)? };
+    let is_absent = matches!(body.trim_ascii(), b"" | b"null");
+    let rotation = if is_absent { Rotation::default() } else { parse_json(&body)? };
     Ok(created(keys::rotate(&caller, &id, rotation).await?))
 }

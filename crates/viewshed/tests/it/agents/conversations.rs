@@ -42,6 +42,22 @@ async fn only_the_starter_changes_members_and_anyone_may_leave() {
 }
 
 #[tokio::test]
+async fn a_removed_person_leaves_their_conversations_and_grants_to_nobody() {
+    let rig = Rig::start().await;
+    rig.grant("cy", &["profile:read"]).await;
+    rig.ask("cy", "Private").await;
+    let shared = rig.ask_in("cy", &rig.open_together(&["cy", "bo"]).await, "Shared").await;
+    rig.app.admin().delete("/v1/people/cy").await.expect(204);
+    assert_eq!(rig.app.store.count_rows("messages").await, 1);
+    assert_eq!(rig.message("bo", &shared.message).await["author"]["name"], json!(null));
+
+    let namesake = json!({"kind": "person", "id": "cy", "name": "New", "email": "new@example.com"});
+    rig.app.import_records(json!([namesake])).await;
+    assert!(rig.person("cy").all("/v1/conversations").await.is_empty());
+    assert!(rig.person("cy").all("/v1/me/grants").await.is_empty());
+}
+
+#[tokio::test]
 async fn messages_and_conversations_are_paged_in_order() {
     let rig = Rig::start().await;
     let (first, second) = (rig.open("bo", "helper").await, rig.open("bo", "helper").await);

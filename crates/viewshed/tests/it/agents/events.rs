@@ -60,6 +60,18 @@ async fn a_stream_closes_with_its_credential() {
 }
 
 #[tokio::test]
+async fn a_persons_oldest_stream_makes_way_for_one_too_many() {
+    let rig = Rig::start().await;
+    let (bo, mut streams) = (rig.person("bo"), Vec::new());
+    for _ in 0..65 {
+        streams.push(Events::open(&bo).await);
+    }
+    let message = rig.ask("bo", "Hello").await.message;
+    assert_eq!(streams[0].next().await, None);
+    assert_eq!(streams[1].next().await.unwrap().1["message_id"], message);
+}
+
+#[tokio::test]
 async fn streams_resync_after_the_link_between_nodes_breaks() {
     let store = crate::support::Store::new().await;
     let Some(url) = &store.database_url else { return }; // SQLite has one node.

@@ -103,6 +103,19 @@ async fn revoking_a_base_takes_back_its_answers_approvals_and_memories() {
 }
 
 #[tokio::test]
+async fn a_new_base_with_a_deleted_ones_id_does_not_open_its_answers() {
+    let (rig, conversation) = unequal().await;
+    let data = rig.ask_in("bo", &conversation, "Discounts?").await.data;
+    rig.search(&data, "discount").await;
+    let reply = rig.reply(&data, SECRET_FACT).await;
+    rig.person("ana").delete("/v1/resources/pricing").await.expect(204);
+    let again = json!({"kind": "resource", "id": "pricing", "type": "knowledge_base", "name": "New",
+        "owner": "cy"});
+    rig.app.import_records(json!([again])).await;
+    assert_withheld(&rig.message("cy", &reply).await);
+}
+
+#[tokio::test]
 async fn one_members_memory_is_not_carried_to_another() {
     let (rig, conversation) = unequal().await;
     let memory = json!({"text": "Bo is allergic to peanuts"});
