@@ -12,8 +12,8 @@ use super::accounts::{Account, Finder};
 use super::attempts::{Attempt, Kind};
 use super::claims::Claims;
 use super::issuer::Expected;
+use super::provider::Provider;
 use super::rejection::Stop;
-use super::settings::Provider;
 use crate::access::has_stale_claims;
 use crate::{Caller, Error, Operator, Result, Service};
 

@@ -19,7 +19,7 @@ pub(super) struct Account {
     pub unpinned_subject: Option<String>,
 }
 
-/// Looks for the people of one organisation, and tells the attempt whom it found.
+/// Looks among one organisation's people, and tells the attempt whom it found.
 pub(super) struct Finder<'a> {
     pub operator: &'a Operator,
     pub db: &'a Db,

@@ -14,8 +14,8 @@ use super::Reason;
 use super::claims::Claims;
 use super::flow::CALLBACK;
 use super::issuer::Expected;
+use super::provider::Provider;
 use super::rejection::Stop;
-use super::settings::Provider;
 use crate::Service;
 
 type Client = CoreClient<

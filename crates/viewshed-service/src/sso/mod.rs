@@ -8,6 +8,7 @@ mod exchange;
 pub mod flow;
 mod groups;
 mod issuer;
+mod provider;
 mod rejection;
 pub mod settings;
 
@@ -18,7 +19,7 @@ use viewshed_store::sso;
 
 use crate::Result;
 use crate::access::Writer;
-use settings::Provider;
+use provider::Provider;
 
 /// Runs within every commit that changes indexed records, before they are written.
 pub(crate) async fn on_changes(writer: &Writer, changes: &mut [Change]) -> Result<()> {

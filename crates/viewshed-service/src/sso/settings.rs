@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use viewshed_core::{Capability, Id, Refusal, Timestamp, check_line, check_text, limits};
-use viewshed_store::{Db, organisations, sso};
+use viewshed_core::{Capability, Refusal, Timestamp, check_line, check_text, limits};
+use viewshed_store::sso;
 
 use super::issuer::Issuer;
+use super::provider::{Provider, secret_place};
 use super::{access_tokens, flow, groups};
 use crate::access::has_stale_claims;
 use crate::audit::{Event, Flag};
@@ -129,51 +130,6 @@ impl Settings {
     fn is_same_client(&self, other: &Self) -> bool {
         self.issuer == other.issuer && self.client_id == other.client_id
     }
-}
-
-/// Stored settings.
-#[derive(Clone, PartialEq)]
-pub(super) struct Provider {
-    pub org: Id,
-    pub settings: Settings,
-    sealed_secret: Option<Vec<u8>>,
-}
-
-impl Provider {
-    pub async fn load(db: &Db, org: &Id) -> Result<Option<Self>> {
-        let row = sso::provider(db, org).await?;
-        Ok(row.map(|(settings, sealed_secret)| Self { org: org.clone(), settings, sealed_secret }))
-    }
-
-    /// The provider that is on for the organisation `slug`. Without a slug, the only one that is
-    /// on, among those with `issuer` if that is given.
-    pub async fn enabled(
-        db: &Db,
-        slug: Option<&str>,
-        issuer: Option<&str>,
-    ) -> Result<Option<Self>> {
-        let orgs = match slug {
-            Some(slug) if Id::new(slug).is_err() => Vec::new(),
-            Some(slug) => Vec::from_iter(organisations::by_slug(db, slug).await?.map(|org| org.id)),
-            None => sso::enabled_orgs(db, issuer).await?,
-        };
-        let [org] = orgs.as_slice() else { return Ok(None) };
-        Ok(Self::load(db, org).await?.filter(|provider| provider.settings.enabled))
-    }
-
-    pub fn issuer<'a>(&'a self, service: &'a Service) -> Issuer<'a> {
-        Issuer { service, org: &self.org, url: &self.settings.issuer }
-    }
-
-    pub async fn secret(&self, service: &Service) -> Result<Option<String>> {
-        let Some(sealed) = &self.sealed_secret else { return Ok(None) };
-        let secret = service.master_key().await?.open(&secret_place(&self.org), sealed)?;
-        Ok(Some(String::from_utf8_lossy(&secret).into()))
-    }
-}
-
-fn secret_place(org: &Id) -> [&str; 2] {
-    ["sso client secret", org]
 }
 
 pub(super) fn require_manager(caller: &Caller) -> Result<()> {

@@ -98,6 +98,7 @@ sso-kind-sign_in = Sign-in
 sso-kind-test = Test
 sso-kind-access_token = MCP client
 error-provider_unusable = { $detail }
+error-not_provisioned = SCIM has sent no externalId for this record. Give it the Admin role under Directory instead.
 error-secret_required = The issuer or the client ID changed, so enter the client secret again.
 error-single_sign_on_required = Groups come from sign-in claims, so they must sign in through the identity provider.
 

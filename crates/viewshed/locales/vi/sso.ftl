@@ -95,6 +95,7 @@ sso-kind-sign_in = Đăng nhập
 sso-kind-test = Thử
 sso-kind-access_token = Ứng dụng MCP
 error-provider_unusable = Không dùng được nhà cung cấp này. { $detail }
+error-not_provisioned = SCIM chưa gửi externalId cho hồ sơ này. Hãy gán vai trò quản trị cho hồ sơ trong mục Danh bạ.
 error-secret_required = Issuer hoặc client ID đã thay đổi, hãy nhập lại client secret.
 error-single_sign_on_required = Nhóm được lấy từ claim, nên họ phải đăng nhập qua nhà cung cấp danh tính.
 

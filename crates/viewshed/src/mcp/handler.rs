@@ -137,7 +137,7 @@ fn refusal(error: Error) -> ErrorData {
     let problem = Problem::of(&error);
     if problem.status().is_server_error() {
         tracing::error!(route = "/mcp", cause = format!("{error:#}"));
-        return ErrorData::internal_error(problem.detail, None);
+        return ErrorData::internal_error("the server cannot answer; its log has the cause", None);
     }
     ErrorData::invalid_params(problem.detail, None)
 }

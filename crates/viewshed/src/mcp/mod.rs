@@ -25,46 +25,48 @@ use crate::api::problem::{self, ApiError};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
-type Transport = StreamableHttpService<handler::Shelf, NeverSessionManager>;
+#[derive(Clone)]
+struct Endpoint {
+    service: Service,
+    transport: StreamableHttpService<handler::Shelf, NeverSessionManager>,
+}
 
-pub fn routes(_service: &Service) -> Router<Service> {
+pub fn routes(service: &Service) -> Router<Service> {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(MOST_JSON_BYTES)
         // A proxy may rewrite Host, and a rebound name gains nothing without a token.
         .disable_allowed_hosts();
-    let shared = Transport::new(|| Ok(handler::Shelf), Arc::default(), config);
-    let named = shared.clone();
+    let transport = StreamableHttpService::new(|| Ok(handler::Shelf), Arc::default(), config);
     Router::new()
-        .route(
-            "/mcp",
-            any(async move |State(service), request| serve(service, shared, None, request).await),
-        )
-        .route(
-            "/mcp/{org}",
-            any(async move |State(service), Path(slug), request| {
-                serve(service, named, Some(slug), request).await
-            }),
-        )
+        .route("/mcp", any(serve_shared))
+        .route("/mcp/{org}", any(serve_named))
+        .with_state(Endpoint { service: service.clone(), transport })
         .route(METADATA, get(describe_shared))
         .route(&format!("{METADATA}/mcp"), get(describe_shared))
         .route(&format!("{METADATA}/mcp/{{org}}"), get(describe_named))
 }
 
-async fn serve(
-    service: Service,
-    transport: Transport,
-    slug: Option<Id>,
-    mut request: Request,
+async fn serve_shared(State(endpoint): State<Endpoint>, request: Request) -> Response {
+    serve(endpoint, None, request).await
+}
+
+async fn serve_named(
+    State(endpoint): State<Endpoint>,
+    Path(slug): Path<Id>,
+    request: Request,
 ) -> Response {
-    let slug = slug.as_deref();
-    match admit(&service, request.headers(), slug).await {
+    serve(endpoint, Some(slug.as_str()), request).await
+}
+
+async fn serve(endpoint: Endpoint, slug: Option<&str>, mut request: Request) -> Response {
+    match admit(&endpoint.service, request.headers(), slug).await {
         Ok(caller) => {
             request.extensions_mut().insert(caller);
-            transport.handle(request).await.map(Body::new)
+            endpoint.transport.handle(request).await.map(Body::new)
         }
-        Err(Error::Unauthenticated) => challenge(&service, slug),
+        Err(Error::Unauthenticated) => challenge(&endpoint.service, slug),
         Err(error) => ApiError(error).into_response(),
     }
 }

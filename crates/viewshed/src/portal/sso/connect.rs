@@ -25,8 +25,9 @@ pub async fn show(page: Page) -> Rendered {
     let url = service.link(&access_tokens::path(None));
     let own = access_tokens::metadata(service, Some(page.caller.org_slug())).await?;
     let shared = access_tokens::metadata(service, None).await?;
-    let sign_in_url = (!own.authorization_servers.is_empty())
-        .then(|| if shared.authorization_servers.is_empty() { own } else { shared }.resource);
+    let has_provider = !own.authorization_servers.is_empty();
+    let shortest = if shared.authorization_servers.is_empty() { own } else { shared };
+    let sign_in_url = has_provider.then_some(shortest.resource);
 
     let bearer = format!("Bearer {TOKEN}");
     let server = json!({"type": "http", "url": url, "headers": {"Authorization": bearer}});
