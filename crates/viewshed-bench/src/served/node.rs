@@ -77,7 +77,8 @@ impl<'a> Store<'a> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
         let log_path = self.directory.path().join("serve.log");
         let log = File::create(&log_path)?;
-        let mut command = self.command(&["serve", "--listen", &address]);
+        // The limiter still does its work, but lets the one admin make every change.
+        let mut command = self.command(&["serve", "--listen", &address, "--rate-limit", "1000000"]);
         let client = Client::builder().no_proxy().build()?;
         let process = command.stdout(log.try_clone()?).stderr(log).spawn()?;
         let mut server = Server { url: format!("http://{address}"), client, process };
