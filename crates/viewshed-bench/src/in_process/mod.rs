@@ -5,6 +5,7 @@ mod lists;
 mod postgres;
 
 use anyhow::{Result, ensure};
+use cedar_policy::Request;
 use rand::prelude::*;
 use viewshed_core::{Id, Index, ResourceSet, ResourceType, Sort};
 
@@ -16,7 +17,9 @@ use crate::race::race;
 use crate::report::{Target, preparing};
 use crate::workload::{Asker, Page, Preset, Workload};
 
-const CHECKS: usize = 220_000;
+const CHECKS: usize = 880_000;
+/// Reading the clock takes time, and keeps the processor from overlapping one check with the next.
+const RUN: usize = 100;
 const PAGES: usize = 2_200;
 
 #[derive(clap::Args)]
@@ -54,15 +57,21 @@ fn checks(bench: &Bench, workload: &Workload, index: &Index, rng: &mut StdRng) -
         let request = cedar.request(&person.id, &resource.id)?;
         questions.push((person.id.clone(), resource.id.clone(), request));
     }
+    let mut decide =
+        |(person, resource, _): &(Id, Id, Request)| Ok(index.decide(person, resource).is_visible());
+    let mut authorise = |(_, _, request): &(Id, Id, Request)| cedar.allows(request);
+
+    let (singly, in_runs) = questions.split_at(CHECKS / 2);
     let [ours, theirs] = race(
-        &questions,
-        [
-            &mut |(person, resource, _)| Ok(index.decide(person, resource).is_visible()),
-            &mut |(_, _, request)| cedar.allows(request),
-        ],
+        in_runs.as_chunks::<RUN>().0,
+        [&mut |run| run.iter().map(&mut decide).collect::<Result<Vec<_>>>(), &mut |run| {
+            run.iter().map(&mut authorise).collect()
+        }],
     )?;
-    let medians = [ours.median(), theirs.median()];
-    bench.report.times("A check, beside Cedar", medians, Target::Speedup(30.0))
+    let each = [ours, theirs].map(|timings| timings.median() / RUN as u32);
+    bench.report.times("A check in a run of checks, beside Cedar", each, Target::Speedup(30.0))?;
+    let medians = race(singly, [&mut decide, &mut authorise])?.map(|timings| timings.median());
+    bench.report.times("A check timed singly, beside Cedar", medians, Target::Speedup(30.0))
 }
 
 fn pages(
