@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use super::Index;
 use super::catalogue::{Entry, Handle};
 use super::principals::{Posting, Tie};
+use super::words::Words;
 use crate::decision::{Policy, PolicyRule, Principal};
 use crate::{Change, Id, Resource, Rule, Sharing, Target};
 
@@ -40,8 +41,7 @@ impl Index {
             policy,
             created_at: resource.created_at,
             updated_at: resource.updated_at,
-            name: resource.name.as_str().into(),
-            description: resource.description.into(),
+            words: Words::new(&resource.name, &resource.description),
             edition: resource.edition,
             version: resource.version,
         };

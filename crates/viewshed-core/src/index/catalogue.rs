@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use compact_str::CompactString;
 use fixedbitset::FixedBitSet;
 
 use super::Sort;
 use super::order::Order;
+use super::words::Words;
 use crate::decision::Policy;
-use crate::{Id, ResourceType, Timestamp, fold};
+use crate::{Id, ResourceType, Timestamp};
 
 /// A resource's type and slot. It never reaches a cursor or an id.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,15 +35,14 @@ impl Handle {
     }
 }
 
-/// Laid out so that a check reads one cache line: the id and the policy.
-#[repr(C, align(64))]
+/// What a check reads, the id and the policy, lies together.
+#[repr(C)]
 pub(super) struct Entry {
     pub id: Id,
     pub policy: Policy,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
-    pub name: CompactString,
-    pub description: Box<str>,
+    pub words: Words,
     pub edition: u32,
     pub version: u32,
 }
@@ -51,7 +50,6 @@ pub(super) struct Entry {
 #[derive(Default)]
 pub(super) struct Catalogue {
     pub entries: Vec<Entry>,
-    pub folded_names: Vec<CompactString>,
     /// The [`signature`] of each folded name.
     pub signatures: Vec<u64>,
     pub live: FixedBitSet,
@@ -78,7 +76,6 @@ impl Catalogue {
             slot
         } else {
             self.entries.push(entry);
-            self.folded_names.push(CompactString::default());
             self.signatures.push(0);
             self.live.grow(self.entries.len());
             self.org_wide.grow(self.entries.len());
@@ -97,14 +94,14 @@ impl Catalogue {
         if old.created_at != self.entries[slot].created_at {
             self.by_newest.mark_moved(slot);
         }
-        if old.name != self.entries[slot].name {
+        if old.words.folded_name() != self.entries[slot].words.folded_name() {
             self.index_name(slot);
         }
     }
 
     pub fn remove(&mut self, slot: usize) {
         let entry = &mut self.entries[slot];
-        (entry.policy, entry.name, entry.description) = Default::default();
+        (entry.policy, entry.words) = Default::default();
         self.set_org_wide(slot, false);
         self.live.remove(slot);
         self.by_newest.mark_moved(slot);
@@ -134,15 +131,14 @@ impl Catalogue {
         let (mine, theirs) = (&self.entries[slot], &other.entries[other_slot]);
         match sort {
             Sort::Newest => (theirs.created_at, &theirs.id).cmp(&(mine.created_at, &mine.id)),
-            Sort::Name => (&self.folded_names[slot], &mine.id)
-                .cmp(&(&other.folded_names[other_slot], &theirs.id)),
+            Sort::Name => {
+                (mine.words.folded_name(), &mine.id).cmp(&(theirs.words.folded_name(), &theirs.id))
+            }
         }
     }
 
     fn index_name(&mut self, slot: usize) {
-        let folded = fold(&self.entries[slot].name);
-        self.signatures[slot] = signature(&folded);
-        self.folded_names[slot] = CompactString::new(folded);
+        self.signatures[slot] = signature(self.entries[slot].words.folded_name());
         self.by_name.mark_moved(slot);
     }
 

@@ -1,10 +1,10 @@
 //! Lists of resources, as set arithmetic.
 
 use fixedbitset::FixedBitSet;
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::catalogue::{Catalogue, Handle, signature};
+use super::merge::Merge;
 use super::principals::Tie;
 use super::{Index, ResourceRef};
 use crate::decision::Viewer;
@@ -42,9 +42,7 @@ impl SortKey {
         let entry = &catalogue.entries[slot];
         match self {
             Self::Newest(created_at, id) => (entry.created_at, &entry.id) >= (*created_at, id),
-            Self::Name(name, id) => {
-                (catalogue.folded_names[slot].as_str(), &entry.id) <= (name, id)
-            }
+            Self::Name(name, id) => (entry.words.folded_name(), &entry.id) <= (name, id),
         }
     }
 }
@@ -151,10 +149,10 @@ impl<'a> ResourceSet<'a> {
         let text = fold(text);
         let needed = signature(&text);
         for part in &mut self.parts {
-            let Catalogue { signatures, folded_names, .. } =
-                &self.index.catalogues[part.kind as usize];
+            let Catalogue { signatures, entries, .. } = &self.index.catalogues[part.kind as usize];
             part.retain(|slot| {
-                signatures[slot] & needed == needed && folded_names[slot].contains(&text)
+                signatures[slot] & needed == needed
+                    && entries[slot].words.folded_name().contains(&text)
             });
         }
     }
@@ -190,17 +188,12 @@ impl<'a> ResourceSet<'a> {
         after: Option<&SortKey>,
     ) -> impl Iterator<Item = ResourceRef<'a>> {
         let index = self.index;
-        let catalogue = move |kind| &index.catalogues[kind as usize];
-        let walks = self.parts.iter().map(move |part| {
-            let own = catalogue(part.kind);
+        let walks = self.parts.iter().map(|part| {
+            let own = &index.catalogues[part.kind as usize];
             let seen = after.map(|key| |slot| key.covers(own, slot));
             let compare = |a, b| own.compare(sort, a, own, b);
-            let walk = own.order(sort).walk(&part.slots, part.count, compare, seen);
-            walk.map(|slot| Handle::new(part.kind, slot))
+            (part.kind, own.order(sort).walk(&part.slots, part.count, compare, seen))
         });
-        let first = move |a: &Handle, b: &Handle| {
-            catalogue(a.kind()).compare(sort, a.slot(), catalogue(b.kind()), b.slot()).is_lt()
-        };
-        walks.kmerge_by(first).map(move |handle| index.resource_at(handle))
+        Merge { index, sort, walks: walks.collect() }
     }
 }

@@ -7,10 +7,12 @@ mod check;
 mod credentials;
 mod directory;
 mod listing;
+mod merge;
 mod order;
 mod principals;
 mod resource_ref;
 mod shelf;
+mod words;
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;

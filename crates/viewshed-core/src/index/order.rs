@@ -1,7 +1,7 @@
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use fixedbitset::FixedBitSet;
-use itertools::Either;
 
 /// Below this many members, sorting a set is cheaper than finding it along a long order.
 const SORT_BELOW: usize = 256;
@@ -12,6 +12,8 @@ pub(super) struct Order {
     sorted: Vec<u32>,
     /// Slots that were added, removed or given another key since the last `settle`.
     moved: Vec<u32>,
+    /// No slot from this one on has been in `sorted`, so none needs taking out.
+    slots_seen: usize,
 }
 
 impl Order {
@@ -32,19 +34,21 @@ impl Order {
             std::mem::take(&mut self.moved).iter().map(|&s| s as usize).collect();
         let mut arriving: Vec<u32> = moved.ones().filter(|&s| live(s)).map(|s| s as u32).collect();
         arriving.sort_unstable_by(|&a, &b| compare(a as usize, b as usize));
-        self.sorted.retain(|&slot| !moved.contains(slot as usize));
-
-        let mut merged = Vec::with_capacity(self.sorted.len() + arriving.len());
-        let mut rest = self.sorted.as_slice();
-        for slot in arriving {
-            let before =
-                rest.partition_point(|&other| compare(other as usize, slot as usize).is_lt());
-            merged.extend_from_slice(&rest[..before]);
-            merged.push(slot);
-            rest = &rest[before..];
+        if moved.minimum().is_some_and(|slot| slot < self.slots_seen) {
+            self.sorted.retain(|&slot| !moved.contains(slot as usize));
         }
-        merged.extend_from_slice(rest);
-        self.sorted = merged;
+        self.slots_seen = self.slots_seen.max(moved.len());
+
+        // From the back, so that each slot that stays is shifted at most once.
+        let mut unmerged = self.sorted.len();
+        self.sorted.resize(unmerged + arriving.len(), 0);
+        for (earlier, &slot) in arriving.iter().enumerate().rev() {
+            let place = self.sorted[..unmerged]
+                .partition_point(|&other| compare(other as usize, slot as usize).is_lt());
+            self.sorted.copy_within(place..unmerged, place + earlier + 1);
+            self.sorted[place + earlier] = slot;
+            unmerged = place;
+        }
     }
 
     /// The `count` members of `set` in order, leaving out the leading ones that `seen` holds for.
@@ -57,27 +61,58 @@ impl Order {
     ) -> Walk<'a> {
         if count < SORT_BELOW && count * 64 < self.sorted.len() {
             let unseen = |&slot: &usize| !seen.as_ref().is_some_and(|seen| seen(slot));
-            let mut slots: Vec<usize> = set.ones().filter(unseen).collect();
-            slots.sort_unstable_by(|&a, &b| compare(a, b));
-            return Either::Left(slots.into_iter());
+            let mut slots: Vec<_> = set.ones().filter(unseen).map(|slot| slot as u32).collect();
+            slots.sort_unstable_by(|&a, &b| compare(a as usize, b as usize));
+            return Walk { slots: Cow::Owned(slots), passed: 0, set };
         }
         let start = seen.map_or(0, |seen| self.sorted.partition_point(|&slot| seen(slot as usize)));
-        Either::Right(Members { slots: self.sorted[start..].iter(), set })
+        Walk { slots: Cow::Borrowed(&self.sorted), passed: start, set }
     }
 }
 
-pub(super) type Walk<'a> = Either<std::vec::IntoIter<usize>, Members<'a>>;
-
-pub(super) struct Members<'a> {
-    slots: std::slice::Iter<'a, u32>,
+/// The members of a set, as they come along a sorted list of slots.
+pub(super) struct Walk<'a> {
+    slots: Cow<'a, [u32]>,
+    passed: usize,
     set: &'a FixedBitSet,
 }
 
-impl Iterator for Members<'_> {
+impl Walk<'_> {
+    /// The next member, which stays next.
+    #[inline]
+    pub fn peek(&mut self) -> Option<usize> {
+        let rest = &self.slots[self.passed..];
+        let found = rest.iter().position(|&slot| self.set.contains(slot as usize));
+        self.passed += found.unwrap_or(rest.len());
+        found.map(|place| rest[place] as usize)
+    }
+
+    /// Drops the slots that are not members, so that [`Walk::rest`] can be indexed.
+    pub fn gather(&mut self) {
+        let (mut members, mut count) = (self.rest().to_vec(), 0);
+        // Written without a branch, which could not be predicted.
+        for &slot in self.rest() {
+            members[count] = slot;
+            count += usize::from(self.set.contains(slot as usize));
+        }
+        members.truncate(count);
+        (self.slots, self.passed) = (Cow::Owned(members), 0);
+    }
+
+    pub fn rest(&self) -> &[u32] {
+        &self.slots[self.passed..]
+    }
+
+    pub fn pass(&mut self, slots: usize) {
+        self.passed += slots;
+    }
+}
+
+impl Iterator for Walk<'_> {
     type Item = usize;
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        self.slots.by_ref().map(|&slot| slot as usize).find(|&slot| self.set.contains(slot))
+        self.peek().inspect(|_| self.pass(1))
     }
 }

@@ -101,8 +101,6 @@ pub(super) struct Details {
 #[derive(Default)]
 pub(super) struct Principals {
     pub details: Vec<Details>,
-    /// Inactive for anything but an active person.
-    pub viewers: Vec<Viewer>,
     pub postings: Vec<[Postings; 6]>,
     pub active: FixedBitSet,
     /// The people who are not removed.
@@ -111,21 +109,22 @@ pub(super) struct Principals {
     pub units: [FixedBitSet; 2],
     pub by_name: Order,
     pub by_email: HashMap<String, Vec<Principal>>,
-    person_slots: HashMap<Id, Principal>,
+    /// Held in the table itself, so that finding a person costs one trip to memory.
+    viewers: HashMap<Id, Viewer>,
     unit_slots: HashMap<Target, Principal>,
 }
 
 impl Principals {
     pub fn find(&self, target: &Target) -> Option<Principal> {
         match target {
-            Target::Person(id) => self.person_slots.get(id).copied(),
+            Target::Person(id) => self.viewer(id).map(|viewer| viewer.me),
             _ => self.unit_slots.get(target).copied(),
         }
     }
 
     #[inline]
     pub fn viewer(&self, person: &str) -> Option<&Viewer> {
-        self.person_slots.get(person).map(|principal| &self.viewers[principal.slot()])
+        self.viewers.get(person)
     }
 
     pub fn target(&self, principal: Principal) -> &Target {
@@ -155,13 +154,13 @@ impl Principals {
             return principal;
         }
         let me = Principal::at(self.details.len());
-        match &target {
-            Target::Person(id) => self.person_slots.insert(id.clone(), me),
-            _ => self.unit_slots.insert(target.clone(), me),
-        };
+        if let Target::Person(id) = &target {
+            self.viewers.insert(id.clone(), Viewer { me, active: false, principals: Box::new([]) });
+        } else {
+            self.unit_slots.insert(target.clone(), me);
+        }
         let (record, members) = (Record::Absent, Vec::new());
         self.details.push(Details { target, record, folded_name: "".into(), members });
-        self.viewers.push(Viewer { me, active: false, principals: Box::new([]) });
         self.postings.push(Default::default());
         for set in [&mut self.active, &mut self.people].into_iter().chain(&mut self.units) {
             set.grow(self.details.len());
@@ -170,17 +169,22 @@ impl Principals {
         me
     }
 
-    pub fn put_person(&mut self, person: Person) {
+    pub fn put_person(&mut self, mut person: Person) {
+        person.groups.shrink_to_fit();
         let me = self.intern(Target::Person(person.id.clone()));
         let units = person.units().chain(person.former.iter().cloned());
         let mut principals: Vec<_> = units.map(|unit| self.intern(unit)).chain([me]).collect();
         principals.sort_unstable();
         principals.dedup();
-        self.update_memberships(me, &principals);
-        self.update_email(me, &person);
-
         let active = person.is_active();
-        self.viewers[me.slot()] = Viewer { me, active, principals: principals.into() };
+        let viewer = Viewer { me, active, principals: principals.as_slice().into() };
+        let old = self.viewers.insert(person.id.clone(), viewer);
+        self.update_memberships(
+            me,
+            &old.map(|old| old.principals).unwrap_or_default(),
+            &principals,
+        );
+        self.update_email(me, &person);
         self.active.set(me.slot(), active);
         self.people.set(me.slot(), !person.removed);
         self.set_record(me, fold(&person.name), Record::Person(Box::new(person)));
@@ -203,8 +207,7 @@ impl Principals {
         self.by_name = by_name;
     }
 
-    fn update_memberships(&mut self, me: Principal, new: &[Principal]) {
-        let old = &self.viewers[me.slot()].principals;
+    fn update_memberships(&mut self, me: Principal, old: &[Principal], new: &[Principal]) {
         for left in old.iter().filter(|unit| new.binary_search(unit).is_err()) {
             let members = &mut self.details[left.slot()].members;
             if let Some(place) = members.iter().position(|&member| member == me) {

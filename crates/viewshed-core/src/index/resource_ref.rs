@@ -21,11 +21,11 @@ impl<'a> ResourceRef<'a> {
     }
 
     pub fn name(self) -> &'a str {
-        &self.entry.name
+        self.entry.words.name()
     }
 
     pub fn description(self) -> &'a str {
-        &self.entry.description
+        self.entry.words.description()
     }
 
     pub fn owner(self) -> Option<&'a Person> {
@@ -53,10 +53,7 @@ impl<'a> ResourceRef<'a> {
         let id = self.id().clone();
         match sort {
             Sort::Newest => SortKey::Newest(self.created_at(), id),
-            Sort::Name => {
-                let names = &self.index.catalogues[self.kind() as usize].folded_names;
-                SortKey::Name(names[self.handle.slot()].to_string(), id)
-            }
+            Sort::Name => SortKey::Name(self.entry.words.folded_name().into(), id),
         }
     }
 
@@ -68,8 +65,8 @@ impl<'a> ResourceRef<'a> {
         Resource {
             id: entry.id.clone(),
             kind: self.kind(),
-            name: entry.name.to_string(),
-            description: entry.description.to_string(),
+            name: self.name().into(),
+            description: self.description().into(),
             owner: entry.policy.owner.map(|owner| index.principals.target(owner).id().clone()),
             created_at: entry.created_at,
             updated_at: entry.updated_at,
