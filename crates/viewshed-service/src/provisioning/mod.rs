@@ -5,4 +5,4 @@ pub mod scim;
 pub mod spreadsheet;
 pub mod user_types;
 
-pub(crate) use scim::links::{external_id_of, link_first_admin, on_changes, person_by_external_id};
+pub(crate) use scim::links::{link_first_admin, on_changes, person_by_external_id};

@@ -2,22 +2,18 @@
 
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
-use viewshed_core::{Id, Index, Listed, NameKey, Person, PrincipalSet};
+use viewshed_core::{Id, Index, Listed, NameKey, Person};
 
 /// The form in which two spellings are one name: case and spacing may differ, but not accents.
 pub(super) fn key(name: &str) -> String {
-    name.split_whitespace().join(" ").to_lowercase().nfc().collect()
+    name.nfkc().collect::<String>().split_whitespace().join(" ").to_lowercase()
 }
 
-/// The members of `set` whose name is `name` apart from case and accents, by binary search.
-pub(super) fn alike<'a, T: Listed>(
-    set: &PrincipalSet<'a, T>,
-    name: &str,
-    id_of: impl Fn(&T) -> &Id,
-) -> Vec<&'a T> {
+/// The people whose name is `name` apart from case and accents, by binary search.
+pub(super) fn people_called<'a>(index: &'a Index, name: &str) -> Vec<&'a Person> {
     let start = Id::new("-").ok().map(|lowest| NameKey::new(name, &lowest));
-    let has_name = |found: &&T| found.name_key() == NameKey::new(name, id_of(found));
-    set.sorted(start.as_ref()).take_while(has_name).collect()
+    let has_name = |person: &&Person| person.name_key() == NameKey::new(name, &person.id);
+    index.people().sorted(start.as_ref()).take_while(has_name).collect()
 }
 
 /// Whether this is a first admin whose email the directory's own record of them has too.

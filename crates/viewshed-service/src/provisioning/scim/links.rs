@@ -39,7 +39,7 @@ pub(crate) async fn person_by_external_id(
     Ok(found.into_iter().find(|sent| !sent.deleted).map(|sent| sent.id))
 }
 
-pub(crate) async fn external_id_of(db: &Db, org: &Id, person: &Id) -> Result<Option<String>> {
+async fn external_id_of(db: &Db, org: &Id, person: &Id) -> Result<Option<String>> {
     let sent = records::one(db, org, Kind::User, person).await?.filter(|sent| !sent.deleted);
     Ok(sent.and_then(|sent| Some(sent.document.0["externalId"].as_str()?.into())))
 }
@@ -70,16 +70,25 @@ pub(in crate::provisioning) async fn with_user_type(
 /// Removing a person erases what was sent about them, except the `externalId`: should the provider
 /// create them again, the denies that name them must still hold.
 pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()> {
-    let removed: Vec<Id> = (changes.iter())
-        .filter_map(|change| match change {
-            Change::Person(person) if person.removed => Some(person.id.clone()),
-            _ => None,
-        })
-        .collect();
-    for sent in provisioning::sent(writer.db(), writer.org(), Kind::User, &removed).await? {
+    let (mut removed, mut restored) = (Vec::new(), Vec::new());
+    for change in changes {
+        let Change::Person(new) = change else { continue };
+        match (writer.index().person_or_removed(&new.id).map(|old| old.removed), new.removed) {
+            (Some(false), true) => removed.push(new.id.clone()),
+            (Some(true), false) => restored.push(new.id.clone()),
+            _ => {}
+        }
+    }
+    let (db, org) = (writer.db(), writer.org());
+    for sent in provisioning::sent(db, org, Kind::User, &removed).await? {
         let mut kept = json!({"externalId": sent.document.0["externalId"]});
         patch::prune(&mut kept);
         records::save(writer, (Kind::User, &sent.id), Some(&sent), kept, true).await?;
+    }
+    // An import can bring a removed person back, and the provider must be able to disable them.
+    for sent in provisioning::sent(db, org, Kind::User, &restored).await? {
+        let document = sent.document.0.clone();
+        records::save(writer, (Kind::User, &sent.id), Some(&sent), document, false).await?;
     }
     Ok(())
 }

@@ -122,7 +122,7 @@ async fn look_up(
         let index = operator.index();
         let others = match (kind, path[0].name) {
             (Kind::User, "userName" | "emails") => index.people_with_email(value.trim()).collect(),
-            (Kind::User, "displayName") => names::alike(&index.people(), value, |p| &p.id),
+            (Kind::User, "displayName") => names::people_called(&index, value),
             _ => Vec::new(),
         };
         return Ok(Some(others.iter().map(|person| person.id.clone()).chain(sent).collect()));

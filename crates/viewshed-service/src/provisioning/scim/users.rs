@@ -16,16 +16,11 @@ use crate::{Error, Operator, Result};
 /// A user that the provider deleted comes back as the same person, with the denies that name them.
 pub(super) async fn create(operator: &Operator, operations: Vec<Operation>) -> Result<Id> {
     let new = patch::apply(json!({"active": true}), operations)?;
-    let identity = match new["externalId"].as_str() {
-        Some(external_id) => ("externalId", external_id),
-        None => ("userName", user_name(&new)?),
-    };
-    user_name(&new)?;
+    let by_name = ("userName", user_name(&new)?);
+    let identity = new["externalId"].as_str().map_or(by_name, |id| ("externalId", id));
     let writer = operator.write().await?;
     let mut earlier = records::having(writer.db(), writer.org(), Kind::User, identity).await?;
-    earlier.retain(|sent| {
-        is_gone(&writer, sent) && sent.document.0["externalId"] == new["externalId"]
-    });
+    earlier.retain(|sent| sent.deleted && sent.document.0["externalId"] == new["externalId"]);
     let earlier = earlier.into_iter().max_by_key(|sent| sent.modified_at);
     let id = earlier.as_ref().map_or_else(|| Id::random("per"), |sent| sent.id.clone());
     let old = earlier.as_ref().map(|sent| sent.document.0.clone()).unwrap_or_default();
@@ -79,16 +74,12 @@ async fn current(writer: &Writer, id: &Id) -> Result<(Option<Sent>, Value)> {
     Ok((sent, document))
 }
 
-fn is_gone(writer: &Writer, sent: &Sent) -> bool {
-    sent.deleted || writer.index().person(&sent.id).is_none()
-}
-
 async fn check_unique(writer: &Writer, id: &Id, old: &Value, new: &Value) -> Result<()> {
     let (db, org) = (writer.db(), writer.org());
     for name in ["userName", "externalId"] {
         let Some(value) = new[name].as_str().filter(|_| new[name] != old[name]) else { continue };
         let holders = records::having(db, org, Kind::User, (name, value)).await?;
-        if let Some(other) = holders.iter().find(|sent| sent.id != *id && !is_gone(writer, sent)) {
+        if let Some(other) = holders.iter().find(|sent| sent.id != *id && !sent.deleted) {
             return Err(taken(name, value, &other.id));
         }
     }
@@ -163,8 +154,8 @@ fn describe(person: &mut Person, old: &Value, new: &Value) {
 /// The department of that name, made if there is none.
 fn department(draft: &mut Draft, name: &str, current: Option<&Id>) -> Result<Id, Refusal> {
     let (name, key) = (name.split_whitespace().join(" "), names::key(name));
-    let alike = names::alike(&draft.stored().units(UnitKind::Department), &name, |unit| &unit.id);
-    let named: Vec<_> = alike.into_iter().filter(|unit| names::key(&unit.name) == key).collect();
+    let all = draft.stored().units(UnitKind::Department);
+    let named: Vec<_> = all.sorted(None).filter(|unit| names::key(&unit.name) == key).collect();
     match (named.iter().find(|unit| Some(&unit.id) == current), &named[..]) {
         (Some(unit), _) | (None, [unit]) => Ok(unit.id.clone()),
         (None, []) => {
@@ -182,7 +173,7 @@ async fn free_email(writer: &Writer, id: &Id, email: &str) -> Result<()> {
     let holder = writer.index().person_by_email(email).filter(|other| other.id != *id).cloned();
     let Some(holder) = holder else { return Ok(()) };
     let sent = records::one(writer.db(), writer.org(), Kind::User, &holder.id).await?;
-    if sent.is_some_and(|sent| sent.deleted) {
+    if holder.disabled && sent.is_some_and(|sent| sent.deleted) {
         writer.edit(|draft| draft.put_person(Person { email: no_email(&holder.id), ..holder }))?;
     }
     Ok(())

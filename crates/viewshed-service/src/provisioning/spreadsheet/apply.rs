@@ -1,7 +1,7 @@
 //! What each row does to the directory.
 
 use foldhash::HashMap;
-use viewshed_core::{Draft, Id, Person, Refusal, Source, Target, Unit, UnitKind};
+use viewshed_core::{Draft, Id, Person, Refusal, Source, Target, Unit, UnitKind, fold};
 
 use super::cells::Row;
 use super::sheet::at;
@@ -19,6 +19,8 @@ const PROGRESS_STEP: usize = 4_096;
 struct Units {
     kind: UnitKind,
     by_name: HashMap<String, Vec<Unit>>,
+    /// Each name, by its [`outline`].
+    by_outline: HashMap<String, String>,
     /// The most group separators within one name.
     most_separators: usize,
     made: Vec<String>,
@@ -105,7 +107,10 @@ impl Units {
             by_name.entry(names::key(&unit.name)).or_default().push(unit.clone());
         }
         let separators = by_name.keys().map(|name| name.matches(GROUP_SEPARATORS).count());
-        Self { kind, most_separators: separators.max().unwrap_or(0), by_name, made: Vec::new() }
+        let most_separators = separators.max().unwrap_or(0);
+        let all = by_name.values().flatten();
+        let by_outline = all.map(|unit| (outline(&unit.name), unit.name.clone())).collect();
+        Self { kind, by_name, by_outline, most_separators, made: Vec::new() }
     }
 
     /// The names in a cell. A group that has a separator in its own name stays whole.
@@ -154,10 +159,21 @@ impl Units {
         if is_group && name.split(',').any(|part| self.knows(part)) {
             return Err(Refusal::invalid(format!("separate the groups in {name:?} with ; or |")));
         }
+        if let Some(near) = self.by_outline.insert(outline(name), name.into()) {
+            return Err(Refusal::invalid(format!(
+                "{name:?} is nearly {near:?}; spell them alike or, if they differ, create it first"
+            )));
+        }
         let unit = Unit::new(self.kind, Id::random(if is_group { "grp" } else { "dep" }), name);
         draft.put_unit(unit.clone())?;
         self.made.push(name.into());
         self.by_name.insert(names::key(name), vec![unit.clone()]);
         Ok(unit.id)
     }
+}
+
+/// A name without the accents, spaces and punctuation that a slip of the hand changes. A second
+/// unit made by such a slip would escape the denies that name the first.
+fn outline(name: &str) -> String {
+    fold(name).chars().filter(|letter| !" .,_-–—'’".contains(*letter)).collect()
 }

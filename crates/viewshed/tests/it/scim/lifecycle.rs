@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{ENTERPRISE, Provider, hidden_from, person, user, with};
-use crate::support::App;
+use crate::agents::rig::{Events, Rig};
+use crate::support::{App, Client};
 
 /// Each way in which Entra and Okta disable a user: a method and its body.
 fn deactivations(name: &str) -> [(&'static str, Value); 5] {
@@ -47,7 +48,7 @@ async fn deactivating_ends_credentials_for_good_and_destroys_nothing() {
     }
 }
 
-async fn credentials(app: &App, id: &str) -> (crate::support::Client, crate::support::Client) {
+async fn credentials(app: &App, id: &str) -> (Client, Client) {
     let session = app.server.anonymous().with_header("cookie", &app.session_cookie(id).await);
     let page = session.get("/library").await.text();
     let csrf = page.split(r#"name="csrf-token" content=""#).nth(1).unwrap().split('"').next();
@@ -56,6 +57,31 @@ async fn credentials(app: &App, id: &str) -> (crate::support::Client, crate::sup
     let token = app.server.bearer(token["token"].as_str().unwrap());
     token.get("/v1/me").await.expect(200);
     (session, token)
+}
+
+#[tokio::test]
+async fn deactivating_ends_streams_deliveries_and_approvals_and_keeps_the_history() {
+    for (method, body) in deactivations("bo") {
+        let rig = Rig::start().await;
+        let (provider, tickets) = (Provider::of(&rig.app), rig.connect_app().await);
+        rig.grant("bo", &["actions:request"]).await;
+        let asked = rig.ask("bo", "Hello").await;
+        let approval = rig.request(&asked.data, json!({})).await;
+        rig.send("bo", &asked.conversation, "In flight").await;
+        let in_flight = rig.hook.next().await;
+        let queued = rig.send("bo", &asked.conversation, "Queued").await;
+        let mut events = Events::open(&rig.person("bo")).await;
+
+        provider.send(method, "/Users/bo", body).await.expect(200);
+        while events.next().await.is_some() {}
+        provider.patch("/Users/bo", activation()).await.expect(200);
+
+        assert_eq!(rig.message("bo", &queued).await["delivery"]["status"], "cancelled");
+        rig.call("replies", &in_flight.body["data"], json!({"text": "Hi"})).await.not_found();
+        rig.decide("bo", &approval, true).await.refused(409, "already_decided");
+        assert_eq!(rig.message("bo", &asked.message).await["text"], "Hello");
+        assert!(tickets.calls().is_empty());
+    }
 }
 
 #[tokio::test]
@@ -100,6 +126,21 @@ async fn a_deleted_user_is_revived_with_their_denies() {
     provider.patch(&path, activation()).await.expect(404);
     assert_eq!(provider.user("lan").await, id);
     assert!(!lan.sees(plan).await);
+}
+
+#[tokio::test]
+async fn someone_whom_an_import_brings_back_can_be_deactivated() {
+    let app = App::start().await;
+    let provider = Provider::of(&app);
+    let titled = with(user("cy"), "title", json!("Counsel"));
+    provider.send("PUT", "/Users/cy", titled).await.expect(200);
+    app.admin().delete("/v1/people/cy").await.expect(204);
+    app.import(crate::support::COMPANY).await;
+
+    assert_eq!(provider.find("/Users", r#"externalId eq "ext-cy""#).await, ["cy"]);
+    let [(method, body), ..] = deactivations("cy");
+    assert!(provider.send(method, "/Users/cy", body).await.expect(200)["title"].is_null());
+    app.person("cy").get("/v1/me").await.expect(401);
 }
 
 #[tokio::test]

@@ -29,6 +29,7 @@ async fn a_file_imports_alike_however_it_was_saved() {
         CLEAN.replace('\n', ",,\n"),
         CLEAN.replace("Sales,", "Sales").trim_end().into(),
         CLEAN.replace('é', "e\u{301}"),
+        CLEAN.replace("Sales", "Ｓａｌｅｓ"),
         CLEAN.repeat(2),
     ];
     // These letters have the same numbers in Windows-1252 as in Unicode.
@@ -54,6 +55,7 @@ async fn a_fault_names_its_row_and_cause_and_nothing_is_saved() {
         ("lan@example.com", "is new here, and needs a name"),
         ("lan@example.com;Lan;Ops;Legal;;", "more cells than the header"),
         ("lan@example.com;Lan;Ops, Contractors", "separate the groups"),
+        ("lan@example.com;Lan;Contractors.", "is nearly \"Contractors\""),
         ("lan@example.com;Lan;N/A", "leave the cell empty"),
         ("lan@example.com;#REF!", "formula error"),
         ("lan@example.com;Lan;;Hanoi", "is not a time zone"),
