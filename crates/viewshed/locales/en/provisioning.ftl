@@ -36,11 +36,12 @@ csv-imported = Imported
 ## SCIM
 
 scim-title = Sync from your identity provider
-scim-lead = With SCIM, it adds people and groups here, and ends someone’s access as soon as it reports that they left.
+scim-lead = With SCIM, joiners, leavers and groups arrive here by themselves.
 scim-key-new = New SCIM key
 scim-address = SCIM address
 scim-address-hint = Give your provider this address, and a SCIM key as its bearer token.
 scim-waiting = Nothing has arrived yet. People and groups are counted here once the first sync starts.
+scim-counted = Only what your provider has sent is counted.
 scim-users = People
 scim-groups = Groups
 scim-last-change = Last change

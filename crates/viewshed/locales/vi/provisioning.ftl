@@ -32,11 +32,12 @@ csv-imported = Đã nhập
 ## SCIM
 
 scim-title = Đồng bộ từ nhà cung cấp danh tính
-scim-lead = Qua SCIM, nhà cung cấp thêm người và nhóm vào đây, và chấm dứt quyền truy cập ngay khi báo một người đã nghỉ.
+scim-lead = Với SCIM, người mới, người nghỉ và các nhóm được tự động cập nhật vào đây.
 scim-key-new = Khóa SCIM mới
 scim-address = Địa chỉ SCIM
 scim-address-hint = Cung cấp địa chỉ này cho nhà cung cấp, cùng một khóa SCIM làm bearer token.
 scim-waiting = Chưa nhận được gì. Số người và nhóm sẽ hiện ở đây khi lần đồng bộ đầu tiên bắt đầu.
+scim-counted = Chỉ tính những gì nhà cung cấp đã gửi.
 scim-users = Người
 scim-groups = Nhóm
 scim-last-change = Thay đổi gần nhất
