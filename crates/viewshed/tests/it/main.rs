@@ -12,4 +12,5 @@ mod scim;
 mod spreadsheets;
 mod sso;
 mod support;
+mod two_worlds;
 mod visibility;
