@@ -29,6 +29,13 @@ pub fn organisations(bench: &Bench, options: &Options, database: Database) -> Re
         admins.push(store.create_org(&slug)?);
         store.import(&slug, small.import_file.path())?;
     }
+    bench.runtime.block_on(async {
+        let server = store.serve().await?;
+        for admin in &admins {
+            server.seal(admin).await?;
+        }
+        anyhow::Ok(())
+    })?;
     store.settle()?;
     drop(spinner);
 

@@ -94,8 +94,13 @@ async fn growth(
     let (report, sites) = (&bench.report, pair.map(|(site, _)| site));
     let sizes = sites.map(|site| format!("{} people", site.workload.people.len()));
     report.ratio_table(&format!("Growth, {database}"), [&sizes[0], &sizes[1]]);
-    report.times("Import", sites.map(|site| site.import_took), Target::Cost(12.0))?;
-    report.times("Start-up", sites.map(|site| site.start_took), Target::Cost(12.0))?;
+    report.times("Import", sites.map(|site| site.setup.import_took), Target::Cost(12.0))?;
+    report.times(
+        "Sealing its audit entries",
+        sites.map(|site| site.setup.seal_took),
+        Target::Cost(12.0),
+    )?;
+    report.times("Start-up", sites.map(|site| site.setup.start_took), Target::Cost(12.0))?;
     let mib = [sites[0].server.resident_mib()?, sites[1].server.resident_mib()?];
     let shown = mib.map(|mib| format!("{mib:.0} MiB"));
     report.ratio("Memory", shown, mib[0] / mib[1], Target::Cost(12.0))?;
@@ -152,7 +157,7 @@ async fn throughput(
         let measure = format!("{name} during {SAVES_A_SECOND} saves a second, against quiet");
         row(measure, &busy[number], &quiet[number], 0.8)?;
     }
-    let peak = server.peak_mib()?;
+    let peak = server.peak_mib()?.max(site.setup.sealing_peak_mib);
     let shown = [peak, MEMORY_LIMIT_MIB].map(|mib| format!("{mib:.0} MiB"));
     report.ratio(
         "Peak memory, against its budget",

@@ -146,6 +146,11 @@ impl Server {
         Ok(serde_json::from_slice(&succeed(self.request(caller, Method::GET, path)).await?)?)
     }
 
+    /// Waits until the audit trail is sealed, which after an import keeps a core busy for a while.
+    pub async fn seal(&self, admin: &Admin) -> Result<()> {
+        self.get(admin.caller(), "/v1/audit/checkpoint").await.map(drop)
+    }
+
     pub fn resident_mib(&self) -> Result<f64> {
         self.memory_mib("VmRSS:")
     }

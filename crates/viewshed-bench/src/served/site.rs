@@ -14,12 +14,11 @@ use viewshed_core::{Person, ResourceType};
 use super::node::{Admin, Caller, Database, Server, Store};
 use super::wrk::Load;
 use crate::Bench;
-use crate::race::{median, timed};
+use crate::race::timed;
 use crate::report::preparing;
 use crate::workload::{Asker, Page, Shape, Workload};
 
 const ORG: &str = "bench";
-const STARTS: usize = 3;
 const REQUESTS: usize = 100_000;
 const CHECKED_OPENS: usize = 1_000;
 const CHECKED_LISTS: usize = 20;
@@ -43,11 +42,17 @@ pub struct Site<'a> {
     pub workload: &'a Workload,
     pub server: Server,
     pub admin: Admin,
-    pub import_took: Duration,
-    /// From launching the server to its first answer about the organisation.
-    pub start_took: Duration,
+    pub setup: Setup,
     key: String,
     _store: Store<'a>,
+}
+
+pub struct Setup {
+    pub import_took: Duration,
+    pub seal_took: Duration,
+    pub sealing_peak_mib: f64,
+    /// From launching the server to its first answer about the organisation.
+    pub start_took: Duration,
 }
 
 impl<'a> Site<'a> {
@@ -61,22 +66,21 @@ impl<'a> Site<'a> {
         let mut store = Store::create(bench, binary, database)?;
         let (admin, key) = (store.create_org(ORG)?, store.create_act_as_key(ORG)?);
         let ((), import_took) = timed(|| store.import(ORG, import_file.path()))?;
-        store.settle()?;
-        let start = || {
+        let start = |store: &Store| {
             bench.runtime.block_on(async {
                 let server = store.serve().await?;
                 server.get(admin.caller(), "/v1/me").await?;
                 Ok(server)
             })
         };
-        let mut starts = Vec::new();
-        for _ in 1..STARTS {
-            starts.push(timed(start)?.1);
-        }
-        let (server, took) = timed(start)?;
-        starts.push(took);
-        let start_took = Duration::from_secs_f64(median(starts.iter().map(Duration::as_secs_f64)));
-        Ok(Self { workload, server, admin, import_took, start_took, key, _store: store })
+        let first = start(&store)?;
+        let ((), seal_took) = timed(|| bench.runtime.block_on(first.seal(&admin)))?;
+        let sealing_peak_mib = first.peak_mib()?;
+        drop(first);
+        store.settle()?;
+        let (server, start_took) = timed(|| start(&store))?;
+        let setup = Setup { import_took, seal_took, sealing_peak_mib, start_took };
+        Ok(Self { workload, server, admin, setup, key, _store: store })
     }
 
     pub fn acting_as(&'a self, person: &'a Person) -> Caller<'a> {
