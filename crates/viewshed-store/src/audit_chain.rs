@@ -41,7 +41,7 @@ pub struct Selection {
     pub resource: Option<Id>,
     pub actor: Option<Id>,
     pub subject: Option<Id>,
-    /// Any of these, if there are some.
+    /// Any of these, if there are some. A noun, such as `person`, stands for all its actions.
     pub actions: Vec<String>,
     pub flagged: Option<bool>,
     pub since: Option<Timestamp>,
@@ -91,7 +91,6 @@ impl Selection {
             ("resource = ?", self.resource.as_ref().map(Value::from)),
             ("actor = ?", self.actor.as_ref().map(Value::from)),
             ("subject = ?", self.subject.as_ref().map(Value::from)),
-            ("action = ANY(?)", (!self.actions.is_empty()).then(|| Value::list(&self.actions))),
             ("at >= ?", self.since.map(Value::from)),
             ("at < ?", self.until.map(Value::from)),
             ("position > ?", self.after.map(Value::from)),
@@ -104,6 +103,12 @@ impl Selection {
                 tests.push(test.replace('?', &format!("${}", values.len())));
             }
         }
+        let action_test = |action: &String| {
+            values.push(format!("{action}.%").into());
+            format!("action || '.' LIKE ${}", values.len())
+        };
+        let any_action: Vec<String> = self.actions.iter().map(action_test).collect();
+        tests.extend((!any_action.is_empty()).then(|| format!("({})", any_action.join(" OR "))));
         let flag_test = |flagged| if flagged { "flag IS NOT NULL" } else { "flag IS NULL" };
         tests.extend(self.flagged.map(flag_test).map(String::from));
         let tests = tests.join(" AND ");

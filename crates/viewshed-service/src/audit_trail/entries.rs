@@ -3,13 +3,15 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
-use viewshed_core::{Id, Index, Target, Timestamp, check_line, limits};
+use viewshed_core::{Grant, Id, Index, Target, Timestamp};
 use viewshed_store::audit_chain::{Selection, Stored};
 
 use super::ExportFormat;
 use crate::{Caller, Error, Page, Paging, Result};
 
-#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+const MOST_ACTIONS: usize = 50;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct AuditFilter {
@@ -18,7 +20,7 @@ pub struct AuditFilter {
     pub actor: Option<Id>,
     /// The person, group, role or credential that was changed.
     pub subject: Option<Id>,
-    /// Such as `sharing.changed`; several are separated by commas.
+    /// Such as `sharing.changed`, or `person` for all of that noun's. Commas separate several.
     pub action: Option<String>,
     /// Whether the entry is flagged for review.
     pub flagged: Option<bool>,
@@ -65,15 +67,20 @@ impl AuditFilter {
         if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             return Err(Error::invalid("since is later than until"));
         }
-        self.action
-            .iter()
-            .try_for_each(|action| check_line("action", action, limits::DESCRIPTION))?;
         let actions = self.action.iter().flat_map(|actions| actions.split(','));
+        let actions: Vec<String> = actions.map(|action| action.trim().into()).collect();
+        let is_name_byte = |byte: u8| byte.is_ascii_lowercase() || b"_.".contains(&byte);
+        if actions.len() > MOST_ACTIONS
+            || !actions.iter().all(|name| name.bytes().all(is_name_byte))
+        {
+            let detail = format!("action takes up to {MOST_ACTIONS} names like sharing.changed");
+            return Err(Error::invalid(detail));
+        }
         Ok(Selection {
             resource: self.resource.clone(),
             actor: self.actor.clone(),
             subject: self.subject.clone(),
-            actions: actions.map(|action| action.trim().into()).collect(),
+            actions,
             flagged: self.flagged,
             since: self.since,
             until: self.until,
@@ -114,7 +121,16 @@ impl AuditEntry {
             let recorded = recorded_name.filter(|_| row.subject.is_none());
             recorded.or_else(|| Some(index.resource(id)?.name()))
         });
-        let subject_name = row.subject.as_ref().and_then(|id| recorded_name.or_else(|| person(id)));
+        // A session or a link has no name of its own, so it goes by its person's.
+        let grant = after.get("grant").or(before.get("grant")).map(Grant::deserialize);
+        let holder = match &grant {
+            Some(Ok(Grant::Session { person: id } | Grant::SignInLink { person: id })) => {
+                person(id)
+            }
+            _ => None,
+        };
+        let subject_name =
+            row.subject.as_ref().and_then(|id| holder.or(recorded_name).or_else(|| person(id)));
         Self {
             actor_name: row.actor.as_deref().and_then(person).map(Into::into),
             resource_name: resource_name.map(Into::into),

@@ -1,7 +1,7 @@
 //! The trail as a file, of any length.
 
 use futures_util::{Stream, StreamExt, stream};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 use viewshed_store::audit_chain::{self, Selection};
@@ -28,7 +28,7 @@ const COLUMNS: [&str; 14] = [
     "hash",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ExportFormat {
     Jsonl,

@@ -85,6 +85,7 @@ pub async fn verify(
         position: 0,
         hash: Vec::new(),
         vouched_for: 0,
+        too_recent: None,
     };
     if let Some(fault) = walk.run(&snapshot, extent.written, progress).await? {
         return Ok(Verdict::Broken(fault));
@@ -109,6 +110,8 @@ struct Walk<'a> {
     hash: Vec<u8>,
     /// The position of the last checkpoint that agreed.
     vouched_for: i64,
+    /// The first entry since then that is younger than the next checkpoint, which cannot mean it.
+    too_recent: Option<i64>,
 }
 
 impl Walk<'_> {
@@ -155,12 +158,15 @@ impl Walk<'_> {
         {
             return Some(Fault::new(entry.position, FaultKind::Changed, "was changed"));
         }
+        if self.ahead.front().is_some_and(|kept| entry.at > kept.checkpoint.at) {
+            self.too_recent.get_or_insert(position);
+        }
         while let Some(kept) = self.ahead.pop_front_if(|kept| kept.checkpoint.position == position)
         {
             if kept.checkpoint.hash != hex::encode(&hash) {
                 return Some(self.contradiction(&kept));
             }
-            self.vouched_for = position;
+            (self.vouched_for, self.too_recent) = (position, None);
         }
         (self.position, self.hash) = (position, hash);
         None
@@ -193,7 +199,8 @@ impl Walk<'_> {
     fn contradiction(&self, kept: &Kept) -> Fault {
         let end = kept.checkpoint.position;
         let unsealed = (self.sealed < end).then_some(self.sealed + 1);
-        let first = kept.cut_at.or(unsealed).unwrap_or(0).max(self.vouched_for + 1).min(end);
+        let suspects = [kept.cut_at, self.too_recent, unsealed].into_iter().flatten();
+        let first = suspects.min().unwrap_or(0).max(self.vouched_for + 1).min(end);
         let span = if first < end { format!("or another up to {end} ") } else { String::new() };
         let what = format!("{span}is not what it was when {}", signing_of(kept));
         Fault::new(first, FaultKind::Rewritten, what)
@@ -206,10 +213,12 @@ impl Walk<'_> {
                 format!("was dropped: the trail is cut off, and held {last} entries{known_from}");
             Fault::new(next, FaultKind::Dropped, what)
         };
+        let was_refilled =
+            |kept: &&Kept| self.too_recent.is_some() || kept.cut_at.is_some_and(|cut| cut < next);
+        if let Some(kept) = self.ahead.iter().find(was_refilled) {
+            return Some(self.contradiction(kept));
+        }
         match self.ahead.back() {
-            Some(kept) if kept.cut_at.is_some_and(|cut| cut < next) => {
-                Some(self.contradiction(kept))
-            }
             Some(kept) => {
                 Some(cut_off(kept.checkpoint.position, &format!(" when {}", signing_of(kept))))
             }

@@ -41,6 +41,7 @@ async fn the_trail_needs_audit_read_and_filters() {
         (format!("after={position}"), &actions[..1]),
         ("action=sharing.changed,resource.deleted".into(), &actions[..2]),
         (format!("flagged=true&since={at}"), &actions[1..2]),
+        ("action=sharing,own".into(), &actions[1..2]),
         ("subject=bo".into(), &["person.created"]),
         ("resource=nothing".into(), &[]),
     ] {
