@@ -1,0 +1,72 @@
+use askama::Template;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde_json::Value;
+use viewshed_core::{Id, Target, Timestamp};
+use viewshed_service::audit_trail::{self, AuditEntry, AuditFilter};
+use viewshed_service::{Named, directory};
+
+use crate::portal::{Page, Rendered, render};
+
+/// The filter's choices: a name, an icon, and the nouns of its actions.
+const TOPICS: [(&str, &str, &str); 6] = [
+    ("sharing", "share", "sharing,owner"),
+    ("resources", "library", "resource,document,statement,source"),
+    ("directory", "group", "person,group,department,role,scim_user,user_type"),
+    (
+        "credentials",
+        "key",
+        "token,session,sign_in_link,key,agent_token,sign_in,account,first_admin",
+    ),
+    ("agents", "agent", "agent,manifest,grant,approval,action,model"),
+    ("reads", "search", "knowledge"),
+];
+
+#[derive(Template)]
+#[template(path = "audit/trail.html")]
+struct Trail {
+    page: Page,
+    entries: viewshed_service::Page<AuditEntry>,
+    actor: Option<Named>,
+    /// The filter, as the API's export takes it.
+    export_query: String,
+}
+
+pub(super) async fn list(page: Page) -> Rendered {
+    let topic = TOPICS.into_iter().find(|(name, ..)| *name == page.param("topic"));
+    let (since, until) = (day_start(&page, "from", 0), day_start(&page, "to", 1));
+    let filter = AuditFilter {
+        resource: page.parsed("resource"),
+        actor: page.parsed("actor"),
+        action: topic.map(|(.., nouns)| nouns.into()),
+        flagged: (page.param("topic") == "flagged").then_some(true),
+        since,
+        // Days in the wrong order, as while a year is being typed, match nothing.
+        until: until.map(|until| until.max(since.unwrap_or_default())),
+        ..AuditFilter::default()
+    };
+    let entries = audit_trail::list(&page.caller, &filter, &page.paging()).await?;
+    let named = |id: Id| directory::named(&page.caller, &Target::Person(id));
+    let export_query = serde_html_form::to_string(&filter).map_err(anyhow::Error::from)?;
+    render(&Trail { actor: filter.actor.and_then(named), page, entries, export_query })
+}
+
+/// Midnight in the person's time zone, `days_later` than the date in a parameter.
+fn day_start(page: &Page, parameter: &str, days_later: i64) -> Option<Timestamp> {
+    let day: Date = page.param(parameter).parse().ok()?;
+    let zone = TimeZone::get(&page.person.timezone).unwrap_or(TimeZone::UTC);
+    let start =
+        day.checked_add(jiff::Span::new().days(days_later)).ok()?.to_zoned_datetime(zone).ok()?;
+    Some(Timestamp::from_micros(start.timestamp().as_microsecond()))
+}
+
+fn icon_of(action: &str) -> &'static str {
+    let noun = action.split('.').next();
+    let topic =
+        TOPICS.into_iter().find(|(.., nouns)| nouns.split(',').any(|one| Some(one) == noun));
+    topic.map_or("shield", |(_, icon, _)| icon)
+}
+
+fn laid_out(state: &Value) -> String {
+    format!("{state:#}")
+}
