@@ -3,10 +3,17 @@
 mod audit_api;
 mod audit_chain;
 mod backup;
+mod crashes;
+mod first_release;
+mod nodes;
+mod outages;
+mod proxy;
+mod serving;
 
 use viewshed_store::sql;
 
-use crate::support::Store;
+use crate::agents::rig::LOOPBACK;
+use crate::support::{Server, Store};
 
 /// Runs statements straight on the database, as whoever holds it could.
 async fn tamper(store: &Store, statements: &[&str]) {
@@ -33,4 +40,18 @@ fn prompts(prefix: &str, count: usize) -> String {
         format!("{record}\n")
     };
     (0..count).map(line).collect()
+}
+
+/// A file or folder of the repository.
+fn project_path(path: &str) -> String {
+    format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Another node on the same database. On PostgreSQL it shares only the master key with the first.
+/// Keep the store for as long as the server.
+async fn second_node(first: &Store) -> (Server, Store) {
+    let own = Store::at(first.database_url.clone());
+    share_master_key(first, &own);
+    let store = if first.database_url.is_some() { &own } else { first };
+    (store.serve(LOOPBACK).await, own)
 }
