@@ -7,6 +7,7 @@ mod authzen;
 mod hidden;
 mod knowledge;
 mod limits;
+mod logs;
 mod operations;
 mod scim;
 mod spreadsheets;
