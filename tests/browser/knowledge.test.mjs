@@ -68,8 +68,8 @@ test("files are uploaded, found in three languages, opened, and taken back by a 
     ]);
   await ana.getByRole("link", { name: "假期.txt" }).waitFor();
   const outcomes = await ana.locator("#uploads small").allInnerTexts();
-  assert.deepEqual(outcomes.slice(0, 2), ["Added, as 2 passages", "Added, as 1 passage"]);
-  assert.match(outcomes[2], /holds no text/);
+  assert.deepEqual(outcomes.slice(1), ["Added, as 2 passages", "Added, as 1 passage"]);
+  assert.match(outcomes[0], /holds no text/);
   await checkScreen(ana);
 
   const bo = await server.signIn("bo", { size: "phone", theme: "dark" });

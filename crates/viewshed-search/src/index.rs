@@ -34,12 +34,12 @@ impl PassageIndex {
 
     /// Discards the index in `directory`, whatever its state, and starts an empty one.
     pub fn recreate(directory: &Path) -> Result<Self, Error> {
-        let lock = lock(directory)?;
-        let files = directory.join("segments");
-        if files.exists() {
-            fs::remove_dir_all(files)?;
-        }
-        Self::start(directory, lock)
+        Self::start(directory, lock_emptied(directory)?)
+    }
+
+    /// Deletes the index in `directory`, unless it is in use.
+    pub fn discard(directory: &Path) -> Result<(), Error> {
+        lock_emptied(directory).map(drop)
     }
 
     fn start(directory: &Path, lock: File) -> Result<Self, Error> {
@@ -174,6 +174,14 @@ fn lock(directory: &Path) -> Result<File, Error> {
         Err(TryLockError::WouldBlock) => Err(Error::InUse),
         Err(TryLockError::Error(error)) => Err(error.into()),
     }
+}
+
+fn lock_emptied(directory: &Path) -> Result<File, Error> {
+    let (lock, files) = (lock(directory)?, directory.join("segments"));
+    if files.exists() {
+        fs::remove_dir_all(files)?;
+    }
+    Ok(lock)
 }
 
 /// Returns the checkpoint of an index whose files are whole.

@@ -106,3 +106,12 @@ fn locked_and_broken_files_are_told_apart() {
     assert_eq!(refusal("a.docx", container), "password_protected");
     assert_eq!(refusal("a.docx", &word_file()[..200]), "unreadable");
 }
+
+#[test]
+fn a_document_that_breaks_off_is_not_taken_for_whole() {
+    let body = "<w:document NS><w:body><w:p><w:r><w:t>First half</w:t></w:r></w:p><w:p><w:r><w:t";
+    assert_eq!(
+        refusal("a.docx", package(&[("word/document.xml", "officeDocument", body)])),
+        "unreadable"
+    );
+}

@@ -87,6 +87,15 @@ impl Follower {
         advancing.await?.map(Some)
     }
 
+    /// Deletes the indexes that no node has open, since nothing erases words from those.
+    pub fn discard_abandoned(&self) {
+        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
+            if let Err(cause @ IndexError::Damaged(_)) = PassageIndex::discard(&entry.path()) {
+                tracing::warn!(org = %self.org, %cause, "an unused search index was not deleted");
+            }
+        }
+    }
+
     /// Has the next search rebuild the index.
     pub async fn distrust(&self, cause: &impl std::fmt::Display) {
         tracing::warn!(org = %self.org, %cause, "the search index will be rebuilt");

@@ -68,5 +68,5 @@ async fn erase_removed(service: Service, org: Id) -> Result<()> {
     {
         follower.distrust(&cause).await;
     }
-    Ok(())
+    Ok(tokio::task::spawn_blocking(move || follower.discard_abandoned()).await?)
 }

@@ -82,6 +82,8 @@ async function add(zone, files) {
   if (!isUploading()) fill(uploads);
   for (const file of files) queue = queue.then(enqueue(path, Number(mostBytes), file));
   await queue;
+  uploads.prepend(...uploads.querySelectorAll("[data-outcome=refused]"));
+  uploads.scrollTop = 0;
   await refresh();
 }
 
@@ -104,6 +106,10 @@ on("dragover", "[data-documents]", (_, event) => event.preventDefault());
 on("drop", "[data-documents]", (zone, event) => {
   event.preventDefault();
   receive(zone, /** @type {DragEvent} */ (event).dataTransfer?.files);
+});
+
+on("input", ".knowledge-search", () => {
+  if (!isUploading()) uploads.hidden = true;
 });
 
 addEventListener("beforeunload", (event) => {

@@ -59,7 +59,7 @@ error-unreadable = { $detail }
 ## Statements and memory
 
 memory-title = Your memory
-memory-lead = No other person can see it, not even an admin. An agent reads or adds to it only if you let it.
+memory-lead = It cannot be shared, and no role can open it. An agent reads or adds to it only if you let it.
 memory-search = Search your memory
 statement = Statement
 statement-new = Add a statement

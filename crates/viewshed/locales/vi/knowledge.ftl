@@ -43,7 +43,7 @@ error-unreadable = Không đọc được tệp. { $detail }
 ## Statements and memory
 
 memory-title = Bộ nhớ của bạn
-memory-lead = Không ai khác xem được, kể cả quản trị viên. Trợ lý chỉ đọc hoặc ghi thêm khi bạn cho phép.
+memory-lead = Bộ nhớ không thể chia sẻ, và không vai trò nào mở được. Trợ lý chỉ đọc hoặc ghi thêm khi bạn cho phép.
 memory-search = Tìm trong bộ nhớ của bạn
 statement = Ghi nhớ
 statement-new = Thêm ghi nhớ

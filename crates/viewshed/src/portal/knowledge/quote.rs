@@ -46,7 +46,7 @@ impl Quote {
         let end = end_from(start, SNIPPET_CHARS);
         let ellipsis = |is_cut| if is_cut { "…" } else { "" };
         let shown = [ellipsis(start > 0), &text[start..end], ellipsis(end < text.len())];
-        Self::whole(&shown.concat(), query)
+        Self::whole(&shown.concat().replace("\n\n", " · "), query)
     }
 }
 

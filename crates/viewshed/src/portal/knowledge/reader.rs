@@ -10,6 +10,8 @@ use super::{base_link, place};
 use crate::api::extract::Path;
 use crate::portal::{Page, Rendered, Result, render};
 
+const HEADING_LEVELS: usize = 6;
+
 #[derive(Template)]
 #[template(path = "knowledge/reader.html")]
 struct Reader {
@@ -20,8 +22,31 @@ struct Reader {
     base_page: String,
     earlier: Option<Id>,
     later: Option<Id>,
-    /// Each passage's id, its place and its text.
-    stretch: Vec<(Id, Option<String>, Quote)>,
+    stretch: Vec<Shown>,
+}
+
+struct Shown {
+    id: Id,
+    place: Option<String>,
+    headings: Vec<Quote>,
+    body: Quote,
+}
+
+impl Shown {
+    /// The first passage of a section starts with its headings, the section's own last.
+    fn new(page: &Page, passage: Passage, query: &str) -> Self {
+        let location = passage.location.as_deref();
+        let section = location.and_then(|location| location.strip_prefix("section "));
+        let blocks: Vec<_> = passage.text.split("\n\n").collect();
+        let own_heading = blocks.iter().take(HEADING_LEVELS).position(|&it| Some(it) == section);
+        let (headings, body) = blocks.split_at(own_heading.map_or(0, |at| at + 1));
+        Self {
+            place: place(page, location.filter(|_| section.is_none())),
+            headings: headings.iter().map(|heading| Quote::whole(heading, query)).collect(),
+            body: Quote::whole(&body.join("\n\n"), query),
+            id: passage.id,
+        }
+    }
 }
 
 pub async fn show_passage(page: Page, Path(id): Path<String>) -> Rendered {
@@ -29,9 +54,7 @@ pub async fn show_passage(page: Page, Path(id): Path<String>) -> Rendered {
     let around = passages::surroundings(&page.caller, &id).await?;
     let (base_name, base_page) = base_link(&page, &cited.knowledge_base)?;
     let query: String = page.param("q").chars().take(MOST_QUERY_CHARS).collect();
-    let shown = |passage: Passage| {
-        (passage.id, place(&page, passage.location.as_deref()), Quote::whole(&passage.text, &query))
-    };
+    let shown = |passage| Shown::new(&page, passage, &query);
     render(&Reader {
         title: match &cited.document {
             Some(document) => document.name.to_string(),

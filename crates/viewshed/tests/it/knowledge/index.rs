@@ -6,7 +6,7 @@ use serde_json::json;
 use viewshed_store::sql;
 
 use super::{found, remember, search, shared_base, upload};
-use crate::support::App;
+use crate::support::{App, eventually};
 
 #[tokio::test]
 async fn every_node_finds_what_another_acknowledged() {
@@ -70,4 +70,22 @@ async fn an_index_from_another_history_is_rebuilt() {
     remember(&ana, "me", json!({"text": "later"})).await;
     assert!(found(&ana, "undone").await.is_empty());
     assert_eq!(found(&ana, "kept later").await, ["kept", "later"]);
+}
+
+#[tokio::test]
+async fn the_index_of_a_node_that_left_is_deleted() {
+    let mut app = App::start().await;
+    let mut second = app.store.serve(&[]).await;
+    remember(&app.person("ana"), "me", json!({"text": "word"})).await;
+    for node in [app.person("ana"), second.person(&app.org, "ana")] {
+        assert_eq!(found(&node, "word").await, ["word"]);
+    }
+    let mut orgs = fs::read_dir(app.store.data().join("search")).unwrap();
+    let spare = orgs.next().unwrap().unwrap().path().join("2/segments");
+    assert!(spare.exists());
+
+    second.kill().await;
+    app.restart(&[]).await;
+    eventually("it is deleted", async || (!spare.exists()).then_some(())).await;
+    assert_eq!(found(&app.person("ana"), "word").await, ["word"]);
 }
