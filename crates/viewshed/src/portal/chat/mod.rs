@@ -1,25 +1,46 @@
+//! Chat, and the screens of agents, connected apps, grants and models.
+
+mod agent;
+mod app;
+mod approval;
+mod clock;
+mod grants;
+mod models;
+mod screen;
+mod setup;
+mod thread;
+
 use axum::Router;
-use viewshed_service::Authorized;
-use viewshed_service::Service;
+use axum::routing::get;
+pub use models::has_model;
+use viewshed_core::ResourceType;
 use viewshed_service::access::{Read, Write};
+use viewshed_service::{Authorized, Service};
 
 use super::{Page, Result};
 
 pub fn routes() -> Router<Service> {
     Router::new()
+        .route("/chat", get(screen::choose))
+        .route("/chat/new/{agent}", get(screen::begin))
+        .route("/chat/{id}", get(screen::show))
+        .route("/chat/drafts/{id}", get(thread::show_draft))
+        .route("/settings/grants", get(grants::list))
+        .route("/system/models", get(models::list))
 }
 
 /// The Overview tab of an agent or a connected app.
-pub async fn panel(_page: &Page, _resource: &Authorized<Read>) -> Result<String> {
-    Ok(String::new())
+pub async fn panel(page: &Page, resource: &Authorized<Read>) -> Result<String> {
+    match resource.kind() {
+        ResourceType::Agent => agent::panel(page, resource.id()).await,
+        _ => app::panel(page, resource).await,
+    }
 }
 
 /// On the Edit tab of an agent or a connected app, below its name and description.
-pub async fn editor(_page: &Page, _resource: &Authorized<Write>) -> Result<String> {
-    Ok(String::new())
-}
-
-/// For the first-run checklist.
-pub async fn has_model(_page: &Page) -> Result<bool> {
-    Ok(false)
+pub async fn editor(page: &Page, resource: &Authorized<Write>) -> Result<String> {
+    match resource.kind() {
+        ResourceType::Agent => setup::editor(page, resource.id()).await,
+        _ => app::editor(page, &resource.to_read()).await,
+    }
 }

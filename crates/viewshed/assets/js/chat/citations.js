@@ -1,0 +1,43 @@
+// Opens a cited passage beside the conversation. It is read anew each time, as the reader.
+
+import { ApiError, api, messageOf } from "../api.js";
+import { fill, find, h, latest, notice, on } from "../dom.js";
+import { t } from "../strings.js";
+
+const open = latest(async (signal, /** @type {Element} */ citation) => {
+  const dialog = find("#passage", HTMLDialogElement);
+  const body = find(".dialog-body", HTMLElement, dialog);
+  const link = find("a", HTMLAnchorElement, dialog);
+  const {
+    passage: id = "",
+    document: name,
+    location,
+  } = /** @type {HTMLElement} */ (citation).dataset;
+  find("h2", HTMLElement, dialog).textContent = name ?? "";
+  find("small", HTMLElement, dialog).textContent = location ?? "";
+  link.href = `/passages/${encodeURIComponent(id)}`;
+  link.hidden = true;
+  fill(body, h("span", { class: "spinner" }));
+  dialog.showModal();
+  try {
+    const { text } = await api("GET", `/v1/passages/${encodeURIComponent(id)}`, undefined, {
+      signal,
+    });
+    fill(body, h("blockquote", { class: "passage prose plain-text" }, text));
+    link.hidden = false;
+  } catch (error) {
+    if (signal.aborted) return;
+    const gone = error instanceof ApiError && error.status === 404;
+    fill(body, notice(gone ? "" : "danger", gone ? t("chat-passage-gone") : messageOf(error)));
+    // If access has ended, so has the right to the answer that is still on the screen.
+    if (gone) find("#thread", HTMLElement).dispatchEvent(new Event("stale", { bubbles: true }));
+  }
+});
+
+on("click", "[data-passage]", (button) => {
+  const citations = [...(button.closest("article")?.querySelectorAll(".citation") ?? [])];
+  const citation = citations.find(
+    (one) => one.getAttribute("data-passage") === button.dataset.passage,
+  );
+  if (citation) open(citation);
+});

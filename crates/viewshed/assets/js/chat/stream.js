@@ -1,0 +1,48 @@
+// Listens to the person's events. They hold only ids, so each one is a reason to read again.
+
+/** @typedef {import("./thread.js").Thread} Thread */
+
+const CHANGES = [
+  "resync",
+  "message.created",
+  "delivery.updated",
+  "approval.requested",
+  "approval.resolved",
+];
+const RECONNECT_MS = 3_000;
+/** No event tells of a change in sharing or membership, so an open page also asks by itself. */
+const RECHECK_MS = 20_000;
+
+/** @param {Thread} thread */
+export function follow(thread) {
+  /** @type {EventSource | undefined} */
+  let source;
+
+  const connect = () => {
+    source?.close();
+    // A browser opens six connections to a host at most, so tabs out of sight give theirs up.
+    if (document.hidden) return;
+    const current = new EventSource("/v1/events");
+    source = current;
+    for (const name of CHANGES) {
+      current.addEventListener(name, ({ data }) => {
+        const { conversation_id: about = thread.id } = JSON.parse(data || "{}");
+        if (about === thread.id) thread.redraw();
+      });
+    }
+    current.addEventListener("draft.updated", ({ data }) => {
+      const { conversation_id: about, draft_id: draft } = JSON.parse(data);
+      if (about === thread.id) thread.redraw(draft);
+    });
+    // The browser reconnects by itself after a broken connection, but not after a refusal.
+    current.onerror = () => {
+      if (current.readyState !== EventSource.CLOSED) return;
+      thread.redraw();
+      setTimeout(() => source === current && connect(), RECONNECT_MS);
+    };
+  };
+
+  document.addEventListener("visibilitychange", connect);
+  setInterval(() => document.hidden || thread.redraw(), RECHECK_MS);
+  connect();
+}

@@ -1,0 +1,133 @@
+## Starting a conversation
+
+chat-new = New chat
+chat-again = New chat with this agent
+chat-conversations = Conversations
+chat-none = Your conversations will be listed here.
+chat-age-today = Today
+chat-age-yesterday = Yesterday
+chat-age-week = Past week
+chat-age-earlier = Earlier
+chat-choose = Who would you like to ask?
+chat-choose-lead = An agent searches only what you can see, and acts only when you approve.
+chat-search = Search agents
+chat-offered = Offered to you
+chat-more-agents = Search to find { $count } more.
+chat-no-agents = No agents yet
+chat-no-agents-hint = Agents that you make, or that others share with you, appear here.
+chat-make-agent = Make an agent
+
+## Writing
+
+chat-message = Message
+chat-placeholder = Message { $agent }
+chat-send = Send
+chat-prompt-open = Insert a prompt
+chat-prompt-insert = Insert
+chat-prompt-none = No prompts have been shared with you yet.
+chat-foot-prompt = Type / for a prompt.
+chat-foot-model = A model can be wrong, so check its sources.
+chat-foot-webhook = Messages go to this agent’s own server.
+chat-blocked-unavailable = Unavailable
+chat-blocked-model = No access to its model
+chat-why-unavailable = This agent is not taking messages just now.
+chat-why-model = This agent runs on a model that you may not use. An administrator can give you access.
+chat-set-up = Set it up
+
+## The conversation
+
+chat-messages = Messages
+chat-earlier = Show earlier messages
+chat-later = Show later messages
+chat-to-latest = Go to the latest message
+chat-you = You
+chat-former-member = Former colleague
+chat-writing = Writing an answer
+chat-copy = Copy the answer
+chat-source = Source { $number }
+chat-source-note = Saved note
+chat-passage-open = Open in context
+chat-passage-gone = This passage has been removed, or is no longer shared with you.
+chat-status-queued = Sending to the agent
+chat-status-waiting = Still waiting for the agent. Viewshed keeps trying.
+chat-status-delivered = Delivered
+chat-status-failed = No answer
+chat-status-cancelled = Cancelled
+chat-ended-failed = The agent could not be reached, or stopped before it answered.
+chat-ended-cancelled = The agent or someone’s access changed before this message was answered.
+chat-resend = Send again
+chat-withheld = Answer withheld
+chat-withheld-why = It was made from sources that you cannot see. It will appear if they are shared with you.
+
+## People, and ending a conversation
+
+chat-more = More actions
+chat-people = People
+chat-people-hint = Members read the whole conversation, except answers made from sources that they cannot see. They must be able to see the agent.
+chat-people-add = Add a person
+chat-people-starter = Started this conversation
+chat-people-remove = Remove { $name }
+chat-about = About this agent
+chat-title = Title
+chat-leave = Leave the conversation
+chat-leave-action = Leave
+chat-leave-detail = You will no longer be able to read it. Your messages stay for the others.
+chat-delete = Delete the conversation
+chat-delete-detail = Every message in it is deleted, for all its members. This cannot be undone.
+
+## Approvals
+
+approval-ask = { $agent } asks to use { $app }
+approval-hidden = A request that you can no longer read
+approval-hidden-why = It was made from sources, or for an app, that you cannot see.
+approval-tool = Tool
+approval-no-arguments = No arguments
+approval-json = Show as JSON
+approval-result = What the app returned
+approval-terms = Viewshed makes this one call, exactly as shown. Expires at { $time }.
+approval-approve = Approve
+approval-deny = Deny
+approval-state-pending = Needs your approval
+approval-state-approved = Approved, running
+approval-state-succeeded = Approved and done
+approval-state-failed = Approved, but failed
+approval-state-unknown = Result unknown
+approval-state-denied = Denied
+approval-state-expired = Expired
+approval-state-cancelled = Cancelled
+approval-not-called = The app was not called.
+approval-failed = The call failed: { $detail }
+approval-unknown = The call may or may not have taken effect, and will not be repeated. Check in the app before you ask again.
+
+## Consent
+
+consent-title = What may { $agent } do for you?
+consent-owner = Its owner is { $name }.
+consent-lead = It gets only what you tick. You can change this at any time.
+consent-permissions = Permissions
+consent-continue = Continue
+consent-webhook = This agent runs on its own server, which can keep and repeat whatever it is given, even after you take a permission back.
+consent-model = Your messages and what it finds go to a model that your organisation has registered.
+scope-knowledge-read = Search knowledge
+scope-memory-read = Read your memory
+scope-memory-write = Add to your memory
+scope-actions-request = Ask to use apps
+scope-profile-read = See your name and email
+scope-hint-knowledge-read = Only in its knowledge bases that you can see yourself.
+scope-hint-memory-read = What you and agents have saved about you. This lets it recognise you.
+scope-hint-memory-write = Notes that you can review and delete in My settings.
+scope-hint-actions-request = You see each action and approve it before it runs.
+scope-hint-profile-read = This lets it recognise you. Without it, you are a pseudonym.
+
+grants-lead = What you have allowed each agent to do for you. A change applies to its very next call.
+grants-empty = You have granted nothing
+grants-empty-hint = An agent asks before your first message to it. Your answers are kept here.
+grants-nothing = Nothing granted
+grants-change = Change
+grants-revoke-detail = The agent loses these permissions at once, and asks again before your next message.
+
+## Refusals, by their code
+
+error-agent_unavailable = This agent is not taking messages just now. Your text is still here.
+error-model_not_allowed = You may not use this agent’s model. An administrator can give you access.
+error-budget_exhausted = You have used today’s messages for this model. Try again tomorrow.

@@ -1,0 +1,133 @@
+## Starting a conversation
+
+chat-new = Trò chuyện mới
+chat-again = Trò chuyện mới với trợ lý này
+chat-conversations = Các cuộc trò chuyện
+chat-none = Các cuộc trò chuyện của bạn sẽ hiện ở đây.
+chat-age-today = Hôm nay
+chat-age-yesterday = Hôm qua
+chat-age-week = Tuần qua
+chat-age-earlier = Trước đó
+chat-choose = Bạn muốn hỏi ai?
+chat-choose-lead = Trợ lý chỉ tìm trong những gì bạn được xem, và chỉ hành động khi bạn phê duyệt.
+chat-search = Tìm trợ lý
+chat-offered = Được gợi ý cho bạn
+chat-more-agents = Hãy tìm kiếm để thấy thêm { $count } trợ lý.
+chat-no-agents = Chưa có trợ lý nào
+chat-no-agents-hint = Trợ lý do bạn tạo hoặc được người khác chia sẻ sẽ hiện ở đây.
+chat-make-agent = Tạo trợ lý
+
+## Writing
+
+chat-message = Tin nhắn
+chat-placeholder = Nhắn cho { $agent }
+chat-send = Gửi
+chat-prompt-open = Chèn câu lệnh
+chat-prompt-insert = Chèn
+chat-prompt-none = Chưa có câu lệnh nào được chia sẻ với bạn.
+chat-foot-prompt = Gõ / để chèn câu lệnh.
+chat-foot-model = Mô hình có thể sai, hãy kiểm tra nguồn.
+chat-foot-webhook = Tin nhắn được gửi tới máy chủ riêng của trợ lý.
+chat-blocked-unavailable = Không khả dụng
+chat-blocked-model = Không có quyền dùng mô hình
+chat-why-unavailable = Trợ lý này hiện không nhận tin nhắn.
+chat-why-model = Trợ lý này chạy trên một mô hình mà bạn không được dùng. Quản trị viên có thể cấp quyền cho bạn.
+chat-set-up = Thiết lập
+
+## The conversation
+
+chat-messages = Tin nhắn
+chat-earlier = Xem tin nhắn trước đó
+chat-later = Xem tin nhắn sau đó
+chat-to-latest = Tới tin nhắn mới nhất
+chat-you = Bạn
+chat-former-member = Đồng nghiệp cũ
+chat-writing = Đang viết câu trả lời
+chat-copy = Sao chép câu trả lời
+chat-source = Nguồn { $number }
+chat-source-note = Ghi chú đã lưu
+chat-passage-open = Mở trong ngữ cảnh
+chat-passage-gone = Đoạn này đã bị xóa, hoặc không còn được chia sẻ với bạn.
+chat-status-queued = Đang gửi tới trợ lý
+chat-status-waiting = Vẫn đang chờ trợ lý. Viewshed sẽ tiếp tục thử.
+chat-status-delivered = Đã chuyển tới
+chat-status-failed = Không có trả lời
+chat-status-cancelled = Đã hủy
+chat-ended-failed = Không liên lạc được với trợ lý, hoặc trợ lý đã dừng trước khi trả lời.
+chat-ended-cancelled = Trợ lý hoặc quyền truy cập đã thay đổi trước khi tin nhắn này được trả lời.
+chat-resend = Gửi lại
+chat-withheld = Câu trả lời bị ẩn
+chat-withheld-why = Câu trả lời này dựa trên nguồn mà bạn không được xem. Nó sẽ hiện ra nếu nguồn đó được chia sẻ với bạn.
+
+## People, and ending a conversation
+
+chat-more = Thao tác khác
+chat-people = Thành viên
+chat-people-hint = Thành viên đọc được cả cuộc trò chuyện, trừ những câu trả lời dựa trên nguồn mà họ không được xem. Họ phải được xem trợ lý này.
+chat-people-add = Thêm người
+chat-people-starter = Người bắt đầu cuộc trò chuyện
+chat-people-remove = Gỡ { $name }
+chat-about = Về trợ lý này
+chat-title = Tiêu đề
+chat-leave = Rời cuộc trò chuyện
+chat-leave-action = Rời đi
+chat-leave-detail = Bạn sẽ không đọc được nữa. Tin nhắn của bạn vẫn còn với những người khác.
+chat-delete = Xóa cuộc trò chuyện
+chat-delete-detail = Mọi tin nhắn sẽ bị xóa với tất cả thành viên. Không thể hoàn tác.
+
+## Approvals
+
+approval-ask = { $agent } xin dùng { $app }
+approval-hidden = Một yêu cầu mà bạn không còn đọc được
+approval-hidden-why = Yêu cầu này dựa trên nguồn hoặc ứng dụng mà bạn không được xem.
+approval-tool = Công cụ
+approval-no-arguments = Không có đối số
+approval-json = Xem dạng JSON
+approval-result = Kết quả từ ứng dụng
+approval-terms = Viewshed chỉ gọi một lần, đúng như hiển thị. Hết hạn lúc { $time }.
+approval-approve = Phê duyệt
+approval-deny = Từ chối
+approval-state-pending = Cần bạn phê duyệt
+approval-state-approved = Đã duyệt, đang chạy
+approval-state-succeeded = Đã duyệt và hoàn tất
+approval-state-failed = Đã duyệt nhưng thất bại
+approval-state-unknown = Không rõ kết quả
+approval-state-denied = Đã từ chối
+approval-state-expired = Đã hết hạn
+approval-state-cancelled = Đã hủy
+approval-not-called = Ứng dụng không được gọi.
+approval-failed = Lệnh gọi thất bại: { $detail }
+approval-unknown = Lệnh gọi có thể đã hoặc chưa có hiệu lực, và sẽ không được lặp lại. Hãy kiểm tra trong ứng dụng trước khi yêu cầu lại.
+
+## Consent
+
+consent-title = { $agent } được làm gì cho bạn?
+consent-owner = Chủ sở hữu là { $name }.
+consent-lead = Trợ lý chỉ có những quyền bạn chọn. Bạn có thể đổi bất cứ lúc nào.
+consent-permissions = Quyền
+consent-continue = Tiếp tục
+consent-webhook = Trợ lý này chạy trên máy chủ riêng. Máy chủ đó có thể giữ và nhắc lại mọi thứ đã nhận, kể cả sau khi bạn thu hồi quyền.
+consent-model = Tin nhắn của bạn và những gì trợ lý tìm được sẽ gửi tới mô hình mà tổ chức của bạn đã đăng ký.
+scope-knowledge-read = Tìm trong kho tri thức
+scope-memory-read = Đọc bộ nhớ của bạn
+scope-memory-write = Ghi vào bộ nhớ của bạn
+scope-actions-request = Xin dùng ứng dụng
+scope-profile-read = Xem tên và email của bạn
+scope-hint-knowledge-read = Chỉ trong các kho tri thức của trợ lý mà chính bạn được xem.
+scope-hint-memory-read = Những gì bạn và các trợ lý đã lưu về bạn. Nhờ đó trợ lý có thể nhận ra bạn.
+scope-hint-memory-write = Các ghi chú mà bạn có thể xem lại và xóa trong phần cài đặt.
+scope-hint-actions-request = Bạn xem và phê duyệt từng hành động trước khi chạy.
+scope-hint-profile-read = Nhờ đó trợ lý có thể nhận ra bạn. Nếu không, nó chỉ biết một bí danh.
+
+grants-lead = Những gì bạn đã cho phép từng trợ lý làm. Thay đổi có hiệu lực ngay từ lệnh gọi kế tiếp.
+grants-empty = Bạn chưa cấp quyền nào
+grants-empty-hint = Trợ lý sẽ hỏi trước tin nhắn đầu tiên của bạn. Các lựa chọn của bạn được lưu ở đây.
+grants-nothing = Chưa cấp quyền nào
+grants-change = Thay đổi
+grants-revoke-detail = Trợ lý mất các quyền này ngay, và sẽ hỏi lại trước tin nhắn kế tiếp của bạn.
+
+## Refusals, by their code
+
+error-agent_unavailable = Trợ lý này hiện không nhận tin nhắn. Nội dung bạn gõ vẫn còn đây.
+error-model_not_allowed = Bạn không được dùng mô hình của trợ lý này. Quản trị viên có thể cấp quyền cho bạn.
+error-budget_exhausted = Bạn đã dùng hết số tin nhắn hôm nay của mô hình này. Hãy thử lại vào ngày mai.

@@ -1,0 +1,88 @@
+//! The demo's agents and connected apps. One loopback server stands behind them all, and Viewshed
+//! treats it as it would any other: signed deliveries in, `/v1/agent` calls back.
+
+mod app;
+mod quoter;
+mod wording;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use serde_json::json;
+use tokio::net::TcpListener;
+use viewshed_core::Id;
+use viewshed_service::agents::manifest::{self, Manifest, Relay};
+use viewshed_service::agents::{Scope, keys};
+use viewshed_service::resources::{self, ContentInput, ResourceEdit};
+use viewshed_service::transfer::{self, ImportOptions};
+use viewshed_service::{Caller, Operator, sharing};
+
+use app::App;
+use quoter::Quoter;
+
+const CUSTOMERS: App =
+    App { id: "customer-records", tool: "log_call", purpose: "Logs a call with a customer." };
+const ISSUES: App =
+    App { id: "issue-tracker", tool: "create_issue", purpose: "Files a new issue." };
+const BILLING: App =
+    App { id: "billing", tool: "query_invoice", purpose: "Raises a question about an invoice." };
+const APPS: [App; 3] = [CUSTOMERS, ISSUES, BILLING];
+
+/// Each agent's id, its knowledge bases and its app.
+const AGENTS: [(&str, &[&str], Option<App>); 8] = [
+    ("handbook-guide", &["handbook"], None),
+    ("quote-builder", &["price-list"], Some(CUSTOMERS)),
+    ("renewal-coach", &["price-list", "help-articles"], Some(CUSTOMERS)),
+    ("it-helpdesk", &["handbook", "help-articles"], Some(ISSUES)),
+    ("contract-review", &["handbook"], None),
+    ("release-notes", &["runbooks", "help-articles"], Some(ISSUES)),
+    ("support-triage", &["help-articles"], Some(ISSUES)),
+    ("expense-checker", &["handbook"], Some(BILLING)),
+];
+
+/// `listener` is on loopback, and outbound calls may reach it.
+pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
+    let guide = json!({
+        "kind": "resource", "id": "handbook-guide", "type": "agent", "name": "Ask the Handbook",
+        "description": "Quotes what the handbook says about leave, expenses and how we work.",
+        "owner": "noor", "org_wide": true,
+    });
+    let guide = guide.to_string();
+    transfer::import(operator, guide.as_bytes(), ImportOptions::default(), &|_, _, _| {}).await?;
+
+    let origin = format!("http://{}", listener.local_addr()?);
+    let mut routes = Router::new();
+    for (id, bases, app) in AGENTS {
+        let (owner, path) = (owner_of(operator, id)?, format!("/agents/{id}"));
+        let scopes = [Some(Scope::KnowledgeRead), app.map(|_| Scope::ActionsRequest)];
+        let manifest = Manifest {
+            relay: Some(Relay::Webhook { url: format!("{origin}{path}") }),
+            requested_scopes: scopes.into_iter().flatten().collect(),
+            knowledge_bases: bases.iter().map(|id| Id::new(id)).collect::<Result<_, _>>()?,
+            connected_apps: app.iter().map(|app| Id::new(app.id)).collect::<Result<_, _>>()?,
+        };
+        manifest::put(&owner, id, manifest).await.with_context(|| format!("cannot set up {id}"))?;
+        let credentials = keys::rotate(&owner, id, keys::Rotation::default()).await?;
+        let quoter = Quoter::new(&operator.service().link("/v1/agent"), credentials, app)?;
+        routes = routes.route(&path, quoter.webhook());
+    }
+    for app in APPS {
+        routes = routes.route_service(&app.path(), app.service());
+    }
+    let stopping = operator.service().stopping().clone();
+    tokio::spawn(stopping.run_until_cancelled_owned(axum::serve(listener, routes).into_future()));
+
+    // Only now, because saving an app lists its tools.
+    for app in APPS {
+        let url = Some(format!("{origin}{}", app.path()));
+        let content = Some(ContentInput { url, text: None, secret: None });
+        let edit = ResourceEdit { content, ..Default::default() };
+        resources::edit(&owner_of(operator, app.id)?, app.id, edit, None).await?;
+    }
+    Ok(())
+}
+
+fn owner_of(operator: &Operator, id: &str) -> Result<Caller> {
+    let reviewer = operator.clone().acting_as("priya")?;
+    let owner = sharing::states(&reviewer, &[id])?.pop().and_then(|state| state.owner);
+    Ok(operator.clone().acting_as(&owner.with_context(|| format!("{id} has no owner"))?.id)?)
+}

@@ -1,0 +1,43 @@
+//! A connected app's tools, and its address and secret.
+
+use askama::Template;
+use viewshed_service::Authorized;
+use viewshed_service::access::Read;
+use viewshed_service::agents::app_content::{AppConnection, AppContent};
+use viewshed_service::resources::{self, Content, ResourceItem};
+
+use crate::portal::{Page, Result, fragment};
+
+#[derive(Template)]
+#[template(path = "chat/app.html")]
+struct Panel<'a> {
+    page: &'a Page,
+    item: ResourceItem,
+    app: Option<AppContent>,
+}
+
+#[derive(Template)]
+#[template(path = "chat/app_editor.html")]
+struct Editor<'a> {
+    page: &'a Page,
+    item: ResourceItem,
+    connection: Option<AppConnection>,
+}
+
+async fn open(proof: &Authorized<Read>) -> Result<(ResourceItem, Option<AppContent>)> {
+    let open = resources::open(proof).await?;
+    Ok(match open.content {
+        Some(Content::ConnectedApp(app)) => (open.item, Some(app)),
+        _ => (open.item, None),
+    })
+}
+
+pub async fn panel(page: &Page, proof: &Authorized<Read>) -> Result<String> {
+    let (item, app) = open(proof).await?;
+    fragment(&Panel { page, item, app })
+}
+
+pub async fn editor(page: &Page, proof: &Authorized<Read>) -> Result<String> {
+    let (item, app) = open(proof).await?;
+    fragment(&Editor { page, item, connection: app.and_then(|app| app.connection) })
+}
