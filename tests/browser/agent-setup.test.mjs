@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { button, inspect, say, startWorld } from "./chat/world.mjs";
+import { button, consent, inspect, say, startWorld } from "./chat/world.mjs";
 import { checkScreen, pick, toast } from "./harness/index.mjs";
 
 const { server, outside, addWebhookAgent, stop } = await startWorld();
@@ -22,29 +22,36 @@ test("an admin adds a model, and someone with no server makes, shares and runs a
   await inspect(admin, "model-form");
   await button(form, "Add").click();
   await admin.getByText("200 messages a day each").waitFor();
+  await admin.waitForLoadState();
   await inspect(admin, "models");
   await button(admin, "Edit").click();
   await form.getByLabel("Messages per person").fill("");
   await button(form, "Save").click();
   await admin.getByText("No daily limit").waitFor();
   const [model] = (await server.api(server.admin, "GET", "/v1/models")).items;
-  assert.deepEqual([model.has_key, model.everyone, model.groups], [true, false, ["staff"]]);
+  assert.deepEqual(
+    [model.name, model.has_key, model.everyone, model.groups],
+    ["House model", true, false, ["staff"]],
+  );
   assert.doesNotMatch(await admin.content(), /key-marker/);
 
   const ada = await server.signIn("ada");
   await ada.goto("/chat");
   await inspect(ada, "choose-empty");
   await ada.getByRole("link", { name: "Make an agent" }).click();
+  await ada.waitForURL("**/new/agent");
   await ada.getByLabel("Name").fill("Leave Helper");
   await button(ada, "Create").click();
+  await ada.waitForURL("**/edit");
   await ada.getByLabel("Instructions").fill("Answer in one line.");
   await ada.getByLabel("Policies").check();
   await inspect(ada, "editor");
   await button(ada, "Save setup").click();
   await ada.getByRole("link", { name: "Start a chat" }).waitFor();
+  await ada.waitForLoadState();
   await button(ada, "Share").click();
   await ada.getByRole("radio", { name: "Restricted" }).check();
-  await pick(ada, "Can use it", "Staff");
+  await pick(ada, "Add to Can use it", "Staff");
   await button(ada.getByRole("dialog"), "Save").click();
   await ada.getByRole("dialog").waitFor({ state: "hidden" });
 
@@ -52,7 +59,7 @@ test("an admin adds a model, and someone with no server makes, shares and runs a
   await bao.goto("/chat");
   await bao.getByRole("link", { name: "Leave Helper" }).click();
   await say(bao, "How much leave is there?");
-  await button(bao, "Continue").click();
+  await consent(bao);
   const completion = await outside.nextCompletion();
   assert.match(completion.request.messages[0].content, /^Answer in one line\..*27 days/s);
   completion.write("27 days.");
@@ -123,7 +130,7 @@ test("a webhook's editor gets credentials, is warned before a new address, and c
 
   await button(page, "Take down").click();
   await button(page.getByRole("dialog"), "Take down").click();
-  await button(page, "Bring back").waitFor();
+  await toast(page, "Taken down");
   const reader = await server.signIn("cy");
   await reader.goto("/chat/new/hooked");
   await reader.getByText("not taking messages").waitFor();

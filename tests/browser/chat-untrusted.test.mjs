@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { button, inspect, say, startWorld } from "./chat/world.mjs";
+import { button, consent, inspect, say, startWorld } from "./chat/world.mjs";
 import { checkScreen, startDemo } from "./harness/index.mjs";
 
 const { server, outside, addAgent, addWebhookAgent, stop } = await startWorld();
@@ -12,6 +12,7 @@ async function open(agent, text, options) {
   const page = await server.signIn("bao", options);
   await page.goto(`/chat/new/${agent}`);
   await say(page, text);
+  await page.waitForURL(/\/chat\/cnv_/);
   return page;
 }
 
@@ -21,10 +22,12 @@ test("an action runs once, after approval, with the arguments that were shown", 
     connected_apps: ["tickets"],
   };
   const call = await addWebhookAgent("desk", "Help Desk", manifest);
-  const page = await open("desk", "My laptop will not start.");
+  const page = await server.signIn("bao");
+  await page.goto("/chat/new/desk");
+  await say(page, "My laptop will not start.");
   await page.getByRole("dialog").getByText("can keep and repeat").waitFor();
   await inspect(page, "consent-webhook");
-  await button(page, "Continue").click();
+  await consent(page);
 
   const delivery = await outside.nextDelivery();
   const ticket = {
@@ -168,7 +171,7 @@ test("the demo's agents quote their bases, say so, and ask before they use an ap
   assert.equal(await page.locator(".chat-agents .badge").count(), 0, "every agent can answer");
   await page.getByRole("link", { name: "Ask the Handbook" }).click();
   await say(page, "How many days of leave do I get?");
-  await button(page, "Continue").click();
+  await consent(page);
   await page.locator(".citation").first().waitFor();
   assert.match(await page.locator(".answer").textContent(), /no language model/);
   await inspect(page, "demo-answer");
@@ -180,7 +183,7 @@ test("the demo's agents quote their bases, say so, and ask before they use an ap
 
   await page.goto("/chat/new/quote-builder");
   await say(page, "Note: Harbour Foods wants 40 seats");
-  await button(page, "Continue").click();
+  await consent(page);
   await button(page, "Approve").click();
   await page.getByText("Approved and done").first().waitFor();
   await page.locator(".answer").getByText("the call went through").waitFor();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { button, composer, inspect, PASSAGE, say, startWorld } from "./chat/world.mjs";
+import { button, composer, consent, inspect, PASSAGE, say, startWorld } from "./chat/world.mjs";
 import { checkScreen, pick } from "./harness/index.mjs";
 
 const { server, outside, addAgent, addModel, stop } = await startWorld();
@@ -30,8 +30,7 @@ test("consent, a streamed answer, its citation, and the answer withheld once its
   await inspect(page, "begin");
 
   await say(page, "How much paid leave do I get?");
-  const consent = page.getByRole("dialog");
-  await consent.waitFor();
+  await page.getByRole("dialog").waitFor();
   await inspect(page, "consent");
   await page.keyboard.press("Escape");
   assert.equal(
@@ -40,8 +39,7 @@ test("consent, a streamed answer, its citation, and the answer withheld once its
     "nothing is sent unasked",
   );
   await page.locator("#composer button:not([aria-busy]).primary").click();
-  await button(consent, "Continue").click();
-  await page.waitForURL(/\/chat\/cnv_/);
+  await consent(page);
   const { granted_scopes } = await server.api("bao", "GET", "/v1/agents/guide/membership");
   assert.deepEqual(granted_scopes, ["knowledge:read"], "memory is not granted unless it is ticked");
 
@@ -216,6 +214,7 @@ test("on a phone, in Vietnamese and the dark: write, rename and delete", async (
     "on a touch screen Enter breaks the line",
   );
   await button(page, "Gửi").tap();
+  await page.waitForURL(/\/chat\/cnv_/);
   await answer("Chào bạn! Tôi giúp được gì?");
   await page.locator(".answer-foot").waitFor();
   await checkScreen(page);
@@ -226,7 +225,10 @@ test("on a phone, in Vietnamese and the dark: write, rename and delete", async (
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Lời chào" }).waitFor();
   await button(page, "Các cuộc trò chuyện").tap();
-  await page.getByRole("link", { name: "Lời chào" }).tap();
+  await Promise.all([
+    page.waitForEvent("load"),
+    page.getByRole("link", { name: "Lời chào" }).tap(),
+  ]);
   await button(page, "Thao tác khác").tap();
   await button(page, "Xóa cuộc trò chuyện").tap();
   await button(page, "Xóa").tap();

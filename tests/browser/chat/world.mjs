@@ -91,7 +91,14 @@ export const composer = (page) => page.locator("#message");
 
 export async function say(page, text) {
   await composer(page).fill(text);
+  await page.waitForLoadState();
   await composer(page).press("Enter");
+}
+
+/** Answers the consent dialog, and waits for the conversation's own page. */
+export async function consent(page) {
+  await button(page, "Continue").click();
+  await page.waitForURL(/\/chat\/cnv_/);
 }
 
 /** Checks the screen, and keeps pictures of it if `SCREENSHOTS` names a folder. */

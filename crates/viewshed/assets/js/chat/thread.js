@@ -118,7 +118,7 @@ export function mountThread() {
     scrollToEnd();
     scroller.focus();
   });
-  on("done", ".chat, dialog", () => redraw());
+  on("done", "[data-then=stay]", () => redraw());
   on("stale", "#thread", () => redraw());
 
   return { id: thread.dataset.conversation ?? "", redraw, scrollToEnd, keepingPlace };

@@ -72,7 +72,7 @@ impl Thread<'_> {
     /// The small print under a message that has had no answer yet, as an icon and a word.
     fn receipt(&self, message: &Message) -> Option<(&'static str, &'static str)> {
         match status(message)? {
-            _ if !self.drafts.is_empty() => None,
+            _ if self.has_response(message) => None,
             DeliveryStatus::Queued if is_recent(message) => Some(("clock", "queued")),
             DeliveryStatus::Queued => Some(("clock", "waiting")),
             DeliveryStatus::Delivered => Some(("check", "delivered")),
@@ -87,8 +87,19 @@ impl Thread<'_> {
         };
         matches!(status(last), Some(DeliveryStatus::Queued | DeliveryStatus::Delivered))
             && is_recent(last)
-            && self.drafts.is_empty()
-            && self.approvals.iter().all(|approval| approval.message_id != last.id)
+            && !self.has_response(last)
+    }
+
+    /// Whether the agent is visibly at work: it is writing, or has asked for an approval.
+    fn has_response(&self, message: &Message) -> bool {
+        !self.drafts.is_empty()
+            || self.approvals.iter().any(|approval| approval.message_id == message.id)
+    }
+
+    fn source_place(&self, citation: &Citation) -> String {
+        let place = citation.location.as_deref().and_then(|location| location.split_once(' '));
+        let worded = place.map(|(kind, name)| self.page.of("place", kind).with("name", name));
+        worded.map(|place| place.to_string()).unwrap_or_default()
     }
 
     fn source_name(&self, citation: &Citation) -> String {
