@@ -117,6 +117,22 @@ impl<K: Serialize> Window<K> {
         self.page(total, rows, key, view)
     }
 
+    /// Sorts, counts and pages a short list that is all in memory. `Reverse` a key for newest first.
+    pub fn of_all<R, T>(
+        &self,
+        mut all: Vec<R>,
+        key: impl Fn(&R) -> K,
+        view: impl FnMut(R) -> T,
+    ) -> Page<T>
+    where
+        K: Ord,
+    {
+        let total = all.len();
+        all.retain(|row| self.after.as_ref().is_none_or(|after| key(row) > *after));
+        all.sort_by_cached_key(&key);
+        self.cut(total, all.into_iter(), key, view)
+    }
+
     /// The page from rows fetched with `LIMIT limit + 1 OFFSET skip`; the extra one shows that
     /// more follow.
     pub fn page<R, T>(

@@ -6,6 +6,8 @@ pub mod sessions;
 pub mod tokens;
 mod uses;
 
+use std::cmp::Reverse;
+
 pub(crate) use uses::Uses;
 use viewshed_core::{Credential, Id, Timestamp};
 use viewshed_store::{Db, credentials};
@@ -17,17 +19,14 @@ async fn page_of<T>(
     db: &Db,
     org: &Id,
     paging: &Paging,
-    mut all: Vec<Credential>,
+    all: Vec<Credential>,
     view: impl Fn(Credential, Option<Timestamp>) -> T,
 ) -> Result<Page<T>> {
-    let window = paging.window::<(Timestamp, Id)>()?;
-    let key = |credential: &Credential| (credential.created_at, credential.id.clone());
+    let window = paging.window()?;
+    let key = |credential: &Credential| Reverse((credential.created_at, credential.id.clone()));
     let ids: Vec<Id> = all.iter().map(|credential| credential.id.clone()).collect();
     let last_uses = credentials::last_uses(db, org, &ids).await?;
-    all.sort_by_key(|credential| std::cmp::Reverse(key(credential)));
-    let rest =
-        all.into_iter().filter(|next| window.after.as_ref().is_none_or(|after| key(next) < *after));
-    Ok(window.cut(ids.len(), rest, key, |credential| {
+    Ok(window.of_all(all, key, |credential| {
         let last_use = last_uses.get(&credential.id).copied();
         view(credential, last_use)
     }))

@@ -115,12 +115,11 @@ pub async fn end(caller: &Caller) -> Result<()> {
     writer.commit().await
 }
 
-/// Drafts a session for an active person, and returns its secret. Their unspent links end.
+/// Drafts a session for an active person, and returns its secret.
 pub(crate) async fn begin(writer: &Writer, person: &Id) -> Result<String> {
     let grant = Grant::Session { person: person.clone() };
     let (session, secret) =
         secret::mint(writer.org(), "Session", grant, Some(writer.now() + SESSION_LIFE));
-    end_links(writer, person);
     writer.edit(|draft| {
         let held = draft.stored().credentials_of_person(person);
         let mut sessions: Vec<_> =
@@ -132,8 +131,14 @@ pub(crate) async fn begin(writer: &Writer, person: &Id) -> Result<String> {
             .for_each(|oldest| draft.delete_credential(&oldest.id));
         draft.put_credential(session);
     });
-    credentials::note_sign_in(writer.db(), writer.org(), person, writer.now()).await?;
+    note_sign_in(writer, person).await?;
     Ok(secret)
+}
+
+/// From now on no invitation opens this account: its unspent links end, and no new one is made.
+pub(crate) async fn note_sign_in(writer: &Writer, person: &Id) -> Result<()> {
+    end_links(writer, person);
+    Ok(credentials::note_sign_in(writer.db(), writer.org(), person, writer.now()).await?)
 }
 
 async fn identify_link(service: &Service, secret: &str) -> Result<(Operator, Id)> {

@@ -1,6 +1,5 @@
 //! Roles.
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use viewshed_core::{Capabilities, Capability, Id, Refusal, Role, fold};
@@ -50,10 +49,8 @@ pub fn list(caller: &Caller, q: Option<&str>, paging: &Paging) -> Result<Page<Ro
     require_reader(caller)?;
     let (index, text) = (caller.index(), fold(q.unwrap_or_default()));
     let key = |role: &&Role| (fold(&role.name), role.id.clone());
-    let roles = index.roles().filter(|role| key(role).0.contains(&text)).sorted_by_cached_key(key);
-    let total = roles.len();
-    let rest = roles.filter(|role| window.after.as_ref().is_none_or(|after| key(role) > *after));
-    Ok(window.cut(total, rest, key, RoleView::from))
+    let roles = index.roles().filter(|role| key(role).0.contains(&text));
+    Ok(window.of_all(roles.collect(), key, RoleView::from))
 }
 
 pub fn get(caller: &Caller, id: &str) -> Result<RoleView> {

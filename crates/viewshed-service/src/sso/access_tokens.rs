@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::Value;
-use viewshed_core::{Grant, Id, Timestamp};
+use viewshed_core::{Id, Timestamp};
 use viewshed_store::{credentials, sso};
 
 use super::Reason;
@@ -15,6 +15,7 @@ use super::issuer::Expected;
 use super::provider::Provider;
 use super::rejection::Stop;
 use crate::access::has_stale_claims;
+use crate::credentials::sessions;
 use crate::{Caller, Error, Operator, Result, Service};
 
 /// How far the provider's clock may be ahead of this one.
@@ -139,12 +140,7 @@ async fn note_first_use(finder: Finder<'_>, attempt: &mut Attempt) -> Result<Id,
     let account = find(&Finder { db: writer.db(), ..finder }, attempt).await?;
     let person = &account.person.id;
     account.pin(&writer, &finder.settings.issuer).await?;
-    credentials::note_sign_in(writer.db(), writer.org(), person, writer.now()).await?;
-    writer.edit(|draft| {
-        let held = draft.stored().credentials_of_person(person);
-        let links = held.filter(|held| matches!(held.grant, Grant::SignInLink { .. }));
-        links.for_each(|link| draft.delete_credential(&link.id));
-    });
+    sessions::note_sign_in(&writer, person).await?;
     writer.commit().await?;
     Ok(account.person.id)
 }

@@ -85,12 +85,9 @@ impl Attempt {
 
 /// Newest first.
 pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<Attempt>> {
-    let window = paging.window::<(Timestamp, Id)>()?;
-    let all = all(caller).await?;
-    let (total, key) = (all.len(), |attempt: &Attempt| (attempt.at, attempt.id.clone()));
-    let rest =
-        all.into_iter().filter(|next| window.after.as_ref().is_none_or(|after| key(next) < *after));
-    Ok(window.cut(total, rest, key, |attempt| attempt))
+    let window = paging.window()?;
+    let key = |attempt: &Attempt| std::cmp::Reverse((attempt.at, attempt.id.clone()));
+    Ok(window.of_all(all(caller).await?, key, |attempt| attempt))
 }
 
 pub async fn last_test(caller: &Caller) -> Result<Option<Attempt>> {
