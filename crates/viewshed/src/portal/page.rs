@@ -103,7 +103,7 @@ impl Page {
     pub fn size(&self, bytes: &i64) -> String {
         match *bytes {
             ..1_000 => format!("{bytes} B"),
-            ..1_000_000 => format!("{} KB", (bytes + 500) / 1_000),
+            1_000..1_000_000 => format!("{} KB", (bytes + 500) / 1_000),
             _ => {
                 let size = format!("{:.1} MB", *bytes as f64 / 1e6);
                 if self.language == Language::English { size } else { size.replace('.', ",") }

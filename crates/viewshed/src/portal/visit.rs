@@ -82,6 +82,11 @@ impl Visit {
         self.params.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
     }
 
+    pub fn param_is(&self, name: &str, value: impl Display) -> bool {
+        let expected = value.to_string();
+        self.param(name) == expected
+    }
+
     /// A query parameter as a string, an id or an enum; none if it is absent or is not one.
     pub fn parsed<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let value = Some(self.param(name).trim()).filter(|value| !value.is_empty())?;
