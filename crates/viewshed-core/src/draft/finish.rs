@@ -87,8 +87,7 @@ impl Pending {
     fn end_credentials(&mut self, index: &Index) {
         let inactive =
             self.people.values().filter(|person| !person.is_active()).map(|person| &person.id);
-        let people =
-            inactive.chain(&self.removed_people).flat_map(|id| index.credentials_of_person(id));
+        let people = inactive.flat_map(|id| index.credentials_of_person(id));
         let agents = self.deleted_resources.iter().flat_map(|id| index.credentials_of_agent(id));
         self.credentials
             .extend(people.chain(agents).map(|credential| (credential.id.clone(), None)));

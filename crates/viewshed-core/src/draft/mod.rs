@@ -20,7 +20,7 @@ pub struct Pending {
     people: BTreeMap<Id, Person>,
     /// Who was last given each lower-case email here.
     emails: HashMap<String, Id>,
-    /// Removed here, even if brought back since.
+
     removed_people: BTreeSet<Id>,
     units: BTreeMap<Target, Unit>,
     roles: BTreeMap<Id, Option<Role>>,

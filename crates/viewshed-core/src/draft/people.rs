@@ -29,6 +29,11 @@ impl Draft<'_> {
         person.roles.retain(|role| *role != Role::MEMBER);
         person.removed = false;
         person.check()?;
+        if self.pending.removed_people.contains(&person.id) {
+            // No removal would be recorded, so their memory and conversations would pass on.
+            let detail = format!("person {:?} is removed and made anew in one go", person.id);
+            return Err(Refusal::invalid(detail));
+        }
 
         let blank = Person::new(person.id.clone(), "", "");
         let old = self.person_or_removed(&person.id).unwrap_or(&blank);

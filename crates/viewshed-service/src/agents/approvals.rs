@@ -14,7 +14,7 @@ use viewshed_store::agents::deliveries;
 use super::authority::{Authority, reads_all, sees};
 use super::conversations::{named_agent, readable};
 use super::schemas::ActionState;
-use super::{ApprovalState as State, Scope, id_or_missing, page_of, with_items, work};
+use super::{ApprovalState as State, Scope, id_or_missing, with_items, work};
 use crate::access::Writer;
 use crate::audit::Event;
 use crate::{Caller, Error, Named, Operator, Page, Paging, Result};
@@ -112,7 +112,7 @@ pub async fn list(
             && filter.state.is_none_or(|wanted| wanted == state_now(row.state, row.expires_at))
             && sees(&caller.index(), caller.person(), &row.agent)
     });
-    let page = page_of(&window, rows, |row| Reverse((row.created_at, row.id.clone())));
+    let page = window.of_all(rows, |row| Reverse((row.created_at, row.id.clone())), |row| row);
     let mut items = Vec::new();
     for heading in &page.items {
         match get(caller, &heading.id).await {

@@ -1,12 +1,13 @@
 //! What a delivery is good for now, and who may read what came of it.
 
-use viewshed_core::{Id, Index, RefusalKind, ResourceType};
+use viewshed_core::{Id, Index, RefusalKind, ResourceType, Timestamp};
 use viewshed_store::Db;
 use viewshed_store::agents::conversations;
 use viewshed_store::agents::deliveries::{Delivery, Source, Sources, Status};
 use viewshed_store::agents::grants::{self, Scope, Scopes};
 use viewshed_store::agents::manifests::{self, Agent};
 
+use crate::access::has_stale_claims;
 use crate::{Error, Operator, Result};
 
 pub(super) fn sees(index: &Index, person: &Id, resource: &Id) -> bool {
@@ -51,6 +52,7 @@ impl Authority {
         let stands = delivery.status != Status::Cancelled
             && delivery.epoch == agent.epoch
             && is_member
+            && !has_stale_claims(&operator.index(), person, Timestamp::now())
             && sees(&operator.index(), person, &agent.id)
             && is_available(&operator.index(), &agent);
         if !stands {

@@ -5,8 +5,8 @@ use utoipa::ToSchema;
 use viewshed_core::{Id, Refusal, ResourceType};
 use viewshed_store::agents::{grants, manifests};
 
+use super::Scopes;
 use super::schemas::AgentScope;
-use super::{Scopes, page_of};
 use crate::access::{Locked, Read, Write};
 use crate::audit::Event;
 use crate::{Caller, Named, Page, Paging, Result};
@@ -40,7 +40,7 @@ pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<AgentGrant>> 
         Some(AgentGrant { agent, granted_scopes: scopes.0 })
     });
     let key = |grant: &AgentGrant| (viewshed_core::fold(&grant.agent.name), grant.agent.id.clone());
-    Ok(page_of(&window, visible.collect(), key))
+    Ok(window.of_all(visible.collect(), key, |row| row))
 }
 
 /// Replaces the caller's grant. `None` withdraws it, so that they are asked again.

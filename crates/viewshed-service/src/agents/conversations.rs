@@ -12,7 +12,7 @@ use viewshed_store::agents::conversations::{self, Conversation as Row};
 use viewshed_store::agents::drafts;
 
 use super::authority::sees;
-use super::{id_or_missing, page_of, with_items};
+use super::{id_or_missing, with_items};
 use crate::access::Read;
 use crate::{Caller, Error, Named, Page, Paging, Result};
 
@@ -106,7 +106,7 @@ pub async fn list(
         filter.agent.as_ref().is_none_or(|agent| *agent == row.agent)
             && sees(&caller.index(), caller.person(), &row.agent)
     });
-    let page = page_of(&window, rows, |row| Reverse((row.updated_at, row.id.clone())));
+    let page = window.of_all(rows, |row| Reverse((row.updated_at, row.id.clone())), |row| row);
     Ok(with_items(&page, views(caller, &page.items).await?))
 }
 

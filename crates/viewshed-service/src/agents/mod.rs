@@ -21,8 +21,6 @@ mod schemas;
 mod work;
 
 pub(crate) use endings::on_changes;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 use url::Url;
 use viewshed_core::{Id, Refusal, check_line};
@@ -32,7 +30,6 @@ pub use viewshed_store::agents::grants::{Scope, Scopes};
 use viewshed_store::agents::manifests;
 
 use crate::access::Read;
-use crate::page::Window;
 use crate::{Authorized, Error, Page, Result, Service};
 
 /// Characters in a message, a reply, a draft or an agent's instructions.
@@ -89,18 +86,6 @@ async fn open_secret(
     let Some(sealed) = sealed else { return Ok(None) };
     let secret = service.master_key().await?.open(place, sealed)?;
     Ok(Some(String::from_utf8(secret).map_err(anyhow::Error::from)?))
-}
-
-/// A page of rows that were filtered in memory, in ascending order of `key`.
-fn page_of<K: Ord + Serialize + DeserializeOwned, R>(
-    window: &Window<K>,
-    mut rows: Vec<R>,
-    key: impl Fn(&R) -> K,
-) -> Page<R> {
-    let total = rows.len();
-    rows.retain(|row| window.after.as_ref().is_none_or(|after| key(row) > *after));
-    rows.sort_by_cached_key(&key);
-    window.cut(total, rows.into_iter(), key, |row| row)
 }
 
 fn with_items<R, T>(page: &Page<R>, items: Vec<T>) -> Page<T> {

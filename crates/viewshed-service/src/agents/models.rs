@@ -13,7 +13,7 @@ use viewshed_store::Json;
 use viewshed_store::agents::models::{self, Model};
 use viewshed_store::agents::work::Of;
 
-use super::{check_address, check_secret, id_or_missing, page_of, with_items, work};
+use super::{check_address, check_secret, id_or_missing, with_items, work};
 use crate::access::Writer;
 use crate::audit::Event;
 use crate::{Caller, Error, Named, Page, Paging, Result};
@@ -73,7 +73,7 @@ async fn by_name(
     let window = paging.window::<(String, Id)>()?;
     let mut all = models::all(caller.db(), caller.org()).await?;
     all.retain(keep);
-    Ok(page_of(&window, all, |model| (fold(&model.name), model.id.clone())))
+    Ok(window.of_all(all, |model| (fold(&model.name), model.id.clone()), |row| row))
 }
 
 pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<RegisteredModel>> {

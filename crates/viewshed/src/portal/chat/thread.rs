@@ -16,6 +16,7 @@ use viewshed_service::{Error, Paging};
 use super::approval::Card;
 use super::clock::Clock;
 use crate::api::extract::Path;
+use crate::portal::knowledge::place;
 use crate::portal::{Page, Rendered, Result, fragment, markdown};
 
 /// Messages on one page. `?part=N` shows the Nth such stretch from the start.
@@ -97,9 +98,7 @@ impl Thread<'_> {
     }
 
     fn source_place(&self, citation: &Citation) -> String {
-        let place = citation.location.as_deref().and_then(|location| location.split_once(' '));
-        let worded = place.map(|(kind, name)| self.page.of("place", kind).with("name", name));
-        worded.map(|place| place.to_string()).unwrap_or_default()
+        place(self.page, citation.location.as_deref()).unwrap_or_default()
     }
 
     fn source_name(&self, citation: &Citation) -> String {

@@ -82,7 +82,7 @@ fn base_link(page: &Page, address: &str) -> Result<(String, String)> {
 }
 
 /// `page 3` and the like, in the reader's language.
-fn place(page: &Page, location: Option<&str>) -> Option<String> {
+pub(super) fn place(page: &Page, location: Option<&str>) -> Option<String> {
     let (kind, name) = location?.split_once(' ')?;
     Some(page.of("place", kind).with("name", name).to_string())
 }

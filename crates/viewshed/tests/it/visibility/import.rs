@@ -35,6 +35,10 @@ async fn a_wrong_import_changes_nothing_and_names_the_line_and_cause() {
             "{line}: {detail}"
         );
     }
+    let reborn = r#"{"kind":"person","id":"cy","deleted":true}
+        {"kind":"person","id":"cy","name":"Another","email":"cy@example.com"}"#;
+    let detail = app.key().send("POST", "/v1/import", reborn).await.refused(422, "invalid_request");
+    assert!(detail.starts_with("line 2: ") && detail.contains("made anew"));
     let latin = app
         .key()
         .send("POST", "/v1/import", b"\n{\"kind\":\"group\",\"id\":\"g\",\"name\":\"Caf\xe9\"}")
