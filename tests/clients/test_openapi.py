@@ -32,6 +32,8 @@ def test_generated_requests_find_no_fault(viewshed, tmp_path):
         "VIEWSHED_URL": viewshed.url,
         "VIEWSHED_ADMIN": viewshed.admin_id,
     }
-    run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    run = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+    )
     assert run.returncode == 0, run.stdout + run.stderr
     assert viewshed.admin().get("/v1/me").is_success, "the run lost its credential on the way"
