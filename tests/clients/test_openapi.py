@@ -4,25 +4,30 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 CHECKS = [
     "not_a_server_error",
     "status_code_conformance",
     "content_type_conformance",
     "response_headers_conformance",
     "response_schema_conformance",
-    "negative_data_rejection",
 ]
 TYPES = ["agent", "skill", "prompt", "knowledge_base", "connected_app", "artifact"]
 
 
-def test_generated_requests_find_no_fault(viewshed, tmp_path):
+# The coverage phase tries each bound of each schema, which the server must then enforce.
+@pytest.mark.parametrize(
+    ("phase", "more_checks"), [("coverage", ["negative_data_rejection"]), ("fuzzing", [])]
+)
+def test_generated_requests_find_no_fault(viewshed, tmp_path, phase, more_checks):
     owned = {"kind": "resource", "name": "Thing", "owner": viewshed.admin_id}
     viewshed.load([{**owned, "id": kind, "type": kind} for kind in TYPES])
     command = [
         *["schemathesis", "run", f"{viewshed.url}/openapi.json", "--url", viewshed.url],
         *["--header", f"Authorization: Bearer {viewshed.admin_token}"],
-        *["--checks", ",".join(CHECKS), "--max-examples", "15", "--seed", "1"],
-        *["--phases", "coverage,fuzzing", "--suppress-health-check", "all", "--no-color"],
+        *["--checks", ",".join(CHECKS + more_checks), "--max-examples", "15", "--seed", "1"],
+        *["--phases", phase, "--suppress-health-check", "all", "--no-color"],
         # It never ends.
         *["--exclude-path", "/v1/events"],
     ]

@@ -30,7 +30,7 @@ pub struct AuditFilter {
     pub until: Option<Timestamp>,
     /// Only entries past this position, for a collector that polls.
     #[param(minimum = 0)]
-    pub after: Option<u64>,
+    pub after: Option<i64>,
     /// Export every match, oldest first, instead of a page.
     #[param(inline)]
     pub format: Option<ExportFormat>,
@@ -76,6 +76,9 @@ impl AuditFilter {
             let detail = format!("action takes up to {MOST_ACTIONS} names like sharing.changed");
             return Err(Error::invalid(detail));
         }
+        if self.after.is_some_and(|position| position < 0) {
+            return Err(Error::invalid("after is a position, from 0"));
+        }
         Ok(Selection {
             resource: self.resource.clone(),
             actor: self.actor.clone(),
@@ -84,7 +87,7 @@ impl AuditFilter {
             flagged: self.flagged,
             since: self.since,
             until: self.until,
-            after: self.after.map(|position| i64::try_from(position).unwrap_or(i64::MAX)),
+            after: self.after,
             before: None,
         })
     }

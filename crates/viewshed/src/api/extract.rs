@@ -95,6 +95,9 @@ impl<S: Sync, F: DeserializeOwned> FromRequestParts<S> for Listing<F> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let (mut own, mut paging) = (String::new(), String::new());
         for pair in parts.uri.query().unwrap_or_default().split('&') {
+            if matches!(pair, "limit" | "limit=" | "page" | "page=") {
+                return Err(Error::invalid(format!("in the query, {pair} has no number")).into());
+            }
             let is_paging = matches!(pair.split('=').next(), Some("limit" | "cursor" | "page"));
             if is_paging { &mut paging } else { &mut own }.extend([pair, "&"]);
         }

@@ -51,6 +51,7 @@ async fn bad_input_is_refused_with_its_cause() {
         ("limit=0", "limit"),
         ("limit=201", "limit"),
         ("limit=x", "limit"),
+        ("limit=", "limit"),
         ("page=0", "page"),
         ("page=-1", "page"),
         ("page=1&cursor=e30", "not both"),
