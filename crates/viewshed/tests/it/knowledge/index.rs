@@ -49,7 +49,8 @@ async fn a_lost_or_damaged_index_is_rebuilt() {
     assert_eq!(search(&app.person("ana"), "word").await, before);
     assert!(app.server.log().contains("rebuilding the search index"));
 
-    fs::remove_dir_all(&folder).unwrap();
+    // In one step, since the running server may be writing there.
+    fs::rename(&folder, app.store.path("lost")).unwrap();
     remember(&app.person("ana"), "me", json!({"text": "another word"})).await;
     assert_eq!(found(&app.person("ana"), "word").await.len(), 3);
 }
