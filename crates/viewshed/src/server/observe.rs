@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{MatchedPath, Request};
-use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderName, HeaderValue};
+use axum::http::header::{CACHE_CONTROL, CONNECTION, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::timeout::DeadlineBody;
@@ -47,6 +47,10 @@ pub(super) async fn observe(request: Request, next: Next) -> Response {
 
     let headers = response.headers_mut();
     headers.extend(id.map(|id| (REQUEST_ID, id)));
+    if status == StatusCode::PAYLOAD_TOO_LARGE {
+        // The rest of the body is never read, so a client must not send its next request here.
+        headers.insert(CONNECTION, HeaderValue::from_static("close"));
+    }
     // A cached answer could outlive a deny.
     headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

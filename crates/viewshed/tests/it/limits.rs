@@ -28,6 +28,7 @@ async fn a_body_that_is_too_large_is_refused_before_it_is_sent() {
     let app = App::start().await;
     let answer = stall(&app, &post_head(&app, "/v1/resources", 5 << 20)).await;
     assert!(answer.starts_with("HTTP/1.1 413") && answer.contains("4 MiB"), "{answer}");
+    assert!(answer.contains("connection: close"), "{answer}");
 }
 
 #[tokio::test]

@@ -19,8 +19,11 @@ impl Client {
         // Making one installs the TLS provider, which a client needs even for plain HTTP.
         static PROVIDER: std::sync::Once = std::sync::Once::new();
         PROVIDER.call_once(|| drop(viewshed_egress::Egress::new(Vec::new(), None).unwrap()));
-        let http =
-            reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+        // The server closes a connection whose body it refused unread, so none is used twice.
+        let http = reqwest::Client::builder()
+            .pool_max_idle_per_host(0)
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none());
         Self {
             http: http.tls_certs_only([]).build().unwrap(),
             base: base.into(),
