@@ -1,8 +1,10 @@
-//! Reading JSON that someone else wrote.
+//! Reading what someone else wrote.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use viewshed_core::Refusal;
+use viewshed_core::{Id, Refusal};
+
+use crate::{Error, Result};
 
 /// Parses one JSON object, or refuses it with the field at fault.
 pub fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, Refusal> {
@@ -37,4 +39,16 @@ pub fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
+}
+
+/// Text that is not an id names nothing.
+pub(crate) fn id_or_missing(text: &str) -> Result<Id> {
+    Id::new(text).map_err(|_| Error::NotFound)
+}
+
+pub(crate) fn check_limit(limit: Option<u32>, max: u32) -> Result<()> {
+    if limit.is_some_and(|limit| !(1..=max).contains(&limit)) {
+        return Err(Error::invalid(format!("limit must be from 1 to {max}")));
+    }
+    Ok(())
 }

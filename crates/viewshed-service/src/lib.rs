@@ -5,11 +5,11 @@
 
 pub mod access;
 pub mod agents;
-mod audit;
-pub mod audit_trail;
+pub mod audit;
 pub mod authzen;
 pub mod backup;
 pub mod credentials;
+pub mod csv_export;
 pub mod directory;
 mod error;
 mod input;

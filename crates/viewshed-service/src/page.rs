@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use viewshed_core::{Id, Person};
 
+use crate::input::check_limit;
 use crate::{Error, Result};
 
 const DEFAULT_LIMIT: u32 = 50;
-const MOST_ITEMS: u32 = 200;
+const MAX_ITEMS: u32 = 200;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -37,6 +38,13 @@ pub struct Page<T> {
 impl<T> Default for Page<T> {
     fn default() -> Self {
         Self { items: Vec::new(), total: 0, next_cursor: None }
+    }
+}
+
+impl<R> Page<R> {
+    /// The same page, with `items` made from its own.
+    pub(crate) fn with_items<T>(&self, items: Vec<T>) -> Page<T> {
+        Page { items, total: self.total, next_cursor: self.next_cursor.clone() }
     }
 }
 
@@ -74,9 +82,7 @@ impl Paging {
 
     /// The faults that show without knowing the list.
     pub fn check(&self) -> Result<()> {
-        if self.limit.is_some_and(|limit| !(1..=MOST_ITEMS).contains(&limit)) {
-            return Err(Error::invalid(format!("limit must be from 1 to {MOST_ITEMS}")));
-        }
+        check_limit(self.limit, MAX_ITEMS)?;
         match (&self.cursor, self.page) {
             (_, Some(0)) => Err(Error::invalid("page counts from 1")),
             (Some(_), Some(_)) => Err(Error::invalid("give either cursor or page, not both")),

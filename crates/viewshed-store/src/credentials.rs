@@ -25,9 +25,7 @@ pub async fn note_sign_in(db: &Db, org: &Id, person: &Id, at: Timestamp) -> Resu
     insert.bind(org).bind(person).bind(at).execute(db).await.map(drop)
 }
 
-/// Those of `people` who have ever signed in.
-pub async fn signed_in(db: &Db, org: &Id, people: &[Id]) -> Result<Vec<Id>> {
-    let query = sql("SELECT person FROM first_sign_ins WHERE org = $1 AND person = ANY($2)");
-    let rows: Vec<(Id,)> = query.bind(org).bind(Value::list(people)).all(db).await?;
-    Ok(rows.into_iter().map(|(person,)| person).collect())
+pub async fn has_signed_in(db: &Db, org: &Id, person: &Id) -> Result<bool> {
+    let query = sql("SELECT COUNT(*) FROM first_sign_ins WHERE org = $1 AND person = $2");
+    Ok(query.bind(org).bind(person).count(db).await? > 0)
 }

@@ -3,11 +3,11 @@
 mod api;
 mod authzen;
 mod cli;
+mod http;
 mod mcp;
 mod portal;
 mod scim;
 mod server;
-mod session;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -16,16 +16,15 @@ use viewshed_store::agents::approvals::{Arguments, State};
 use viewshed_store::agents::apps::{App, Tool};
 
 use super::app_content::secret_place;
-use super::open_secret;
 use crate::{Result, Service};
 
 const LIST_TIMEOUT: Duration = Duration::from_secs(8);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
-const MOST_ANSWER_BYTES: usize = 4 << 20;
-const MOST_RESULT_BYTES: usize = 256 << 10;
-const MOST_PAGES: usize = 10;
-const MOST_TOOLS: usize = 500;
+const MAX_ANSWER_BYTES: usize = 4 << 20;
+const MAX_RESULT_BYTES: usize = 256 << 10;
+const MAX_PAGES: usize = 10;
+const MAX_TOOLS: usize = 500;
 const NO_ANSWER: &str = "the app did not answer in time";
 
 pub(super) struct Target {
@@ -47,7 +46,7 @@ impl Outcome {
     }
 
     fn answered(state: State, result: Value) -> Self {
-        if result.to_string().len() > MOST_RESULT_BYTES {
+        if result.to_string().len() > MAX_RESULT_BYTES {
             return Self::without_result(state, "the result is over 256 KiB, and was not kept");
         }
         Self { state, result: Some(result), error: None }
@@ -57,7 +56,7 @@ impl Outcome {
 impl Target {
     pub async fn of(service: &Service, org: &Id, app: &App) -> Result<Self> {
         let place = secret_place(org, &app.id);
-        let secret = open_secret(service, &place, app.sealed_secret.as_deref()).await?;
+        let secret = service.open_secret(&place, app.sealed_secret.as_deref()).await?;
         Ok(Self { egress: service.config.egress.clone(), url: app.url.clone(), secret })
     }
 
@@ -65,8 +64,8 @@ impl Target {
         let client = self.egress.check(&self.url).and_then(|url| self.egress.client_for(&url));
         let client = client.map_err(|error| error.to_string())?;
         let mut config = StreamableHttpClientTransportConfig::with_uri(self.url)
-            .max_sse_event_size(MOST_ANSWER_BYTES)
-            .max_json_response_size(MOST_ANSWER_BYTES)
+            .max_sse_event_size(MAX_ANSWER_BYTES)
+            .max_json_response_size(MAX_ANSWER_BYTES)
             // Recovering a session would send the call a second time.
             .reinit_on_expired_session(false);
         config.auth_header = self.secret;
@@ -88,11 +87,11 @@ impl Target {
 
     pub async fn list_tools(self) -> Result<Vec<Tool>, String> {
         let listing = async {
-            let listed = self.connect().await?.list_all_tools_with_max_pages(MOST_PAGES).await;
+            let listed = self.connect().await?.list_all_tools_with_max_pages(MAX_PAGES).await;
             listed.map_err(|_| "the app did not list its tools".to_owned())
         };
         let listed = timeout(LIST_TIMEOUT, listing).await.map_err(|_| NO_ANSWER)??;
-        let tools = listed.items.into_iter().take(MOST_TOOLS).map(|tool| Tool {
+        let tools = listed.items.into_iter().take(MAX_TOOLS).map(|tool| Tool {
             name: tool.name.into(),
             description: tool.description.unwrap_or_default().into(),
             input_schema: Value::Object((*tool.input_schema).clone()),

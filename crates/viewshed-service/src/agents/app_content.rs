@@ -107,8 +107,7 @@ pub(super) async fn with_tools(service: &Service, org: &Id, id: &Id) -> Result<O
     }
     app.listed_at = Some(now);
     let listing = list_tools(service.clone(), org.clone(), app.clone());
-    let listing =
-        service.tasks.spawn(service.stopping().clone().run_until_cancelled_owned(listing));
+    let listing = service.spawn_until_stopped(listing);
     if is_first && let Some(listed) = listing.await? {
         return listed.map(Some);
     }

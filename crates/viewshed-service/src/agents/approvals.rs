@@ -14,9 +14,10 @@ use viewshed_store::agents::deliveries;
 use super::authority::{Authority, reads_all, sees};
 use super::conversations::{named_agent, readable};
 use super::schemas::ActionState;
-use super::{ApprovalState as State, Scope, id_or_missing, with_items, work};
+use super::{ApprovalState as State, Scope, work};
 use crate::access::Writer;
 use crate::audit::Event;
+use crate::input::id_or_missing;
 use crate::{Caller, Error, Named, Operator, Page, Paging, Result};
 
 #[derive(Serialize, ToSchema)]
@@ -121,7 +122,7 @@ pub async fn list(
             found => items.push(found?),
         }
     }
-    Ok(with_items(&page, items))
+    Ok(page.with_items(items))
 }
 
 /// An approval that no longer has the access or scope behind it becomes `cancelled`.

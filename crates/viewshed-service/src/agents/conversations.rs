@@ -12,11 +12,11 @@ use viewshed_store::agents::conversations::{self, Conversation as Row};
 use viewshed_store::agents::drafts;
 
 use super::authority::sees;
-use super::{id_or_missing, with_items};
 use crate::access::Read;
+use crate::input::id_or_missing;
 use crate::{Caller, Error, Named, Page, Paging, Result};
 
-const MOST_MEMBERS: usize = 100;
+const MAX_MEMBERS: usize = 100;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -107,7 +107,7 @@ pub async fn list(
             && sees(&caller.index(), caller.person(), &row.agent)
     });
     let page = window.of_all(rows, |row| Reverse((row.updated_at, row.id.clone())), |row| row);
-    Ok(with_items(&page, views(caller, &page.items).await?))
+    Ok(page.with_items(views(caller, &page.items).await?))
 }
 
 pub async fn create(caller: &Caller, new: NewConversation) -> Result<Conversation> {
@@ -161,8 +161,8 @@ pub async fn add_member(caller: &Caller, id: &str, person: &str) -> Result<()> {
     let person = writer.index().person(person).ok_or(Error::NotFound)?.id.clone();
     require_starter(caller, &row, "add people to it")?;
     let members = conversations::members(writer.db(), writer.org(), &row.id).await?;
-    if members.len() >= MOST_MEMBERS && !members.contains(&person) {
-        let detail = format!("a conversation can have at most {MOST_MEMBERS} people");
+    if members.len() >= MAX_MEMBERS && !members.contains(&person) {
+        let detail = format!("a conversation can have at most {MAX_MEMBERS} people");
         return Err(Refusal::conflict("too_many_members", detail).into());
     }
     conversations::set_member(writer.db(), writer.org(), &row.id, &person, true).await?;

@@ -15,9 +15,9 @@ use crate::access::{Locked, Write};
 use crate::credentials::secret;
 use crate::{Caller, Error, Result, Service};
 
-const MOST_GRACE: Duration = Duration::from_hours(7 * 24);
+const MAX_GRACE: Duration = Duration::from_hours(7 * 24);
 /// Keeps the signature header short, however often keys are rotated.
-const MOST_KEYS: usize = 5;
+const MAX_KEYS: usize = 5;
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -55,10 +55,10 @@ async fn live_ring(service: &Service, org: &Id, agent: &Agent) -> Result<Ring> {
 
 pub async fn rotate(caller: &Caller, id: &str, rotation: Rotation) -> Result<AgentCredentials> {
     let grace = Duration::from_secs(rotation.grace_seconds.unwrap_or(0).into());
-    if grace > MOST_GRACE {
+    if grace > MAX_GRACE {
         return Err(Error::invalid(format!(
             "grace_seconds can be {} at most",
-            MOST_GRACE.as_secs()
+            MAX_GRACE.as_secs()
         )));
     }
     let writer = caller.write().await?;
@@ -75,7 +75,7 @@ pub async fn rotate(caller: &Caller, id: &str, rotation: Rotation) -> Result<Age
     ring.push((keys.to_bytes(), None));
     if !grace.is_zero() {
         let old = live_ring(caller.service(), caller.org(), &agent).await?;
-        ring.extend(old.into_iter().take(MOST_KEYS - 1).map(|(key, old)| (key, shortened(old))));
+        ring.extend(old.into_iter().take(MAX_KEYS - 1).map(|(key, old)| (key, shortened(old))));
     }
     let json = serde_json::to_vec(&ring).map_err(anyhow::Error::from)?;
     let sealed = caller.service().master_key().await?.seal(&place(caller.org(), &agent), &json)?;

@@ -12,12 +12,12 @@ use viewshed_store::agents::work::Of;
 use super::authority::sees;
 use super::profile::visible_bindings;
 use super::schemas::AgentScope;
-use super::{MOST_TEXT, Scopes, check_address, consent, keys, work};
+use super::{MAX_TEXT, Scopes, check_address, consent, keys, work};
 use crate::access::{Locked, Read, Write};
 use crate::audit::Event;
 use crate::{Caller, Error, Result};
 
-const MOST_BINDINGS: usize = 200;
+const MAX_BINDINGS: usize = 200;
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -80,9 +80,9 @@ pub async fn put(caller: &Caller, id: &str, manifest: Manifest) -> Result<Manife
         Some(Relay::Model { model, instructions }) => (None, Some(model), instructions),
         None => (None, None, String::new()),
     };
-    check_text("relay.instructions", &instructions, MOST_TEXT)?;
-    if knowledge_bases.len() + connected_apps.len() > MOST_BINDINGS {
-        return Err(Error::invalid(format!("an agent can have at most {MOST_BINDINGS} bindings")));
+    check_text("relay.instructions", &instructions, MAX_TEXT)?;
+    if knowledge_bases.len() + connected_apps.len() > MAX_BINDINGS {
+        return Err(Error::invalid(format!("an agent can have at most {MAX_BINDINGS} bindings")));
     }
 
     let writer = caller.write().await?;

@@ -13,14 +13,15 @@ use super::authority::{is_available, reads_all};
 use super::conversations::readable;
 use super::events::{self, Event};
 use super::schemas::DeliveryProgress;
-use super::{DeliveryStatus, MOST_TEXT, id_or_missing, work};
+use super::{DeliveryStatus, MAX_TEXT, work};
 use crate::access::Writer;
+use crate::input::id_or_missing;
 use crate::{Caller, Error, Named, Page, Paging, Result};
 
 const TITLE_LENGTH: usize = 80;
-const MOST_KEY: usize = 255;
+const MAX_KEY: usize = 255;
 /// Messages in one conversation that have yet to reach its agent.
-const MOST_QUEUED: usize = 500;
+const MAX_QUEUED: usize = 500;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -140,7 +141,7 @@ pub async fn draft(caller: &Caller, id: &str) -> Result<Draft> {
 }
 
 pub(super) fn check_message(text: &str) -> Result<()> {
-    check_text("text", text, MOST_TEXT)?;
+    check_text("text", text, MAX_TEXT)?;
     if text.trim().is_empty() { Err(Error::invalid("text is empty")) } else { Ok(()) }
 }
 
@@ -153,7 +154,7 @@ pub async fn send(
     idempotency_key: Option<&str>,
 ) -> Result<Message> {
     check_message(&new.text)?;
-    idempotency_key.map_or(Ok(()), |key| check_line("Idempotency-Key", key, MOST_KEY))?;
+    idempotency_key.map_or(Ok(()), |key| check_line("Idempotency-Key", key, MAX_KEY))?;
     let writer = caller.write().await?;
     let (db, org, person) = (writer.db(), writer.org(), caller.person());
     let mut conversation = readable(caller, db, conversation).await?;
@@ -196,8 +197,8 @@ async fn admit(writer: &Writer, agent: &Agent, conversation: &Id, person: &Id) -
     if !is_available(&writer.index(), agent) {
         return Err(unavailable().into());
     }
-    if deliveries::count_queued(writer.db(), writer.org(), conversation).await? >= MOST_QUEUED {
-        let detail = format!("{MOST_QUEUED} messages here are still waiting for the agent");
+    if deliveries::count_queued(writer.db(), writer.org(), conversation).await? >= MAX_QUEUED {
+        let detail = format!("{MAX_QUEUED} messages here are still waiting for the agent");
         return Err(Error::refused(
             RefusalKind::TooMany { retry_after: 60 },
             "rate_limited",

@@ -30,11 +30,11 @@ pub use viewshed_store::agents::grants::{Scope, Scopes};
 use viewshed_store::agents::manifests;
 
 use crate::access::Read;
-use crate::{Authorized, Error, Page, Result, Service};
+use crate::{Authorized, Result, Service};
 
 /// Characters in a message, a reply, a draft or an agent's instructions.
-pub const MOST_TEXT: usize = 100_000;
-const MOST_SECRET: usize = 8_000;
+pub const MAX_TEXT: usize = 100_000;
+const MAX_SECRET: usize = 8_000;
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -55,11 +55,6 @@ pub(crate) async fn bindings_of(agent: &Authorized<Read>) -> Result<Vec<Id>> {
     Ok(manifests::bindings(agent.caller().db(), agent.org(), agent.id()).await?)
 }
 
-/// Text that is not an id names nothing.
-fn id_or_missing(text: &str) -> Result<Id> {
-    Id::new(text).map_err(|_| Error::NotFound)
-}
-
 /// Judges the address of a relay, app or model that is being saved.
 fn check_address(service: &Service, field: &str, url: &str) -> Result<Url> {
     service.config.egress.check(url).map_err(|error| {
@@ -74,20 +69,6 @@ fn check_secret(field: &str, secret: Option<String>) -> Result<Option<String>> {
     let Some(secret) = secret.as_deref().map(str::trim).filter(|secret| !secret.is_empty()) else {
         return Ok(None);
     };
-    check_line(field, secret, MOST_SECRET)?;
+    check_line(field, secret, MAX_SECRET)?;
     Ok(Some(secret.into()))
-}
-
-async fn open_secret(
-    service: &Service,
-    place: &[&str],
-    sealed: Option<&[u8]>,
-) -> Result<Option<String>> {
-    let Some(sealed) = sealed else { return Ok(None) };
-    let secret = service.master_key().await?.open(place, sealed)?;
-    Ok(Some(String::from_utf8(secret).map_err(anyhow::Error::from)?))
-}
-
-fn with_items<R, T>(page: &Page<R>, items: Vec<T>) -> Page<T> {
-    Page { items, total: page.total, next_cursor: page.next_cursor.clone() }
 }

@@ -13,9 +13,10 @@ use viewshed_store::Json;
 use viewshed_store::agents::models::{self, Model};
 use viewshed_store::agents::work::Of;
 
-use super::{check_address, check_secret, id_or_missing, with_items, work};
+use super::{check_address, check_secret, work};
 use crate::access::Writer;
 use crate::audit::Event;
+use crate::input::id_or_missing;
 use crate::{Caller, Error, Named, Page, Paging, Result};
 
 const DAY: Duration = Duration::from_hours(24);
@@ -80,17 +81,14 @@ pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<RegisteredMod
     paging.check()?;
     require_settings(caller)?;
     let page = by_name(caller, paging, |_| true).await?;
-    Ok(with_items(&page, page.items.iter().map(view).collect()))
+    Ok(page.with_items(page.items.iter().map(view).collect()))
 }
 
 /// The models whose audience the caller is in, to build an agent on.
 pub async fn usable(caller: &Caller, paging: &Paging) -> Result<Page<Named>> {
     let page =
         by_name(caller, paging, |model| admits(&caller.index(), model, caller.person())).await?;
-    Ok(with_items(
-        &page,
-        page.items.iter().map(|model| Named::new(&model.id, &model.name)).collect(),
-    ))
+    Ok(page.with_items(page.items.iter().map(|model| Named::new(&model.id, &model.name)).collect()))
 }
 
 pub async fn get(caller: &Caller, id: &str) -> Result<RegisteredModel> {

@@ -17,7 +17,7 @@ use crate::{Error, Operator, Result};
 
 const SUBJECT_TYPE: &str = "user";
 const ACTIONS: [&str; 3] = ["read", "write", "share"];
-const MOST_EVALUATIONS: usize = 10_000;
+const MAX_EVALUATIONS: usize = 10_000;
 
 #[derive(Debug, Serialize)]
 pub struct Decision {
@@ -43,10 +43,8 @@ pub fn evaluate(operator: &Operator, body: &[u8]) -> Result<Decision> {
 pub fn evaluate_all(operator: &Operator, body: &[u8]) -> Result<Decisions> {
     let request = Request::parse(body)?;
     let (defaults, items, stop_at) = (request.question()?, request.items()?, request.stop_at()?);
-    if items.len() > MOST_EVALUATIONS {
-        return Err(Error::invalid(format!(
-            "a batch holds at most {MOST_EVALUATIONS} evaluations"
-        )));
+    if items.len() > MAX_EVALUATIONS {
+        return Err(Error::invalid(format!("a batch holds at most {MAX_EVALUATIONS} evaluations")));
     }
     let index = operator.index();
     if items.is_empty() {

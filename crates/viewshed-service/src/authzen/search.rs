@@ -14,7 +14,7 @@ use crate::access::has_stale_claims;
 use crate::{Error, Operator, Result};
 
 const DEFAULT_LIMIT: u64 = 1_000;
-const MOST_RESULTS: u64 = 10_000;
+const MAX_RESULTS: u64 = 10_000;
 
 #[derive(Debug, Serialize)]
 pub struct Found {
@@ -105,7 +105,7 @@ impl Place {
                 .ok_or_else(|| Error::invalid("page.token is not from this search"))?,
         };
         // A limit of 0 asks only for the total; pages that follow it must still advance.
-        Ok(Self { limit: limit.unwrap_or(place.limit.max(1)).min(MOST_RESULTS), ..place })
+        Ok(Self { limit: limit.unwrap_or(place.limit.max(1)).min(MAX_RESULTS), ..place })
     }
 
     fn cut(self, mut ids: Vec<&str>, result: impl Fn(&str) -> Value) -> Found {

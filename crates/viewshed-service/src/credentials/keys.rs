@@ -11,7 +11,7 @@ use crate::access::Writer;
 use crate::{Caller, Error, Operator, Page, Paging, Result};
 
 /// Keeps every key on one page.
-const MOST_KEYS: u32 = 200;
+const MAX_KEYS: u32 = 200;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,7 +58,7 @@ pub async fn revoke(caller: &Caller, id: &str) -> Result<()> {
 
 pub async fn list_by_command(operator: &Operator) -> Result<Vec<Key>> {
     let keys = operator.index().service_keys().cloned().collect();
-    Ok(page_of(operator.db(), operator.org(), &Paging::first(MOST_KEYS), keys, view).await?.items)
+    Ok(page_of(operator.db(), operator.org(), &Paging::first(MAX_KEYS), keys, view).await?.items)
 }
 
 pub async fn create_by_command(operator: &Operator, new: NewKey) -> Result<Key> {
@@ -88,9 +88,9 @@ fn view(credential: Credential, last_used_at: Option<Timestamp>) -> Key {
 }
 
 async fn insert(writer: Writer, NewKey { name, mut scopes }: NewKey) -> Result<Key> {
-    if writer.index().service_keys().count() >= MOST_KEYS as usize {
+    if writer.index().service_keys().count() >= MAX_KEYS as usize {
         let detail =
-            format!("there are {MOST_KEYS} service keys, which is the limit; revoke one first");
+            format!("there are {MAX_KEYS} service keys, which is the limit; revoke one first");
         return Err(Refusal::conflict("too_many_keys", detail).into());
     }
     scopes.sort_unstable();

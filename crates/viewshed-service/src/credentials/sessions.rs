@@ -15,7 +15,7 @@ pub const SESSION_LIFE: Duration = Duration::from_hours(14 * 24);
 const LINK_LIFE: Duration = Duration::from_hours(1);
 const INVITATION_LIFE: Duration = Duration::from_hours(7 * 24);
 /// Past this many, a person's oldest session ends.
-const MOST_SESSIONS: usize = 50;
+const MAX_SESSIONS: usize = 50;
 
 /// A link that signs one person in, once.
 #[derive(Debug, Serialize, ToSchema)]
@@ -61,10 +61,7 @@ pub async fn invite(caller: &Caller, person: &str) -> Result<SignInLink> {
         let detail = "groups come from sign-in claims, so they must use single sign-on";
         return Err(Refusal::conflict("single_sign_on_required", detail).into());
     }
-    if !credentials::signed_in(writer.db(), caller.org(), std::slice::from_ref(&person.id))
-        .await?
-        .is_empty()
-    {
+    if credentials::has_signed_in(writer.db(), caller.org(), &person.id).await? {
         let detail =
             "they have signed in before, so only `viewshed sign-in-link` can make them a link";
         return Err(Refusal::conflict("already_signed_in", detail).into());
@@ -127,7 +124,7 @@ pub(crate) async fn begin(writer: &Writer, person: &Id) -> Result<String> {
         sessions.sort_by_key(|session| std::cmp::Reverse(session.created_at));
         sessions
             .iter()
-            .skip(MOST_SESSIONS - 1)
+            .skip(MAX_SESSIONS - 1)
             .for_each(|oldest| draft.delete_credential(&oldest.id));
         draft.put_credential(session);
     });

@@ -11,7 +11,7 @@ use super::{page_of, secret};
 use crate::{Caller, Error, Page, Paging, Result};
 
 pub const DEFAULT_LIFE: Duration = Duration::from_hours(90 * 24);
-const MOST_TOKENS: usize = 200;
+const MAX_TOKENS: usize = 200;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -65,8 +65,8 @@ pub async fn create(caller: &Caller, new: NewToken) -> Result<Token> {
         .into());
     }
     let writer = caller.write().await?;
-    if own_tokens(caller).len() >= MOST_TOKENS {
-        let detail = format!("you have {MOST_TOKENS} tokens, which is the limit; delete one first");
+    if own_tokens(caller).len() >= MAX_TOKENS {
+        let detail = format!("you have {MAX_TOKENS} tokens, which is the limit; delete one first");
         return Err(Refusal::conflict("too_many_tokens", detail).into());
     }
     let grant = Grant::Token { person: caller.person().clone(), mcp_only: new.mcp_only };

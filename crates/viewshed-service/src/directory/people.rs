@@ -154,9 +154,7 @@ pub fn get(caller: &Caller, id: &str) -> Result<PersonView> {
 /// Whether someone has ever signed in, after which they can no longer be invited.
 pub async fn has_signed_in(caller: &Caller, person: &Id) -> Result<bool> {
     caller.require(Capability::SettingsManage, "asking who has signed in")?;
-    Ok(!credentials::signed_in(caller.db(), caller.org(), std::slice::from_ref(person))
-        .await?
-        .is_empty())
+    Ok(credentials::has_signed_in(caller.db(), caller.org(), person).await?)
 }
 
 pub async fn create(caller: &Caller, fields: PersonFields) -> Result<PersonView> {

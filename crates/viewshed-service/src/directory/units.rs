@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 use viewshed_core::{Id, Index, Listed, Refusal, Source, Unit, UnitKind, check_line, limits};
 
 use super::{require_manager, sees_details};
+use crate::input::id_or_missing;
 use crate::{Caller, Error, Page, Paging, Result};
 
 /// A group or department. Anyone gets the id, name and size.
@@ -120,6 +121,6 @@ pub async fn delete(caller: &Caller, kind: UnitKind, id: &str) -> Result<()> {
 }
 
 pub(super) fn find(caller: &Caller, kind: UnitKind, id: &str) -> Result<Unit> {
-    let target = kind.target(Id::new(id).map_err(|_| Error::NotFound)?);
+    let target = kind.target(id_or_missing(id)?);
     caller.index().unit(&target).cloned().ok_or(Error::NotFound)
 }

@@ -15,8 +15,8 @@ use crate::page::foreign_cursor;
 use crate::resources::artifact::Download;
 use crate::{Caller, Error, Operator, Page, Paging, Result};
 
-pub const MOST_BYTES: usize = viewshed_extract::MAX_FILE_BYTES;
-pub(super) const MOST_NAME_CHARS: usize = 500;
+pub const MAX_BYTES: usize = viewshed_extract::MAX_FILE_BYTES;
+pub(super) const MAX_NAME_CHARS: usize = 500;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Document {
@@ -39,10 +39,10 @@ impl From<Row> for Document {
 
 /// The faults that show in a file's name and size.
 pub fn check_file(name: &str, size: u64) -> Result<(), Refusal> {
-    check_line("name", name, MOST_NAME_CHARS)?;
+    check_line("name", name, MAX_NAME_CHARS)?;
     viewshed_extract::check_name(name).map_err(refusal)?;
-    if size > MOST_BYTES as u64 {
-        let limit = MOST_BYTES >> 20;
+    if size > MAX_BYTES as u64 {
+        let limit = MAX_BYTES >> 20;
         return Err(Refusal::too_large(format!("The file is over the limit of {limit} MiB.")));
     }
     Ok(())
@@ -87,7 +87,7 @@ pub async fn list(
     paging: &Paging,
 ) -> Result<Page<Document>> {
     let window = paging.window::<(String, Id)>()?;
-    viewshed_core::check_text("q", text, MOST_NAME_CHARS)?;
+    viewshed_core::check_text("q", text, MAX_NAME_CHARS)?;
     if window.after.as_ref().is_some_and(|(name, _)| name.contains('\0')) {
         return Err(foreign_cursor());
     }

@@ -16,11 +16,11 @@ mod upkeep;
 pub use base::MEMORY;
 pub(crate) use erasure::on_changes;
 pub use passages::Passage;
-pub use search::{Found, MOST_QUERY_CHARS, Search, search};
+pub use search::{Found, MAX_QUERY_CHARS, Search, search};
 use viewshed_extract::Extractor;
 pub use viewshed_search::matches;
 
-use crate::{Config, Result, Service};
+use crate::{Config, Service};
 
 /// The operator's settings.
 #[derive(Clone, Default)]
@@ -46,8 +46,7 @@ impl State {
 }
 
 /// Starts the background work.
-pub(crate) async fn start(service: &Service) -> Result<()> {
+pub(crate) fn start(service: &Service) {
     upkeep::start(service);
     sharepoint::start(service);
-    Ok(())
 }

@@ -10,11 +10,12 @@ use super::base::{Base, MEMORY, may_read};
 use super::passages::{Passage, is_readable};
 use super::statements::check_conversation;
 use crate::access::Read;
+use crate::input::check_limit;
 use crate::{Caller, Error, Result};
 
-pub const MOST_QUERY_CHARS: usize = 4_000;
-const MOST_BASES: usize = 10_000;
-const MOST_RESULTS: u32 = 100;
+pub const MAX_QUERY_CHARS: usize = 4_000;
+const MAX_BASES: usize = 10_000;
+const MAX_RESULTS: u32 = 100;
 const DEFAULT_RESULTS: u32 = 10;
 const ATTEMPTS: usize = 3;
 
@@ -42,12 +43,10 @@ pub struct Found {
 
 impl Search {
     fn check(&self) -> Result<()> {
-        check_text("query", &self.query, MOST_QUERY_CHARS)?;
-        if self.limit.is_some_and(|limit| !(1..=MOST_RESULTS).contains(&limit)) {
-            return Err(Error::invalid(format!("limit must be from 1 to {MOST_RESULTS}")));
-        }
-        if self.knowledge_bases.as_ref().is_some_and(|bases| bases.len() > MOST_BASES) {
-            return Err(Error::invalid(format!("knowledge_bases names over {MOST_BASES} bases")));
+        check_text("query", &self.query, MAX_QUERY_CHARS)?;
+        check_limit(self.limit, MAX_RESULTS)?;
+        if self.knowledge_bases.as_ref().is_some_and(|bases| bases.len() > MAX_BASES) {
+            return Err(Error::invalid(format!("knowledge_bases names over {MAX_BASES} bases")));
         }
         check_conversation(self.conversation.as_deref())
     }

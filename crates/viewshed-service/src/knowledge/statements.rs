@@ -12,7 +12,7 @@ use super::passages::{Passage, is_readable};
 use crate::access::{Read, Writer};
 use crate::{Caller, Error, Page, Paging, Result};
 
-pub const MOST_CHARS: usize = 8_000;
+pub const MAX_CHARS: usize = 8_000;
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,7 +26,7 @@ pub struct NewStatement {
 
 impl NewStatement {
     pub(crate) fn check(&self) -> Result<()> {
-        check_text("text", &self.text, MOST_CHARS)?;
+        check_text("text", &self.text, MAX_CHARS)?;
         if self.text.trim().is_empty() {
             return Err(Error::invalid("text is empty"));
         }

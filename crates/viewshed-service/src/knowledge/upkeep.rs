@@ -24,14 +24,14 @@ where
     F: Future<Output = Result<()>> + Send,
 {
     let node = service.clone();
-    service.tasks.spawn(service.stopping().clone().run_until_cancelled_owned(async move {
+    service.spawn_until_stopped(async move {
         loop {
             if let Err(error) = chore(node.clone()).await {
                 tracing::warn!(%error, "knowledge upkeep failed, and will be tried again");
             }
             tokio::time::sleep(pause).await;
         }
-    }));
+    });
 }
 
 /// One organisation's failure does not keep the others waiting.

@@ -5,6 +5,7 @@ use viewshed_core::{Id, Refusal, ResourceType};
 
 use crate::access::Read;
 use crate::resources::artifact::{self, Download};
+use crate::resources::skill::SKILL_MD;
 use crate::resources::{self, Content, FileInfo, OpenResource, skill};
 use crate::{Caller, Error, Page, Result};
 
@@ -12,9 +13,8 @@ use crate::{Caller, Error, Page, Result};
 pub const SKILL_FILE_TEMPLATE: &str = "viewshed://skills/{id}/{+path}";
 const SKILLS: &str = "viewshed://skills/";
 const ARTIFACTS: &str = "viewshed://artifacts/";
-const SKILL_MD: &str = "SKILL.md";
 /// A file travels whole, inside one JSON message.
-const MOST_BYTES: i64 = 16 << 20;
+const MAX_BYTES: i64 = 16 << 20;
 
 pub struct ListedFile {
     pub uri: String,
@@ -73,10 +73,10 @@ fn skill_md(text: String) -> Download {
 }
 
 fn check_size(file: &FileInfo) -> Result<()> {
-    if file.size <= MOST_BYTES {
+    if file.size <= MAX_BYTES {
         return Ok(());
     }
-    let most = MOST_BYTES >> 20;
+    let most = MAX_BYTES >> 20;
     Err(Refusal::too_large(format!("the file is over {most} MiB; download it from the portal"))
         .into())
 }

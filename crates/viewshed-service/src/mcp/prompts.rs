@@ -10,7 +10,7 @@ use crate::{Caller, Error, Page, Result};
 
 const LONGEST_WORDS: usize = 40;
 /// A prompt may repeat a placeholder many times, which would multiply a large value.
-const MOST_FILLED_BYTES: usize = 8 << 20;
+const MAX_FILLED_BYTES: usize = 8 << 20;
 
 pub struct ListedPrompt {
     pub name: String,
@@ -72,10 +72,10 @@ pub async fn get(caller: &Caller, name: &str, given: Map<String, Value>) -> Resu
     let text = prompt::fill(&text, |argument| {
         let value = values.get(argument)?;
         added.set(added.get() + value.len());
-        (added.get() <= MOST_FILLED_BYTES).then_some(value.as_str())
+        (added.get() <= MAX_FILLED_BYTES).then_some(value.as_str())
     });
-    if added.get() > MOST_FILLED_BYTES {
-        let detail = format!("filled in, the prompt is over {} MiB", MOST_FILLED_BYTES >> 20);
+    if added.get() > MAX_FILLED_BYTES {
+        let detail = format!("filled in, the prompt is over {} MiB", MAX_FILLED_BYTES >> 20);
         return Err(Refusal::too_large(detail).into());
     }
     Ok(FilledPrompt { description: opened.item.description, text })

@@ -8,6 +8,7 @@ use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{Aead, Payload};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
+use tempfile::NamedTempFile;
 use viewshed_store::{Db, facts};
 
 use super::Config;
@@ -62,21 +63,13 @@ impl MasterKey {
 
     /// The file appears whole or not at all, and of two processes that race, one key wins.
     fn create(config: &Config) -> anyhow::Result<Self> {
-        let draft = config.data.join(format!("master.key.{:x}", rand::random::<u64>()));
-        let mut options = std::fs::OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options
-            .write(true)
-            .create_new(true)
-            .open(&draft)
-            .context("cannot write the master key")?;
-        writeln!(file, "{}", hex::encode(rand::random::<[u8; 32]>()))?;
-        file.sync_all()?;
-        let linked = std::fs::hard_link(&draft, config.data.join("master.key"));
-        std::fs::remove_file(&draft)?;
-        Self::configured(config)?
-            .with_context(|| format!("cannot write the master key: {linked:?}"))
+        // Readable by its owner alone, as every temporary file is.
+        let mut draft =
+            NamedTempFile::new_in(&config.data).context("cannot write the master key")?;
+        writeln!(draft, "{}", hex::encode(rand::random::<[u8; 32]>()))?;
+        draft.as_file().sync_all()?;
+        let kept = draft.persist_noclobber(config.data.join("master.key"));
+        Self::configured(config)?.with_context(|| format!("cannot write the master key: {kept:?}"))
     }
 
     /// A value that identifies the key and reveals nothing of it.

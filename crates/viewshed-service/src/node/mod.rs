@@ -16,6 +16,7 @@ pub(crate) use master_key::MasterKey;
 pub(crate) use org::Org;
 use parking_lot::RwLock;
 use tokio::sync::OnceCell;
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
@@ -24,7 +25,7 @@ use viewshed_egress::Egress;
 use viewshed_store::{Db, Location, Store, organisations};
 
 use crate::access::Rates;
-use crate::{Error, Result, agents, audit_trail, credentials, knowledge, sso};
+use crate::{Error, Result, agents, audit, credentials, knowledge, sso};
 
 #[derive(Clone)]
 pub struct Config {
@@ -46,6 +47,9 @@ pub struct Config {
 
 /// Told how far long work has come: what is being done, how much of it, and out of how much.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
+
+/// Lines or rows between two reports of progress.
+pub(crate) const PROGRESS_STEP: usize = 4_096;
 
 /// A handle on the node. Clones share it.
 #[derive(Clone)]
@@ -131,9 +135,9 @@ impl Service {
             }
         }
         self.tasks.spawn(upkeep::run(self.clone()));
-        knowledge::start(self).await?;
-        agents::start(self).await?;
-        audit_trail::start(self).await
+        self.spawn_until_stopped(audit::keep_sealing(self.clone()));
+        knowledge::start(self);
+        agents::start(self).await
     }
 
     /// Whether the database answers through the barrier.
@@ -151,7 +155,7 @@ impl Service {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
-        audit_trail::seal_before_closing(self).await;
+        audit::seal_before_closing(self).await;
         self.store.close().await;
     }
 
@@ -171,6 +175,25 @@ impl Service {
     /// Read when first needed, so that most commands work without it.
     pub(crate) async fn master_key(&self) -> Result<&MasterKey> {
         self.master_key.get_or_try_init(|| MasterKey::load(&self.config, self.db())).await
+    }
+
+    /// A stored secret that is text, such as an API key.
+    pub(crate) async fn open_secret(
+        &self,
+        place: &[&str],
+        sealed: Option<&[u8]>,
+    ) -> Result<Option<String>> {
+        let Some(sealed) = sealed else { return Ok(None) };
+        let secret = self.master_key().await?.open(place, sealed)?;
+        Ok(Some(String::from_utf8(secret).context("a stored secret is not text")?))
+    }
+
+    /// Background work that is dropped, wherever it has got to, when the node is asked to stop.
+    pub(crate) fn spawn_until_stopped<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<Option<T>> {
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work))
     }
 
     /// An organisation whose index holds every change acknowledged before this call.

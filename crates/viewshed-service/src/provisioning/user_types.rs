@@ -15,7 +15,7 @@ use crate::audit::Event;
 use crate::{Caller, Error, Named, Page, Paging, Result};
 
 /// Keeps every mapping on one page.
-const MOST_TYPES: usize = 200;
+const MAX_TYPES: usize = 200;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct UserTypeMapping {
@@ -37,9 +37,7 @@ pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<UserTypeMappi
     let window = paging.window::<String>()?;
     caller.require(Capability::SettingsManage, "listing user types")?;
     let all = provisioning::user_types(caller.db(), caller.org()).await?;
-    let total = all.len();
-    let rest = all.into_iter().filter(|(name, _)| window.after.as_ref().is_none_or(|a| name > a));
-    Ok(window.cut(total, rest, |(name, _)| name.clone(), |(name, id)| view(caller, name, id)))
+    Ok(window.of_all(all, |(name, _)| name.clone(), |(name, id)| view(caller, name, id)))
 }
 
 /// Maps a type, and adds everyone who has it already. Nobody is taken out of any group.
@@ -49,8 +47,8 @@ pub async fn map(caller: &Caller, new: NewUserTypeMapping) -> Result<UserTypeMap
     let writer = caller.write().await?;
     require_rights(caller)?;
     let mapped = provisioning::user_types(writer.db(), writer.org()).await?;
-    if mapped.len() >= MOST_TYPES && mapped.iter().all(|(name, _)| *name != user_type) {
-        return Err(Error::invalid(format!("at most {MOST_TYPES} user types can be mapped")));
+    if mapped.len() >= MAX_TYPES && mapped.iter().all(|(name, _)| *name != user_type) {
+        return Err(Error::invalid(format!("at most {MAX_TYPES} user types can be mapped")));
     }
     let group = writer.index().unit(&Target::Group(new.group.clone())).cloned();
     let group = group.ok_or_else(|| Refusal::unknown_target("group", &new.group))?;

@@ -7,7 +7,7 @@ use super::{FileInfo, OpenResource, open, touch};
 use crate::access::{Read, Write};
 use crate::{Authorized, Caller, Error, Result};
 
-pub const MOST_BYTES: usize = 50 << 20;
+pub const MAX_BYTES: usize = 50 << 20;
 
 /// A stored file. Its bytes are a user's, so a door must never let them run as script.
 pub struct Download {
@@ -31,10 +31,10 @@ pub async fn upload(
 ) -> Result<OpenResource> {
     let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
     check_line("name", name, limits::NAME)?;
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > MAX_BYTES {
         return Err(Refusal::too_large(format!(
             "an artifact can be at most {} MiB",
-            MOST_BYTES >> 20
+            MAX_BYTES >> 20
         ))
         .into());
     }

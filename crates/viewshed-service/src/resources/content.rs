@@ -11,7 +11,7 @@ use crate::agents::app_content::{self, AppContent, AppInput};
 use crate::{Authorized, Error, Result, Service};
 
 /// Characters in a prompt or a `SKILL.md`.
-pub(super) const MOST_TEXT: usize = 500_000;
+pub(super) const MAX_TEXT: usize = 500_000;
 
 /// `text` for a prompt or a skill; `url` and `secret` for a connected app.
 #[derive(Default, Deserialize, ToSchema)]
@@ -71,7 +71,7 @@ impl ContentInput {
 
     /// The faults that show without knowing the type.
     pub(super) fn check_size(&self) -> Result<()> {
-        Ok(check_text("content.text", self.text.as_deref().unwrap_or_default(), MOST_TEXT)?)
+        Ok(check_text("content.text", self.text.as_deref().unwrap_or_default(), MAX_TEXT)?)
     }
 
     pub(super) fn check(self, service: &Service, kind: ResourceType) -> Result<Checked> {

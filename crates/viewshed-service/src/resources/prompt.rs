@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::{Error, Result};
 
-const MOST_ARGUMENTS: usize = 100;
+const MAX_ARGUMENTS: usize = 100;
 const LONGEST_PLACEHOLDER: usize = 128;
 
 /// The arguments' names, in the order in which they first appear.
@@ -27,10 +27,8 @@ pub fn fill<'v>(text: &str, value_of: impl Fn(&str) -> Option<&'v str>) -> Strin
 }
 
 pub(super) fn check(text: &str) -> Result<()> {
-    if arguments(text).len() > MOST_ARGUMENTS {
-        return Err(Error::invalid(format!(
-            "a prompt can have at most {MOST_ARGUMENTS} arguments"
-        )));
+    if arguments(text).len() > MAX_ARGUMENTS {
+        return Err(Error::invalid(format!("a prompt can have at most {MAX_ARGUMENTS} arguments")));
     }
     Ok(())
 }

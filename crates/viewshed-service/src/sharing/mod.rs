@@ -15,14 +15,14 @@ use viewshed_core::{Capability, Id, Refusal, Resource, Saver, SharingSave, Times
 use crate::access::{Read, Review, Share};
 use crate::{Authorized, Caller, Error, Result};
 
-const MOST_IDS: usize = 200;
+const MAX_IDS: usize = 200;
 
 /// The states of those of `ids` that the caller may share, in the order asked.
 pub fn states(caller: &Caller, ids: &[&str]) -> Result<Vec<SharingState>> {
-    if ids.len() > MOST_IDS {
+    if ids.len() > MAX_IDS {
         return Err(Refusal::unprocessable(
             "too_many_ids",
-            format!("ask for at most {MOST_IDS} ids"),
+            format!("ask for at most {MAX_IDS} ids"),
         )
         .into());
     }

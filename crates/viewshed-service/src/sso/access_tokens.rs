@@ -118,8 +118,8 @@ async fn admit(
         let detail = "The token is from before this person was last suspended or disabled.";
         return Err(Reason::PersonInactive.because(detail).into());
     }
-    let known = credentials::signed_in(service.db(), org, std::slice::from_ref(person)).await?;
-    let person = if known.is_empty() || account.unpinned_subject.is_some() {
+    let known = credentials::has_signed_in(service.db(), org, person).await?;
+    let person = if !known || account.unpinned_subject.is_some() {
         note_first_use(finder, attempt).await?
     } else {
         person.clone()

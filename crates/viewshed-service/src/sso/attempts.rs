@@ -11,8 +11,8 @@ use super::rejection::one_line;
 use crate::{Caller, Page, Paging, Result, Service};
 
 /// Counted for each cause, so that a flood of one kind does not push out the others.
-const MOST_OF_A_KIND: usize = 20;
-const MOST_NAMES: usize = 50;
+const MAX_OF_A_KIND: usize = 20;
+const MAX_NAMES: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -59,11 +59,11 @@ impl Attempt {
         let names = ["email", "preferred_username", "sub"];
         self.account = names.iter().find_map(|name| claims.text(name));
         self.claims =
-            claims.names().take(MOST_NAMES).map(|name| one_line(name, limits::NAME)).collect();
+            claims.names().take(MAX_NAMES).map(|name| one_line(name, limits::NAME)).collect();
     }
 
     pub(super) fn note_groups(&mut self, groups: &[String]) {
-        self.groups = groups.iter().take(MOST_NAMES).cloned().collect();
+        self.groups = groups.iter().take(MAX_NAMES).cloned().collect();
     }
 
     /// Anyone can cause a refusal, so all of an organisation's are saved at one person's rate.
@@ -79,7 +79,7 @@ impl Attempt {
             _ => "Test".into(),
         };
         let key = (&self.id, self.at);
-        Ok(sso::add_attempt(service.db(), org, key, &outcome, self, MOST_OF_A_KIND).await?)
+        Ok(sso::add_attempt(service.db(), org, key, &outcome, self, MAX_OF_A_KIND).await?)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
 use viewshed_core::{Id, Timestamp};
 use viewshed_store::sso;
 
@@ -201,8 +201,8 @@ async fn admit(
 
 impl Callback {
     fn into_code(self, ticket: &Ticket) -> Result<String, Rejection> {
-        // Comparing digests keeps the time taken from revealing a matching prefix.
-        if self.state.map(Sha256::digest) != Some(Sha256::digest(&ticket.secrets.state)) {
+        let sent = ticket.secrets.state.as_bytes();
+        if !self.state.is_some_and(|state| state.as_bytes().ct_eq(sent).into()) {
             return Err(Reason::WrongState.because(
                 "The state that came back is not the one that this browser last sent. Start \
                  again, in one tab. If it recurs, look for a proxy that changes the query.",

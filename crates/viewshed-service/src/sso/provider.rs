@@ -41,9 +41,7 @@ impl Provider {
     }
 
     pub async fn secret(&self, service: &Service) -> Result<Option<String>> {
-        let Some(sealed) = &self.sealed_secret else { return Ok(None) };
-        let secret = service.master_key().await?.open(&secret_place(&self.org), sealed)?;
-        Ok(Some(String::from_utf8_lossy(&secret).into()))
+        service.open_secret(&secret_place(&self.org), self.sealed_secret.as_deref()).await
     }
 }
 

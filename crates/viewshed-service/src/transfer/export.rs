@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use viewshed_core::{Index, Person, Resource, Sort, Target, UnitKind, Wanted};
 
-use super::PROGRESS_STEP;
+use crate::node::PROGRESS_STEP;
 use crate::{Operator, Progress};
 
 /// Writes the directory, resources and rules in the import format, each line after those that it

@@ -6,7 +6,7 @@ use viewshed_core::{
     Capabilities, Id, Refusal, RefusalKind, ResourceType, Timestamp, UnitKind, Wanted,
 };
 
-use super::PROGRESS_STEP;
+use crate::node::PROGRESS_STEP;
 use crate::{Progress, given, parse_json};
 
 /// Holds a resource with the most rules and the longest ids.

@@ -10,10 +10,8 @@ pub use export::export;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::node::PROGRESS_STEP;
 use crate::{Operator, Progress, Result};
-
-/// Lines between two reports of progress.
-const PROGRESS_STEP: usize = 4_096;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields, default)]

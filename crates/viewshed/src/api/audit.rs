@@ -2,14 +2,14 @@ use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use utoipa_axum::routes;
-use viewshed_service::audit_trail::{
+use viewshed_service::audit::{
     self, AuditEntry, AuditFilter, Checkpoint, ExportFormat, SharingChange,
 };
 use viewshed_service::{Error, Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, Path};
 use super::{Result, Routes};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -30,7 +30,7 @@ async fn list_audit_entries(
     Listing(filter, paging): Listing<AuditFilter>,
 ) -> Result<Response> {
     let Some(format) = filter.format else {
-        return Ok(Json(audit_trail::list(&caller, &filter, &paging).await?).into_response());
+        return Ok(Json(audit::list(&caller, &filter, &paging).await?).into_response());
     };
     if paging.limit.is_some() || paging.cursor.is_some() || paging.page.is_some() {
         return Err(Error::invalid("an export is whole: leave out limit, cursor and page").into());
@@ -40,7 +40,7 @@ async fn list_audit_entries(
         ExportFormat::Csv => ("text/csv; charset=utf-8", "attachment; filename=\"audit.csv\""),
     };
     // An error breaks the connection off, so that a part is never taken for the whole.
-    let body = Body::from_stream(audit_trail::export(&caller, &filter, format).await?);
+    let body = Body::from_stream(audit::export(&caller, &filter, format).await?);
     Ok(([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, disposition)], body).into_response())
 }
 
@@ -48,7 +48,7 @@ async fn list_audit_entries(
 #[utoipa::path(get, path = "/v1/audit/checkpoint", tag = "audit",
     responses((status = 200, description = "The checkpoint", body = Checkpoint)))]
 async fn get_audit_checkpoint(Auth(caller): Auth) -> Result<Json<Checkpoint>> {
-    Ok(Json(audit_trail::checkpoint(&caller).await?))
+    Ok(Json(audit::checkpoint(&caller).await?))
 }
 
 /// Every change to its sharing and owner, newest first. Needs share access or `audit.read`.
@@ -59,5 +59,5 @@ async fn list_sharing_history(
     Path(id): Path<String>,
     Listing(_filter, paging): Listing,
 ) -> Result<Json<Page<SharingChange>>> {
-    Ok(Json(audit_trail::history(&caller, &id, &paging).await?))
+    Ok(Json(audit::history(&caller, &id, &paging).await?))
 }

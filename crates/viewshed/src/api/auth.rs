@@ -1,15 +1,14 @@
 //! Extractors that check the credential. They come first in a handler, so 401 precedes 422.
 
 use axum::extract::FromRequestParts;
-use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use viewshed_service::access::{Action, Door};
 use viewshed_service::{Authorized, Caller, Error, Service};
 
-use super::extract::Path;
 use super::{ApiError, Result};
-use crate::session;
+use crate::http::extract::Path;
+use crate::http::{bearer, session};
 
 pub const ACT_AS: &str = "viewshed-act-as";
 
@@ -19,12 +18,6 @@ pub struct Auth(pub Caller);
 /// Access `A` to the resource that is the path's one parameter. For routes with no other input,
 /// whose faults would have to be answered first.
 pub struct RequireAccess<A>(pub Authorized<A>);
-
-pub fn bearer(headers: &HeaderMap) -> viewshed_service::Result<&str> {
-    let value = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let secret = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    secret.map(|(_, secret)| secret.trim()).ok_or(Error::Unauthenticated)
-}
 
 impl FromRequestParts<Service> for Auth {
     type Rejection = ApiError;
@@ -41,15 +34,7 @@ impl FromRequestParts<Service> for Auth {
         if act_as.is_some() || headers.contains_key(AUTHORIZATION) {
             return Ok(Self(service.authenticate(bearer(headers)?, Door::Api { act_as }).await?));
         }
-        let secret = session::secret(service, headers).ok_or(Error::Unauthenticated)?;
-        let caller = service.authenticate(&secret, Door::Portal).await?;
-        if !parts.method.is_safe() {
-            session::check_csrf(
-                &secret,
-                headers.get(session::CSRF_HEADER).and_then(|token| token.to_str().ok()),
-            )?;
-        }
-        Ok(Self(caller))
+        Ok(Self(session::authenticate(service, parts).await?.caller))
     }
 }
 

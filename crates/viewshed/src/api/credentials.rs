@@ -6,8 +6,8 @@ use viewshed_service::credentials::tokens::{self, NewToken, Token};
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, Path};
 use super::{Created, Result, Routes, created};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

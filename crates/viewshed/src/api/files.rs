@@ -10,10 +10,11 @@ use viewshed_service::resources::artifact::{self, Download};
 use viewshed_service::resources::{OpenResource, skill};
 
 use super::auth::{Auth, RequireAccess};
-use super::download::{self, Binary, Disposition};
-use super::extract::{IfMatch, Path, Query, read_body};
 use super::resources::with_etag;
 use super::{Result, Routes};
+use crate::http::body::read_body;
+use crate::http::download::{self, Binary, Disposition};
+use crate::http::extract::{IfMatch, Path, Query};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -66,7 +67,7 @@ async fn upload_artifact(
     IfMatch(tags): IfMatch,
     body: Body,
 ) -> Result<impl IntoResponse> {
-    let bytes = read_body(body, artifact::MOST_BYTES).await?;
+    let bytes = read_body(body, artifact::MAX_BYTES).await?;
     Ok(with_etag(artifact::upload(&caller, &id, &file.name, bytes, tags.as_deref()).await?))
 }
 
@@ -87,7 +88,7 @@ async fn upload_skill(
     IfMatch(tags): IfMatch,
     body: Body,
 ) -> Result<impl IntoResponse> {
-    let zip = read_body(body, skill::MOST_BYTES).await?;
+    let zip = read_body(body, skill::MAX_BYTES).await?;
     Ok(with_etag(skill::upload(&caller, &id, zip, tags.as_deref()).await?))
 }
 

@@ -2,8 +2,8 @@ use axum::extract::State;
 use utoipa_axum::routes;
 use viewshed_service::Service;
 
-use super::problem::Problem;
 use super::{Result, Routes};
+use crate::http::problem::Problem;
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(check_alive)).routes(routes!(check_ready))

@@ -6,13 +6,14 @@ use viewshed_core::KeyScope;
 use viewshed_service::Service;
 use viewshed_service::transfer::{self, ImportOptions, ImportReport};
 
-use super::auth::bearer;
-use super::download::Binary;
-use super::extract::{Json, Query, read_body};
 use super::{Result, Routes};
+use crate::http::bearer;
+use crate::http::body::read_body;
+use crate::http::download::Binary;
+use crate::http::extract::{Json, Query};
 
 /// The command has no such limit, since it does not share a server's memory.
-const MOST_BYTES: usize = 256 << 20;
+const MAX_BYTES: usize = 256 << 20;
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(import_records))
@@ -29,6 +30,6 @@ async fn import_records(
 ) -> Result<Json<ImportReport>> {
     let operator = service.authenticate_key(bearer(&parts.headers)?, KeyScope::Import).await?;
     let Query(options) = Query::from_request_parts(&mut parts, &service).await?;
-    let file = read_body(body, MOST_BYTES).await?;
+    let file = read_body(body, MAX_BYTES).await?;
     Ok(Json(transfer::import(&operator, &file, options, &|_, _, _| {}).await?))
 }

@@ -6,8 +6,8 @@ use viewshed_service::resources::ResourceItem;
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, Path};
 use super::{Result, Routes};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_library)).routes(routes!(place_in_library))

@@ -2,11 +2,8 @@
 
 mod agents;
 mod audit;
-pub mod auth;
-mod body;
+mod auth;
 mod credentials;
-pub mod download;
-pub mod extract;
 mod files;
 mod health;
 mod import;
@@ -14,7 +11,6 @@ mod knowledge;
 mod library;
 mod openapi;
 mod people;
-pub mod problem;
 mod provisioning;
 mod resources;
 mod roles;
@@ -28,13 +24,14 @@ use axum::routing::any;
 use utoipa_axum::router::OpenApiRouter;
 use viewshed_service::{Error, Service};
 
-use problem::{ApiError, Result};
+use crate::http::extract::Json;
+use crate::http::problem::{self, ApiError, Result};
 
 type Routes = OpenApiRouter<Service>;
-type Created<T> = (StatusCode, extract::Json<T>);
+type Created<T> = (StatusCode, Json<T>);
 
 fn created<T>(body: T) -> Created<T> {
-    (StatusCode::CREATED, extract::Json(body))
+    (StatusCode::CREATED, Json(body))
 }
 
 pub fn routes() -> Router<Service> {

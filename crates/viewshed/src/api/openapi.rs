@@ -9,7 +9,7 @@ use utoipa::OpenApi;
 use viewshed_core::{Level, LibraryState, ResourceType, Sort};
 use viewshed_service::Service;
 
-use super::problem::{NotFound, Problem};
+use crate::http::problem::{NotFound, Problem};
 
 #[derive(OpenApi)]
 #[openapi(

@@ -5,8 +5,8 @@ use viewshed_service::directory::people::{self, PeopleFilter, PersonFields, Pers
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, Path};
 use super::{Created, Result, Routes, created};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

@@ -9,11 +9,12 @@ use viewshed_service::provisioning::user_types::{self, NewUserTypeMapping, UserT
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::download::{self, Binary, Disposition};
-use super::extract::{Json, Listing, Path, Query, read_body};
 use super::{Created, Result, Routes, created};
+use crate::http::body::read_body;
+use crate::http::download::{self, Binary, Disposition};
+use crate::http::extract::{Json, Listing, Path, Query};
 
-const MOST_SPREADSHEET_BYTES: usize = 32 << 20;
+const MAX_SPREADSHEET_BYTES: usize = 32 << 20;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -49,7 +50,7 @@ async fn import_people(
     body: Body,
 ) -> Result<Json<SpreadsheetReport>> {
     spreadsheet::check_may_import(&caller)?;
-    let file = read_body(body, MOST_SPREADSHEET_BYTES).await?;
+    let file = read_body(body, MAX_SPREADSHEET_BYTES).await?;
     Ok(Json(spreadsheet::import(&caller, &file, trial.dry_run).await?))
 }
 

@@ -9,8 +9,8 @@ use viewshed_service::resources::{
 use viewshed_service::{Page, Paging};
 
 use super::auth::{Auth, RequireAccess};
-use super::extract::{IfMatch, Json, Listing, Path};
 use super::{Result, Routes};
+use crate::http::extract::{IfMatch, Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_resources, create_resource)).routes(routes!(

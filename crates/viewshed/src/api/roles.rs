@@ -4,8 +4,8 @@ use viewshed_service::directory::roles::{self, RoleFields, RoleView};
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, NameFilter, Path};
 use super::{Created, Result, Routes, created};
+use crate::http::extract::{Json, Listing, NameFilter, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_roles, create_role)).routes(routes!(

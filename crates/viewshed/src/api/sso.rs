@@ -9,8 +9,8 @@ use viewshed_service::sso::settings::{self, Settings, SettingsView};
 use viewshed_service::{Error, Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, Path};
 use super::{Result, Routes};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

@@ -8,8 +8,8 @@ use viewshed_service::directory::units::{self, UnitFields, UnitView};
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, NameFilter, Path};
 use super::{Created, Result, Routes, created};
+use crate::http::extract::{Json, Listing, NameFilter, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

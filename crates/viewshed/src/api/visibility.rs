@@ -8,8 +8,8 @@ use viewshed_service::sharing::{
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
-use super::extract::{Json, Listing, NameFilter, Path, Query};
 use super::{Result, Routes};
+use crate::http::extract::{Json, Listing, NameFilter, Path, Query};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

@@ -12,9 +12,10 @@ use serde_json::{Value, json};
 use viewshed_core::KeyScope;
 use viewshed_service::{Error, Operator, Result, Service, authzen};
 
-use crate::api::auth::bearer;
-use crate::api::extract::{Json, MOST_JSON_BYTES, read_body};
-use crate::api::problem::{Problem, annotate};
+use crate::http::bearer;
+use crate::http::body::read_body;
+use crate::http::extract::{Json, MAX_JSON_BYTES};
+use crate::http::problem::{Problem, annotate};
 
 const EVALUATION: &str = "/access/v1/evaluation";
 const EVALUATIONS: &str = "/access/v1/evaluations";
@@ -65,7 +66,7 @@ async fn receive(
     if !media_type.is_some_and(|given| given.trim().eq_ignore_ascii_case("application/json")) {
         return Err(Error::invalid("Content-Type must be application/json"));
     }
-    Ok((operator, read_body(body, MOST_JSON_BYTES).await?))
+    Ok((operator, read_body(body, MAX_JSON_BYTES).await?))
 }
 
 /// In AuthZEN an error's body is its message alone.

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use viewshed_service::audit_trail::{self, Verdict};
+use viewshed_service::audit::{self, Verdict};
 
 use super::output::{Bar, print};
 use super::{OrgArg, StoreArgs};
@@ -24,8 +24,7 @@ pub async fn run(command: Command, store: &StoreArgs) -> Result<()> {
     match command {
         Command::Verify { org, checkpoint } => verify(&org, &checkpoint, store).await,
         Command::Checkpoint(org) => {
-            let sign =
-                async |operator: &_| print(&audit_trail::checkpoint_by_command(operator).await?);
+            let sign = async |operator: &_| print(&audit::checkpoint_by_command(operator).await?);
             store.with_org(&org, sign).await
         }
     }
@@ -36,7 +35,7 @@ async fn verify(org: &OrgArg, checkpoints: &[PathBuf], store: &StoreArgs) -> Res
     // Not `with_org`, which would seal on closing: a broken trail stays as it was found.
     let service = viewshed_service::Service::open(store.config()?).await?;
     let operator = viewshed_service::Operator::command(&service, &org.org).await?;
-    let verdict = audit_trail::verify(&operator, checkpoints, &bar.progress()).await?;
+    let verdict = audit::verify(&operator, checkpoints, &bar.progress()).await?;
     drop(bar);
     print(&verdict)?;
     match verdict {

@@ -1,14 +1,16 @@
-use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::{StreamExt, stream};
+use itertools::Itertools;
 use serde::Serialize;
 use url::Url;
 use viewshed_core::Refusal;
 use viewshed_service::knowledge::sharepoint::MicrosoftCloud;
 use viewshed_service::knowledge::{Settings, documents};
 use viewshed_service::{Error, Operator};
+use walkdir::{DirEntry, WalkDir};
 
 use super::output::{Bar, print};
 use super::{OrgArg, StoreArgs};
@@ -115,7 +117,7 @@ fn named_files(paths: &[PathBuf]) -> Result<Vec<(String, PathBuf)>> {
     for path in paths {
         let cannot_read = || format!("cannot read {}", path.display());
         if path.metadata().with_context(cannot_read)?.is_dir() {
-            walk(path, "", &mut files)?;
+            files.extend(walk(path)?);
         } else {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             files.push((name.into(), path.clone()));
@@ -123,26 +125,25 @@ fn named_files(paths: &[PathBuf]) -> Result<Vec<(String, PathBuf)>> {
     }
     files.sort();
     files.dedup();
-    let mut names = HashSet::new();
-    if let Some((name, _)) = files.iter().find(|(name, _)| !names.insert(name)) {
+    if let Some(name) = files.iter().map(|(name, _)| name).duplicates().next() {
         bail!("two files would be named {name:?}; give the folder that holds both instead");
     }
     Ok(files)
 }
 
 /// Leaves out hidden files and Office's lock files, and follows no link to a folder.
-fn walk(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> Result<()> {
-    for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if name.starts_with('.') || name.starts_with("~$") {
-            continue;
-        }
-        if entry.file_type()?.is_dir() {
-            walk(&entry.path(), &format!("{prefix}{name}/"), files)?;
-        } else {
-            files.push((format!("{prefix}{name}"), entry.path()));
+fn walk(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !name.starts_with('.') && !name.starts_with("~$")
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_wanted) {
+        let entry = entry.with_context(|| format!("cannot read {}", folder.display()))?;
+        if !entry.file_type().is_dir() {
+            let name = entry.path().strip_prefix(folder)?.iter().map(OsStr::display).join("/");
+            files.push((name, entry.into_path()));
         }
     }
-    Ok(())
+    Ok(files)
 }

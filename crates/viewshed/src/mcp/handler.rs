@@ -19,7 +19,7 @@ use viewshed_service::resources::artifact::Download;
 use viewshed_service::{Caller, Error};
 
 use super::tools;
-use crate::api::problem::Problem;
+use crate::http::problem::Problem;
 
 const INSTRUCTIONS: &str = "Viewshed holds this person's prompts, skills and artifacts, the \
     knowledge bases that they can read, and their personal memory. Use search_knowledge before \

@@ -19,9 +19,9 @@ use viewshed_core::{Id, Refusal};
 use viewshed_service::sso::access_tokens::{self, ResourceMetadata};
 use viewshed_service::{Caller, Error, Result, Service, mcp};
 
-use crate::api::auth::bearer;
-use crate::api::extract::{Json, MOST_JSON_BYTES, Path};
-use crate::api::problem::{self, ApiError};
+use crate::http::bearer;
+use crate::http::extract::{Json, MAX_JSON_BYTES, Path};
+use crate::http::problem::{self, ApiError};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
@@ -35,7 +35,7 @@ pub fn routes(service: &Service) -> Router<Service> {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(MOST_JSON_BYTES)
+        .with_max_request_body_bytes(MAX_JSON_BYTES)
         // A proxy may rewrite Host, and a rebound name gains nothing without a token.
         .disable_allowed_hosts();
     let transport = StreamableHttpService::new(|| Ok(handler::Shelf), Arc::default(), config);

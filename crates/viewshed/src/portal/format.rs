@@ -25,3 +25,9 @@ pub fn given(argument: impl Display) -> bool {
 pub fn word(value: &impl serde::Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().into()
 }
+
+/// The first `chars` characters, and an ellipsis if there were more.
+pub fn shorten(text: String, chars: usize) -> String {
+    let cut = text.char_indices().nth(chars).map(|(end, _)| format!("{}…", &text[..end]));
+    cut.unwrap_or(text)
+}

@@ -15,8 +15,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::{Page, Visit};
-use crate::api::problem::ApiError;
-use crate::session;
+use crate::http::problem::ApiError;
+use crate::http::session;
 
 const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; \
      frame-ancestors 'none'";
@@ -44,7 +44,7 @@ pub async fn guard(request: Request, next: Next) -> Response {
     let signed_in = SignedIn::default();
     parts.extensions.insert(signed_in.clone());
     if !parts.method.is_safe() && is_cross_site(&parts.headers) {
-        return session::check_csrf("", None).map_err(ApiError::from).into_response();
+        return ApiError::from(session::cross_site()).into_response();
     }
     let mut response = next.run(Request::from_parts(parts.clone(), body)).await;
 

@@ -12,8 +12,8 @@ use viewshed_service::Service;
 use viewshed_service::sharing::Explained;
 
 use super::{Visit, render};
-use crate::api::extract::Json;
-use crate::api::problem::ApiError;
+use crate::http::extract::Json;
+use crate::http::problem::ApiError;
 
 /// Id, name and department.
 const PEOPLE: [(&str, &str, &str); 6] = [

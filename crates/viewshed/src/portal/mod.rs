@@ -35,7 +35,7 @@ pub use strings::Language;
 use viewshed_service::{Error, Service};
 pub use visit::Visit;
 
-use crate::api::problem::{ApiError, Result};
+use crate::http::problem::{ApiError, Result};
 
 /// What a page's handler returns. An error becomes the missing page, the sign-in page or the like.
 pub type Rendered = Result<Html<String>>;

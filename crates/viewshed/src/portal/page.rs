@@ -8,14 +8,13 @@ use axum::http::request::Parts;
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 use viewshed_core::{Capability, Refusal, Timestamp};
-use viewshed_service::access::Door;
 use viewshed_service::directory::me::{self, Me};
-use viewshed_service::{Caller, Error, Named, Paging, Service};
+use viewshed_service::{Caller, Named, Paging, Service};
 
 use super::guard::SignedIn;
 use super::strings::Message;
 use super::{ApiError, Language, Result, Visit};
-use crate::session;
+use crate::http::session::{self, Session};
 
 /// Fills rows of two, three and four cards alike.
 pub const PAGE_SIZE: usize = 48;
@@ -35,12 +34,7 @@ impl FromRequestParts<Service> for Page {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
-        let secret = session::secret(service, &parts.headers).ok_or(Error::Unauthenticated)?;
-        let caller = service.authenticate(&secret, Door::Portal).await?;
-        if !parts.method.is_safe() {
-            let token = parts.headers.get(session::CSRF_HEADER);
-            session::check_csrf(&secret, token.and_then(|token| token.to_str().ok()))?;
-        }
+        let Session { caller, secret } = session::authenticate(service, parts).await?;
         let person = me::get(&caller)?;
         let mut visit = Visit::new(parts);
         visit.language = Language::choose(&person.locale);
@@ -90,10 +84,13 @@ impl Page {
         self.local(at, ", %H:%M")
     }
 
+    pub fn zone(&self) -> TimeZone {
+        TimeZone::get(&self.person.timezone).unwrap_or(TimeZone::UTC)
+    }
+
     fn local(&self, at: &Timestamp, time: &str) -> String {
         let date = if self.language == Language::English { "%-d %b %Y" } else { "%d/%m/%Y" };
-        let zone = TimeZone::get(&self.person.timezone).unwrap_or(TimeZone::UTC);
-        zone.to_datetime(at.to_jiff()).strftime(&format!("{date}{time}")).to_string()
+        self.zone().to_datetime(at.to_jiff()).strftime(&format!("{date}{time}")).to_string()
     }
 
     pub fn last_used(&self, at: &Option<Timestamp>) -> Message {

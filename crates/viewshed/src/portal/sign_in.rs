@@ -12,7 +12,7 @@ use viewshed_service::credentials::sessions::{self, LinkHolder};
 use viewshed_service::{Error, Service};
 
 use super::{Language, Page, Rendered, Result, Visit, render, sso};
-use crate::session;
+use crate::http::session;
 
 pub fn routes() -> Router<Service> {
     Router::new()

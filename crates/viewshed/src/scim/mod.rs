@@ -15,10 +15,10 @@ use viewshed_service::provisioning::scim::{self, BASE, Kind, Search, discovery};
 use viewshed_service::{Error, Service, parse_json};
 use wire::{Document, Provider, ResourceId, Result, ScimError, problem};
 
-use crate::api::extract::read_body;
+use crate::http::body::read_body;
 
 /// Room for a group of 100,000 in one request.
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 pub fn routes() -> Router<Service> {
     let unknown = || any(async |_: Provider| ScimError(Error::NotFound));
@@ -79,14 +79,14 @@ fn resources(path: &str, kinds: &'static [Kind; 1]) -> Router<Service> {
 
 fn search_by_post(kinds: &'static [Kind]) -> MethodRouter<Service> {
     post(async move |Provider(operator, _): Provider, body: Body| -> Result<_> {
-        let fields = parse_json(&read_body(body, MOST_BYTES).await?)
+        let fields = parse_json(&read_body(body, MAX_BYTES).await?)
             .map_err(|why| Refusal { code: "invalidSyntax", ..why })?;
         Ok(Document(scim::search(&operator, kinds, &Search::read(fields)?).await?))
     })
 }
 
 async fn create(kind: Kind, provider: Provider, body: Body) -> Result<Response> {
-    let id = scim::create(&provider.0, kind, &read_body(body, MOST_BYTES).await?).await?;
+    let id = scim::create(&provider.0, kind, &read_body(body, MAX_BYTES).await?).await?;
     let location = scim::location(provider.0.service(), kind, &id);
     let created = read(kind, provider, ResourceId(id.to_string())).await?;
     Ok((StatusCode::CREATED, [(LOCATION, location)], created).into_response())
@@ -97,12 +97,12 @@ async fn read(kind: Kind, Provider(operator, asked): Provider, id: ResourceId) -
 }
 
 async fn replace(kind: Kind, provider: Provider, id: ResourceId, body: Body) -> Result<Document> {
-    scim::replace(&provider.0, kind, &id.0, &read_body(body, MOST_BYTES).await?).await?;
+    scim::replace(&provider.0, kind, &id.0, &read_body(body, MAX_BYTES).await?).await?;
     read(kind, provider, id).await
 }
 
 async fn modify(kind: Kind, provider: Provider, id: ResourceId, body: Body) -> Result<Response> {
-    scim::modify(&provider.0, kind, &id.0, &read_body(body, MOST_BYTES).await?).await?;
+    scim::modify(&provider.0, kind, &id.0, &read_body(body, MAX_BYTES).await?).await?;
     // Listing every member after each addition would make a first sync quadratic.
     if kind == Kind::Group && provider.1.shown.attributes.is_empty() {
         return Ok(StatusCode::NO_CONTENT.into_response());

@@ -10,9 +10,9 @@ use viewshed_core::KeyScope;
 use viewshed_service::provisioning::scim::Search;
 use viewshed_service::{Error, Operator, Service};
 
-use crate::api::auth::bearer;
-use crate::api::extract::Path;
-use crate::api::problem::{Problem, annotate};
+use crate::http::bearer;
+use crate::http::extract::Path;
+use crate::http::problem::{Problem, annotate};
 
 pub(super) type Result<T> = std::result::Result<T, ScimError>;
 

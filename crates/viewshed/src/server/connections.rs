@@ -12,12 +12,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-const MOST_CONNECTIONS: u64 = 50_000;
+const MAX_CONNECTIONS: u64 = 50_000;
 /// File descriptors kept back for the database, the search index and outbound calls.
 const SPARE_DESCRIPTORS: u64 = 512;
 /// For a request's head, counted from the end of the one before.
 const HEAD_WAIT: Duration = Duration::from_secs(20);
-const MOST_HEAD_BYTES: usize = 128 << 10;
+const MAX_HEAD_BYTES: usize = 128 << 10;
 
 /// Returns the connections that are still open.
 pub(super) async fn accept_until(
@@ -27,7 +27,7 @@ pub(super) async fn accept_until(
 ) -> GracefulShutdown {
     let (open, room) = (GracefulShutdown::new(), Arc::new(Semaphore::new(most_connections())));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_WAIT).max_buf_size(MOST_HEAD_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_WAIT).max_buf_size(MAX_HEAD_BYTES);
 
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let stream = match accepted {
@@ -61,8 +61,8 @@ pub(super) async fn accept_until(
 
 fn most_connections() -> usize {
     let descriptors =
-        rlimit::increase_nofile_limit(MOST_CONNECTIONS + SPARE_DESCRIPTORS).unwrap_or(1024);
-    descriptors.saturating_sub(SPARE_DESCRIPTORS).clamp(64, MOST_CONNECTIONS) as usize
+        rlimit::increase_nofile_limit(MAX_CONNECTIONS + SPARE_DESCRIPTORS).unwrap_or(1024);
+    descriptors.saturating_sub(SPARE_DESCRIPTORS).clamp(64, MAX_CONNECTIONS) as usize
 }
 
 fn tune(stream: &TcpStream) -> std::io::Result<()> {

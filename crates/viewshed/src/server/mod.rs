@@ -8,12 +8,11 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::response::{IntoResponse, Response};
-pub use observe::Cause;
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use viewshed_service::Service;
 
-use crate::api::problem::ApiError;
+use crate::http::problem::ApiError;
 use crate::{api, authzen, mcp, portal, scim};
 
 /// How long requests in flight, and then the background work, each get to finish.

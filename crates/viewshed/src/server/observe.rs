@@ -13,16 +13,14 @@ use axum::response::Response;
 use tower_http::timeout::DeadlineBody;
 use viewshed_core::Id;
 
+use crate::http::problem::Cause;
+
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const BODY_WAIT: Duration = Duration::from_secs(30);
 /// A large body gets more time, as long as it would take at this rate.
 const SLOWEST_BYTES_A_SECOND: u64 = 32 << 10;
 /// What a body that does not state its length is given time for.
 const UNSTATED_BYTES: u64 = 16 << 20;
-
-/// Why a response is a fault. It is logged, and never sent.
-#[derive(Clone)]
-pub struct Cause(pub String);
 
 pub(super) async fn observe(request: Request, next: Next) -> Response {
     let started = Instant::now();

@@ -17,9 +17,9 @@ use crate::agents::{Scope, app_content};
 use crate::{Error, Result};
 
 const TIME_TO_DECIDE: Duration = Duration::from_mins(15);
-const MOST_ACTIONS: usize = 10;
-const MOST_TOOL_NAME: usize = 128;
-const MOST_ARGUMENT_BYTES: usize = 64 << 10;
+const MAX_ACTIONS: usize = 10;
+const MAX_TOOL_NAME: usize = 128;
+const MAX_ARGUMENT_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -45,11 +45,11 @@ pub async fn request_action(
     request: ActionRequest,
 ) -> Result<RequestedAction> {
     let ActionRequest { delivery_id, app, tool, arguments } = request;
-    check_line("tool", &tool, MOST_TOOL_NAME)?;
+    check_line("tool", &tool, MAX_TOOL_NAME)?;
     let mut arguments = serde_json::Value::Object(arguments);
     arguments.sort_all_objects();
     let arguments = arguments.to_string();
-    if arguments.len() > MOST_ARGUMENT_BYTES {
+    if arguments.len() > MAX_ARGUMENT_BYTES {
         return Err(Error::invalid("arguments is over the limit of 64 KiB"));
     }
 
@@ -69,8 +69,8 @@ pub async fn request_action(
             state: state_now(row.state, row.expires_at),
         });
     }
-    if earlier.len() >= MOST_ACTIONS {
-        return Err(too_many(&format!("a delivery allows {MOST_ACTIONS} actions")));
+    if earlier.len() >= MAX_ACTIONS {
+        return Err(too_many(&format!("a delivery allows {MAX_ACTIONS} actions")));
     }
     count_call(&mut authority)?;
 

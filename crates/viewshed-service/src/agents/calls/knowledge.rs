@@ -14,13 +14,14 @@ use viewshed_store::agents::messages::Cited;
 use super::{AgentCaller, count_call};
 use crate::agents::authority::Authority;
 use crate::agents::keys::alias;
-use crate::agents::{MOST_TEXT, Scope};
+use crate::agents::{MAX_TEXT, Scope};
 use crate::audit::Event;
+use crate::input::check_limit;
 use crate::knowledge::statements::{self, NewStatement};
-use crate::knowledge::{self, MEMORY, MOST_QUERY_CHARS, Passage, Search};
+use crate::knowledge::{self, MAX_QUERY_CHARS, MEMORY, Passage, Search};
 use crate::{Caller, Error, Result};
 
-const MOST_HITS: u32 = 100;
+const MAX_HITS: u32 = 100;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -83,13 +84,11 @@ impl AgentCaller {
 /// No passage leaves until its source is committed to the delivery and the audit trail.
 pub async fn search(agent: &AgentCaller, search: AgentSearch) -> Result<AgentHits> {
     let AgentSearch { delivery_id, query, limit } = search;
-    check_text("query", &query, MOST_TEXT)?;
-    if limit.is_some_and(|limit| !(1..=MOST_HITS).contains(&limit)) {
-        return Err(Error::invalid(format!("limit must be from 1 to {MOST_HITS}")));
-    }
+    check_text("query", &query, MAX_TEXT)?;
+    check_limit(limit, MAX_HITS)?;
     let mut authority = agent.authority(agent.operator.db(), &delivery_id).await?;
     let search = Search {
-        query: query.trim().chars().take(MOST_QUERY_CHARS).collect(),
+        query: query.trim().chars().take(MAX_QUERY_CHARS).collect(),
         knowledge_bases: Some(agent.searchable(agent.operator.db(), &authority).await?),
         conversation: Some(authority.delivery.conversation.to_string()),
         limit,

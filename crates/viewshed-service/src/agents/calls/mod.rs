@@ -15,12 +15,13 @@ use viewshed_core::{Grant, Id, RefusalKind, Timestamp};
 use viewshed_store::Db;
 use viewshed_store::agents::deliveries;
 
+use super::Scope;
 use super::authority::Authority;
-use super::{Scope, id_or_missing};
+use crate::input::id_or_missing;
 use crate::{Error, Operator, Result, Service};
 
 /// Searches, memories and action requests in one delivery.
-const MOST_CALLS: i64 = 200;
+const MAX_CALLS: i64 = 200;
 
 /// An agent, through its token or played by Viewshed. By itself it can do nothing.
 pub struct AgentCaller {
@@ -53,8 +54,8 @@ impl AgentCaller {
 /// Counts a call against the delivery, which the caller then saves.
 fn count_call(authority: &mut Authority) -> Result<()> {
     authority.delivery.calls += 1;
-    if authority.delivery.calls > MOST_CALLS {
-        return Err(too_many(&format!("a delivery allows {MOST_CALLS} calls")));
+    if authority.delivery.calls > MAX_CALLS {
+        return Err(too_many(&format!("a delivery allows {MAX_CALLS} calls")));
     }
     Ok(())
 }

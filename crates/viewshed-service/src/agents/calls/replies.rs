@@ -12,10 +12,10 @@ use super::AgentCaller;
 use crate::access::Writer;
 use crate::agents::events::{self, Event};
 use crate::agents::messages::check_message;
-use crate::agents::{MOST_TEXT, work};
+use crate::agents::{MAX_TEXT, work};
 use crate::{Error, Result};
 
-const MOST_CITATIONS: usize = 200;
+const MAX_CITATIONS: usize = 200;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -51,8 +51,8 @@ fn already_answered() -> Error {
 pub async fn reply(agent: &AgentCaller, reply: Reply) -> Result<PostedReply> {
     check_message(&reply.text)?;
     let refs: Vec<String> = reply.citations.into_iter().flatten().unique().collect();
-    if refs.len() > MOST_CITATIONS {
-        return Err(Error::invalid(format!("a reply can have at most {MOST_CITATIONS} citations")));
+    if refs.len() > MAX_CITATIONS {
+        return Err(Error::invalid(format!("a reply can have at most {MAX_CITATIONS} citations")));
     }
     let writer = agent.operator.write().await?;
     let (db, org) = (writer.db(), writer.org());
@@ -94,7 +94,7 @@ async fn given(writer: &Writer, delivery: &Id, refs: &[String]) -> Result<Vec<Ci
 
 /// Drafts come many times a second and grant nothing, so they take no organisation's lock.
 pub async fn draft(agent: &AgentCaller, draft: DraftText) -> Result<()> {
-    check_text("text", &draft.text, MOST_TEXT)?;
+    check_text("text", &draft.text, MAX_TEXT)?;
     let (service, org) = (agent.operator.service(), agent.operator.org());
     let delivery = agent.authority(service.db(), &draft.delivery_id).await?.delivery;
     let conversation = &delivery.conversation;

@@ -89,8 +89,7 @@ pub(in crate::agents) async fn in_transaction(
 /// Starts passing other nodes' events to this node's streams.
 pub(in crate::agents) async fn listen(service: &Service) -> Result<()> {
     if let Some(listener) = Listener::connect(&service.store).await? {
-        let stopping = service.stopping().clone();
-        service.tasks.spawn(stopping.run_until_cancelled_owned(relay(service.clone(), listener)));
+        service.spawn_until_stopped(relay(service.clone(), listener));
     }
     Ok(())
 }

@@ -19,14 +19,14 @@ use viewshed_store::agents::models::Model;
 
 use super::deliver::Failure;
 use crate::Operator;
+use crate::agents::MAX_TEXT;
 use crate::agents::models::key_place;
-use crate::agents::{MOST_TEXT, open_secret};
 
 const WHOLE_ANSWER: Duration = Duration::from_mins(15);
 /// A model on a CPU may read its prompt for minutes before the first word.
 const SILENCE: Duration = Duration::from_mins(3);
-const MOST_STREAM_BYTES: usize = 64 << 20;
-const MOST_TOOL_CALLS: usize = 10;
+const MAX_STREAM_BYTES: usize = 64 << 20;
+const MAX_TOOL_CALLS: usize = 10;
 
 pub(super) struct Server {
     egress: Egress,
@@ -88,7 +88,7 @@ impl ToolCall {
 impl Server {
     pub async fn of(operator: &Operator, model: &Model) -> Result<Self, Failure> {
         let (service, place) = (operator.service(), key_place(operator.org(), &model.id));
-        let key = open_secret(service, &place, model.sealed_key.as_deref()).await?;
+        let key = service.open_secret(&place, model.sealed_key.as_deref()).await?;
         let egress = service.config.egress.clone();
         Ok(Self { url: endpoint(egress.check(&model.url)?), egress, key })
     }
@@ -103,7 +103,7 @@ impl Server {
         if let Some(key) = &self.key {
             post = post.bearer(key);
         }
-        let sending = post.timeout(WHOLE_ANSWER).limit(MOST_STREAM_BYTES).send();
+        let sending = post.timeout(WHOLE_ANSWER).limit(MAX_STREAM_BYTES).send();
         let response = timeout(SILENCE, sending).await.map_err(|_| EgressError::Timeout)??;
         let status = response.status();
         if !status.is_success() {
@@ -171,15 +171,15 @@ impl Completion {
         let delta = choice.delta.or(choice.message).unwrap_or_default();
         for (place, call) in delta.tool_calls.into_iter().flatten().enumerate() {
             let index = call.index.unwrap_or(place);
-            if let Some(function) = call.function.filter(|_| index < MOST_TOOL_CALLS) {
+            if let Some(function) = call.function.filter(|_| index < MAX_TOOL_CALLS) {
                 let whole = self.tool_calls.entry(index).or_default();
                 whole.name.extend(function.name);
                 whole.arguments.extend(function.arguments);
             }
         }
         self.text.extend(delta.content.unwrap_or_default().split('\0'));
-        if self.text.len() > MOST_TEXT
-            && let Some((end, _)) = self.text.char_indices().nth(MOST_TEXT)
+        if self.text.len() > MAX_TEXT
+            && let Some((end, _)) = self.text.char_indices().nth(MAX_TEXT)
         {
             self.text.truncate(end);
             return Ok(true);

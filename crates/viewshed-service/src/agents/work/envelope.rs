@@ -8,7 +8,7 @@ use viewshed_store::agents::messages;
 use crate::access::Writer;
 use crate::agents::authority::{Authority, reads_all};
 use crate::agents::keys::alias;
-use crate::agents::{MOST_TEXT, Scopes};
+use crate::agents::{MAX_TEXT, Scopes};
 use crate::{Error, Result};
 
 const HISTORY_MESSAGES: usize = 20;
@@ -72,7 +72,7 @@ impl Envelope {
 
         let earlier = messages::before(db, org, delivery, HISTORY_MESSAGES).await?;
         let index = writer.index();
-        let (mut history, mut room) = (Vec::new(), MOST_TEXT);
+        let (mut history, mut room) = (Vec::new(), MAX_TEXT);
         for message in earlier {
             let is_reply = message.author.is_none();
             if is_reply && !reads_all(&index, &delivery.person, &message.sources) {

@@ -25,9 +25,9 @@ use super::filing;
 use crate::access::Write;
 use crate::{Caller, Error, Result, Service};
 
-const MOST_PER_BASE: usize = 50;
-const MOST_URL_CHARS: usize = 4_000;
-const MOST_SECRET_CHARS: usize = 1_000;
+const MAX_PER_BASE: usize = 50;
+const MAX_URL_CHARS: usize = 4_000;
+const MAX_SECRET_CHARS: usize = 1_000;
 const DEFAULT_INTERVAL_MINUTES: u32 = 60;
 const INTERVAL_MINUTES: std::ops::RangeInclusive<u32> = 5..=10_080;
 
@@ -56,8 +56,7 @@ pub struct SourceEdit {
 }
 
 fn check_settings(secret: Option<&str>, interval_minutes: Option<u32>) -> Result<()> {
-    secret
-        .map_or(Ok(()), |secret| check_line("client_secret", secret.trim(), MOST_SECRET_CHARS))?;
+    secret.map_or(Ok(()), |secret| check_line("client_secret", secret.trim(), MAX_SECRET_CHARS))?;
     if interval_minutes.is_some_and(|minutes| !INTERVAL_MINUTES.contains(&minutes)) {
         let (least, most) = INTERVAL_MINUTES.into_inner();
         return Err(Error::invalid(format!("interval_minutes must be from {least} to {most}")));
@@ -67,7 +66,7 @@ fn check_settings(secret: Option<&str>, interval_minutes: Option<u32>) -> Result
 
 impl NewSource {
     fn check(&self) -> Result<Address> {
-        check_line("url", self.url.trim(), MOST_URL_CHARS)?;
+        check_line("url", self.url.trim(), MAX_URL_CHARS)?;
         check_line("tenant", self.tenant.trim(), limits::NAME)?;
         check_line("client_id", self.client_id.trim(), limits::NAME)?;
         check_settings(Some(&self.client_secret), self.interval_minutes)?;
@@ -123,8 +122,8 @@ pub async fn attach(caller: &Caller, address: &str, new: NewSource) -> Result<So
             Refusal::conflict("source_exists", "this base already syncs that folder").into()
         );
     }
-    if others.len() >= MOST_PER_BASE {
-        let detail = format!("a base can have at most {MOST_PER_BASE} sources");
+    if others.len() >= MAX_PER_BASE {
+        let detail = format!("a base can have at most {MAX_PER_BASE} sources");
         return Err(Refusal::unprocessable("too_many_sources", detail).into());
     }
     let row = Row {

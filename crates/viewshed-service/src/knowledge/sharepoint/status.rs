@@ -83,11 +83,9 @@ pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Pag
     let window = paging.window::<(Timestamp, Id)>()?;
     let base = Base::check::<Write>(caller, address)?;
     let rows = stored::of_base(caller.db(), caller.org(), base.key()).await?;
-    let (total, key) = (rows.len(), |row: &Row| (row.created_at, row.id.clone()));
-    let rest = rows.into_iter().filter(|row| Some(key(row)) > window.after);
-    let page = window.cut(total, rest, key, |row| Source::new(caller.db(), row));
-    let items = futures_util::future::try_join_all(page.items).await?;
-    Ok(Page { items, total, next_cursor: page.next_cursor })
+    let page = window.of_all(rows, |row| (row.created_at, row.id.clone()), |row| row);
+    let items = page.items.iter().map(|row| Source::new(caller.db(), row.clone()));
+    Ok(page.with_items(futures_util::future::try_join_all(items).await?))
 }
 
 pub async fn open(caller: &Caller, address: &str, id: &str) -> Result<Source> {

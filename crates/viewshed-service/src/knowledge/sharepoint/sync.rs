@@ -20,8 +20,8 @@ const DOWNLOAD_FAILED: &str = "download_failed";
 
 pub(super) async fn run(service: &Service, source: &Source) -> Result<()> {
     let place = secret_place(&source.org, &source.id);
-    let secret = service.master_key().await?.open(&place, &source.sealed_secret)?;
-    let secret = String::from_utf8_lossy(&secret);
+    let secret =
+        service.open_secret(&place, Some(&source.sealed_secret)).await?.unwrap_or_default();
     let mut graph = connect(service, &source.tenant, &source.client_id, &secret);
 
     let listing = delta::list(&mut graph, &source.drive, source.delta_link.as_deref()).await?;

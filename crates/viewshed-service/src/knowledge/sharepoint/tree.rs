@@ -10,7 +10,7 @@ use super::delta::Listing;
 pub(super) const PENDING: &str = "pending";
 
 /// Deeper than SharePoint's longest path allows. It ends a walk round a cycle.
-const MOST_DEPTH: usize = 400;
+const MAX_DEPTH: usize = 400;
 
 pub(super) type Tree = HashMap<String, Item>;
 
@@ -48,7 +48,7 @@ fn format_of(file: &Item) -> Option<&'static str> {
 fn path_of(tree: &Tree, file: &Item, folder: &str) -> Option<String> {
     let (mut names, mut parent) = (vec![file.name.as_str()], &file.parent);
     while parent != folder {
-        let above = tree.get(parent).filter(|_| names.len() < MOST_DEPTH)?;
+        let above = tree.get(parent).filter(|_| names.len() < MAX_DEPTH)?;
         names.push(&above.name);
         parent = &above.parent;
     }

@@ -16,8 +16,7 @@ const LEASE: Duration = Duration::from_secs(30);
 pub(in crate::knowledge) fn start(service: &Service) {
     for _ in 0..WORKERS {
         // A sync that is cut off is taken up again when its lease runs out.
-        let stopping = service.stopping().clone();
-        service.tasks.spawn(stopping.run_until_cancelled_owned(work(service.clone())));
+        service.spawn_until_stopped(work(service.clone()));
     }
 }
 

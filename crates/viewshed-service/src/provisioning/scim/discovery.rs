@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::schema::{self, Attribute, ENTERPRISE, Shape, Usage};
-use super::search::MOST_RESULTS;
+use super::search::MAX_RESULTS;
 use super::{BASE, Kind};
 use crate::Service;
 
@@ -14,7 +14,7 @@ pub fn configuration(service: &Service) -> Value {
     let fields = json!({
         "patch": yes, "changePassword": no, "sort": no, "etag": no,
         "bulk": {"supported": false, "maxOperations": 0, "maxPayloadSize": 0},
-        "filter": {"supported": true, "maxResults": MOST_RESULTS},
+        "filter": {"supported": true, "maxResults": MAX_RESULTS},
         "authenticationSchemes": [{
             "type": "oauthbearertoken",
             "name": "Bearer token",

@@ -9,7 +9,7 @@ use viewshed_core::{Refusal, Timestamp, check_text};
 use super::schema::{self, Attribute, Path, Shape};
 use super::{Kind, bad};
 
-const MOST_CHARACTERS: usize = 16_384;
+const MAX_CHARACTERS: usize = 16_384;
 
 pub(super) enum Test {
     All(Vec<Test>),
@@ -30,7 +30,7 @@ enum Scope {
 
 impl Test {
     pub fn parse(kind: Kind, filter: &str) -> Result<Self, Refusal> {
-        check_text("the filter", filter, MOST_CHARACTERS).map_err(|why| invalid(why.detail))?;
+        check_text("the filter", filter, MAX_CHARACTERS).map_err(|why| invalid(why.detail))?;
         let parsed = tuck_in_sub_attributes(filter).parse();
         Self::of(kind, &parsed.map_err(|why| invalid(format!("the filter is malformed: {why}")))?)
     }

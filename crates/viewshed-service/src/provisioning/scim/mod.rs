@@ -24,6 +24,7 @@ pub use view::Projection;
 use viewshed_core::{Id, Refusal};
 pub use viewshed_store::provisioning::Kind;
 
+use crate::input::id_or_missing;
 use crate::{Error, Operator, Result, Service};
 
 /// Where the door is served.
@@ -34,7 +35,7 @@ pub fn location(service: &Service, kind: Kind, id: &Id) -> String {
 }
 
 pub async fn get(operator: &Operator, kind: Kind, id: &str, shown: &Projection) -> Result<Value> {
-    let (ids, shape) = ([known(id)?], shown.shape(kind));
+    let (ids, shape) = ([id_or_missing(id)?], shown.shape(kind));
     let found = view::documents(operator, operator.db(), kind, &ids, shape.members()).await?;
     found.into_iter().next().map(|document| shape.cut(document)).ok_or(Error::NotFound)
 }
@@ -60,8 +61,8 @@ pub async fn modify(operator: &Operator, kind: Kind, id: &str, body: &[u8]) -> R
 /// A user is disabled and hidden from SCIM, and nothing is erased. A group's denies stay in force.
 pub async fn delete(operator: &Operator, kind: Kind, id: &str) -> Result<()> {
     match kind {
-        Kind::User => users::delete(operator, known(id)?).await,
-        Kind::Group => groups::delete(operator, known(id)?).await,
+        Kind::User => users::delete(operator, id_or_missing(id)?).await,
+        Kind::Group => groups::delete(operator, id_or_missing(id)?).await,
     }
 }
 
@@ -80,13 +81,11 @@ async fn update(
     operations: Vec<operation::Operation>,
 ) -> Result<()> {
     match kind {
-        Kind::User => users::update(operator, known(id)?, base, operations).await,
-        Kind::Group => groups::write(operator, Some(known(id)?), base, operations).await.map(drop),
+        Kind::User => users::update(operator, id_or_missing(id)?, base, operations).await,
+        Kind::Group => {
+            groups::write(operator, Some(id_or_missing(id)?), base, operations).await.map(drop)
+        }
     }
-}
-
-fn known(id: &str) -> Result<Id> {
-    Id::new(id).map_err(|_| Error::NotFound)
 }
 
 /// A 400. `detail` may quote the request, so it is cut short.

@@ -9,9 +9,9 @@ use super::schema::{self, Attribute, Path, Shape, Usage};
 use super::{Kind, bad};
 use crate::parse_json;
 
-const MOST_TEXT: usize = 8_192;
+const MAX_TEXT: usize = 8_192;
 /// A provider may send one operation for each member of a group.
-const MOST_OPERATIONS: usize = 100_000;
+const MAX_OPERATIONS: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verb {
@@ -40,8 +40,8 @@ pub(super) fn of_document(kind: Kind, body: &[u8]) -> Result<Vec<Operation>, Ref
 pub(super) fn of_patch(kind: Kind, id: &str, body: &[u8]) -> Result<Vec<Operation>, Refusal> {
     let mut body = object(body, "urn:ietf:params:scim:api:messages:2.0:PatchOp")?;
     let list = match take(&mut body, "Operations") {
-        Some(Value::Array(list)) if (1..=MOST_OPERATIONS).contains(&list.len()) => list,
-        _ => return Err(syntax(format!("Operations must list 1 to {MOST_OPERATIONS} operations"))),
+        Some(Value::Array(list)) if (1..=MAX_OPERATIONS).contains(&list.len()) => list,
+        _ => return Err(syntax(format!("Operations must list 1 to {MAX_OPERATIONS} operations"))),
     };
     let mut reader = Reader { kind, operations: Vec::new() };
     for (number, operation) in (1..).zip(list) {
@@ -188,7 +188,7 @@ fn simple(attribute: &Attribute, value: Value) -> Result<Value, Refusal> {
         }
         _ if is_boolean => Err(not_boolean()),
         Value::String(text) if text.trim().is_empty() => Ok(Value::Null),
-        Value::String(text) => check_text(name, &text, MOST_TEXT).map(|()| text.into()),
+        Value::String(text) => check_text(name, &text, MAX_TEXT).map(|()| text.into()),
         _ => Err(value_fault(format!("{name} takes a string"))),
     }
 }

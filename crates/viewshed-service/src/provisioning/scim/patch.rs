@@ -8,13 +8,13 @@ use super::filter::Test;
 use super::operation::{Operation, Verb, says_nothing, value_fault};
 use super::schema::Attribute;
 
-const MOST_ITEMS: usize = 200;
-const MOST_OPERATIONS: usize = 1_000;
-const MOST_BYTES: usize = 128 << 10;
+const MAX_ITEMS: usize = 200;
+const MAX_OPERATIONS: usize = 1_000;
+const MAX_BYTES: usize = 128 << 10;
 
 pub(super) fn apply(mut document: Value, operations: Vec<Operation>) -> Result<Value, Refusal> {
-    if operations.len() > MOST_OPERATIONS {
-        return Err(value_fault(format!("at most {MOST_OPERATIONS} attributes change at once")));
+    if operations.len() > MAX_OPERATIONS {
+        return Err(value_fault(format!("at most {MAX_OPERATIONS} attributes change at once")));
     }
     for Operation { verb, path, items, value } in operations {
         let slot = path.iter().fold(&mut document, |parent, step| &mut parent[step.name]);
@@ -37,8 +37,8 @@ pub(super) fn apply(mut document: Value, operations: Vec<Operation>) -> Result<V
         *slot = list.into();
     }
     prune(&mut document);
-    if document.to_string().len() > MOST_BYTES {
-        return Err(value_fault(format!("the attributes are over {} KiB", MOST_BYTES >> 10)));
+    if document.to_string().len() > MAX_BYTES {
+        return Err(value_fault(format!("the attributes are over {} KiB", MAX_BYTES >> 10)));
     }
     Ok(document)
 }
@@ -101,8 +101,8 @@ fn has_all_of(item: &Value, part: &Value) -> bool {
 }
 
 fn check_length(attribute: &Attribute, list: &[Value]) -> Result<(), Refusal> {
-    if list.len() > MOST_ITEMS {
-        return Err(value_fault(format!("{} holds at most {MOST_ITEMS} items", attribute.name)));
+    if list.len() > MAX_ITEMS {
+        return Err(value_fault(format!("{} holds at most {MAX_ITEMS} items", attribute.name)));
     }
     Ok(())
 }

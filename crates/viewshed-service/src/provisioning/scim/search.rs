@@ -17,7 +17,7 @@ use crate::provisioning::names;
 use crate::{Operator, Result};
 
 const DEFAULT_COUNT: usize = 100;
-pub(super) const MOST_RESULTS: usize = 1_000;
+pub(super) const MAX_RESULTS: usize = 1_000;
 
 /// A list's parameters, from a query string or a POST to `.search`.
 #[derive(Debug, Default)]
@@ -37,7 +37,7 @@ impl Search {
                 .ok_or_else(|| value_fault(format!("{name} must be a whole number"))),
         };
         let start = number("startIndex")?.unwrap_or(1).max(1);
-        let count = number("count")?.unwrap_or(DEFAULT_COUNT).min(MOST_RESULTS);
+        let count = number("count")?.unwrap_or(DEFAULT_COUNT).min(MAX_RESULTS);
         let mut names = |name: &str| {
             let lists = match take(&mut given, name).unwrap_or_default() {
                 Value::Array(lists) => lists,
@@ -96,7 +96,7 @@ async fn passing(operator: &Operator, db: &Db, kind: Kind, test: &Test) -> Resul
         None => all(operator, db, kind).await?,
     };
     let mut passing = Vec::new();
-    for ids in candidates.chunks(MOST_RESULTS) {
+    for ids in candidates.chunks(MAX_RESULTS) {
         let documents = view::documents(operator, db, kind, ids, members).await?;
         let passed = documents.iter().filter(|document| test.passes(document));
         passing.extend(passed.filter_map(|document| Id::new(document["id"].as_str()?).ok()));

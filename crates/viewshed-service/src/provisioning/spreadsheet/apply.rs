@@ -7,13 +7,13 @@ use super::cells::Row;
 use super::sheet::at;
 use super::{RowChange, SpreadsheetOutcome};
 use crate::Progress;
+use crate::node::PROGRESS_STEP;
 use crate::provisioning::names;
 
 const GROUP_SEPARATORS: [char; 2] = [';', '|'];
 /// What people and programs write for "nothing". No group or department is made of one.
 const PLACEHOLDERS: [&str; 8] = ["-", "--", "–", "—", "n/a", "none", "null", "nan"];
 const ROWS_REPORTED: usize = 200;
-const PROGRESS_STEP: usize = 4_096;
 
 /// The groups, or the departments, by name.
 struct Units {

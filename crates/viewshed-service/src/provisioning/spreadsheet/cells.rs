@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use viewshed_core::{Person, Refusal, check_line, limits};
 
-use crate::audit_trail::cells;
+use crate::csv_export;
 
 /// As much as a cell of Excel holds.
-const MOST_IN_GROUPS: usize = 32_767;
+const MAX_IN_GROUPS: usize = 32_767;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Column {
@@ -93,7 +93,8 @@ pub(super) fn tidy(cell: &str) -> String {
     let unquoted = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let cell = unquoted.filter(|inner| !inner.contains('"')).unwrap_or(cell);
     // An export puts an apostrophe before whatever could pass for a formula.
-    let unguarded = cell.strip_prefix('\'').filter(|rest| cells::row([rest]) == cells::row([cell]));
+    let unguarded =
+        cell.strip_prefix('\'').filter(|rest| csv_export::row([rest]) == csv_export::row([cell]));
     let words = unguarded.unwrap_or(cell).split(|c: char| c.is_whitespace() && c != '\n');
     words.filter(|word| !word.is_empty()).join(" ")
 }
@@ -108,7 +109,7 @@ fn check(column: Column, cell: &str) -> Result<(), Refusal> {
     }
     match column {
         _ if cell.is_empty() => Ok(()),
-        Column::Groups => check_line("groups", cell, MOST_IN_GROUPS),
+        Column::Groups => check_line("groups", cell, MAX_IN_GROUPS),
         Column::Email => check_line("email", cell, limits::EMAIL),
         _ => check_line(column.heading(), cell, limits::NAME),
     }

@@ -2,7 +2,7 @@ use itertools::Itertools;
 use viewshed_core::{Capability, Source, Target};
 
 use super::cells::Column;
-use crate::audit_trail::cells::{BOM, row};
+use crate::csv_export::{BOM, row};
 use crate::provisioning::names;
 use crate::{Caller, Result};
 

@@ -12,8 +12,8 @@ use super::cells::{self, Column, Row};
 const SEPARATORS: [u8; 4] = [b'|', b'\t', b';', b','];
 /// How far down the header may be.
 const HEADER_ROWS: usize = 50;
-const MOST_ROWS: usize = 200_000;
-const MOST_COLUMNS: usize = 16_384;
+const MAX_ROWS: usize = 200_000;
+const MAX_COLUMNS: usize = 16_384;
 /// A last line that no file holds. Only a quote that is never closed can swallow it.
 const END: &str = "\0";
 
@@ -46,7 +46,7 @@ pub(super) fn read(file: &[u8]) -> Result<Sheet, Refusal> {
         if record.as_slice().ends_with(END) {
             return fault("a quotation mark opens here and never closes");
         }
-        let cells: Vec<String> = record.iter().take(MOST_COLUMNS).map(cells::tidy).collect();
+        let cells: Vec<String> = record.iter().take(MAX_COLUMNS).map(cells::tidy).collect();
         if cells.iter().all(String::is_empty) || cells == headings {
             continue;
         }
@@ -67,8 +67,8 @@ pub(super) fn read(file: &[u8]) -> Result<Sheet, Refusal> {
                 return fault(&format!("{} is also in row {first}, with other values", row.email));
             }
         }
-        if rows.len() > MOST_ROWS {
-            return Err(Refusal::too_large(format!("a file holds at most {MOST_ROWS} people")));
+        if rows.len() > MAX_ROWS {
+            return Err(Refusal::too_large(format!("a file holds at most {MAX_ROWS} people")));
         }
     }
     if rows.is_empty() {
@@ -100,7 +100,7 @@ fn decode(file: &[u8]) -> Result<String, Refusal> {
 fn find_header(text: &str) -> Result<(u8, Record), Refusal> {
     let candidates = SEPARATORS.into_iter().flat_map(|separator| {
         let top = records(text, separator).take(HEADER_ROWS);
-        top.filter(|(_, cells)| cells.len() <= MOST_COLUMNS).filter_map(move |(row, cells)| {
+        top.filter(|(_, cells)| cells.len() <= MAX_COLUMNS).filter_map(move |(row, cells)| {
             let known: Vec<_> = cells.iter().filter_map(Column::called).collect();
             let rank = (known.len(), cells.len(), std::cmp::Reverse(row));
             known.contains(&Column::Email).then_some((rank, (separator, (row, cells))))

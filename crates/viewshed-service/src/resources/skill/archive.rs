@@ -9,14 +9,14 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::FrontMatter;
-use crate::resources::content::MOST_TEXT;
+use crate::resources::content::MAX_TEXT;
 use crate::{Error, Result};
 
 /// Zipped, and also unpacked.
-pub const MOST_BYTES: usize = 50 << 20;
-const MOST_FILES: usize = 2_000;
+pub const MAX_BYTES: usize = 50 << 20;
+const MAX_FILES: usize = 2_000;
 const LONGEST_PATH: usize = 512;
-const SKILL_MD: &str = "SKILL.md";
+pub(crate) const SKILL_MD: &str = "SKILL.md";
 
 /// The text of `SKILL.md` and the files beside and below it. It may lie at the top of the archive
 /// or within a folder.
@@ -35,7 +35,7 @@ pub(super) fn unpack(zip: &[u8]) -> Result<(String, Vec<File>)> {
     if malformed {
         return Err(Error::invalid("SKILL.md is not UTF-8 text"));
     }
-    check_text(SKILL_MD, &text, MOST_TEXT)?;
+    check_text(SKILL_MD, &text, MAX_TEXT)?;
     FrontMatter::parse(&text)?;
 
     let folder = &path[..path.len() - SKILL_MD.len()];
@@ -54,7 +54,7 @@ fn read_files(zip: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
     let unreadable =
         |cause: &dyn std::fmt::Display| Error::invalid(format!("the ZIP cannot be read: {cause}"));
     let mut archive = ZipArchive::new(Cursor::new(zip)).map_err(|cause| unreadable(&cause))?;
-    let (mut files, mut room) = (BTreeMap::new(), MOST_BYTES);
+    let (mut files, mut room) = (BTreeMap::new(), MAX_BYTES);
     for number in 0..archive.len() {
         let entry = archive.by_index(number).map_err(|cause| unreadable(&cause))?;
         let path = entry.name().map_err(|cause| unreadable(&cause))?.replace('\\', "/");
@@ -75,10 +75,10 @@ fn read_files(zip: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
         // The sizes that an archive declares can lie, so count what comes out.
         let mut bytes = Vec::new();
         entry.take(room as u64 + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(&cause))?;
-        if bytes.len() > room || files.len() == MOST_FILES {
-            let most = MOST_BYTES >> 20;
+        if bytes.len() > room || files.len() == MAX_FILES {
+            let most = MAX_BYTES >> 20;
             return Err(Refusal::too_large(format!(
-                "a skill can hold {MOST_FILES} files and {most} MiB"
+                "a skill can hold {MAX_FILES} files and {most} MiB"
             ))
             .into());
         }

@@ -4,7 +4,7 @@ use viewshed_core::{Refusal, check_text};
 use crate::Result;
 
 /// Keeps the YAML parser's work small, whatever the nesting.
-const MOST_BYTES: usize = 16 << 10;
+const MAX_BYTES: usize = 16 << 10;
 
 /// The head of a `SKILL.md`. Fields that only some clients know are let through.
 #[derive(Debug, Deserialize)]
@@ -32,10 +32,10 @@ impl FrontMatter {
         let yaml = lines
             .take_while(|line| !is_fence(line))
             .fold(String::new(), |yaml, line| yaml + "\n" + line);
-        if yaml.len() > MOST_BYTES {
+        if yaml.len() > MAX_BYTES {
             return Err(Refusal::invalid(format!(
                 "the front matter is over {} KiB",
-                MOST_BYTES >> 10
+                MAX_BYTES >> 10
             )));
         }
         let head: Self =

@@ -3,7 +3,8 @@
 mod archive;
 mod front_matter;
 
-pub use archive::MOST_BYTES;
+pub use archive::MAX_BYTES;
+pub(crate) use archive::SKILL_MD;
 pub use front_matter::FrontMatter;
 use viewshed_core::ResourceType;
 use viewshed_store::contents::{self, File};

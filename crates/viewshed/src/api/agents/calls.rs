@@ -9,9 +9,10 @@ use viewshed_service::agents::calls::{
 };
 use viewshed_service::{Error, Service};
 
-use crate::api::auth::{ACT_AS, bearer};
-use crate::api::extract::Json;
+use crate::api::auth::ACT_AS;
 use crate::api::{ApiError, Created, Result, Routes, created};
+use crate::http::bearer;
+use crate::http::extract::Json;
 
 pub(super) fn routes() -> Routes {
     Routes::new()

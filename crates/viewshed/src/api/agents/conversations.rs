@@ -7,8 +7,8 @@ use viewshed_service::agents::messages::{self, Draft, Message, NewMessage};
 use viewshed_service::{Page, Paging};
 
 use crate::api::auth::Auth;
-use crate::api::extract::{Json, Listing, Path};
 use crate::api::{Created, Result, Routes, created};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

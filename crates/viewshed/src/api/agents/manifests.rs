@@ -6,8 +6,9 @@ use viewshed_service::agents::manifest::{self, Manifest};
 use viewshed_service::parse_json;
 
 use crate::api::auth::Auth;
-use crate::api::extract::{Json, MOST_JSON_BYTES, Path, read_body};
 use crate::api::{Created, Result, Routes, created};
+use crate::http::body::read_body;
+use crate::http::extract::{Json, MAX_JSON_BYTES, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -65,7 +66,7 @@ async fn rotate_credentials(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Created<AgentCredentials>> {
-    let body = read_body(body, MOST_JSON_BYTES).await?;
+    let body = read_body(body, MAX_JSON_BYTES).await?;
     let is_absent = matches!(body.trim_ascii(), b"" | b"null");
     let rotation = if is_absent { Rotation::default() } else { parse_json(&body)? };
     Ok(created(keys::rotate(&caller, &id, rotation).await?))

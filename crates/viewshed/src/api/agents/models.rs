@@ -4,8 +4,8 @@ use viewshed_service::agents::models::{self, ModelInput, RegisteredModel};
 use viewshed_service::{Named, Page, Paging};
 
 use crate::api::auth::Auth;
-use crate::api::extract::{Json, Listing, Path};
 use crate::api::{Created, Result, Routes, created};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

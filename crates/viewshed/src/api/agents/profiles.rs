@@ -5,8 +5,8 @@ use viewshed_service::agents::profile::{self, AgentProfile, DeliveryItem, Operat
 use viewshed_service::{Page, Paging};
 
 use crate::api::auth::Auth;
-use crate::api::extract::{Json, Listing, Path};
 use crate::api::{Result, Routes};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

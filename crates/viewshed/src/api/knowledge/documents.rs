@@ -9,9 +9,11 @@ use viewshed_service::resources::artifact::Download;
 use viewshed_service::{Page, Paging};
 
 use crate::api::auth::Auth;
-use crate::api::download::{self, Binary, Disposition};
-use crate::api::extract::{Json, Listing, NameFilter, Path, Query, read_body};
+use crate::api::{Created, created};
 use crate::api::{Result, Routes};
+use crate::http::body::read_body;
+use crate::http::download::{self, Binary, Disposition};
+use crate::http::extract::{Json, Listing, NameFilter, Path, Query};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -49,9 +51,9 @@ async fn upload_document(
     Path(kb): Path<String>,
     Query(upload): Query<Upload>,
     body: Body,
-) -> Result<(StatusCode, Json<Document>)> {
-    let file = read_body(body, documents::MOST_BYTES).await?;
-    Ok((StatusCode::CREATED, Json(documents::upload(&caller, &kb, &upload.name, file).await?)))
+) -> Result<Created<Document>> {
+    let file = read_body(body, documents::MAX_BYTES).await?;
+    Ok(created(documents::upload(&caller, &kb, &upload.name, file).await?))
 }
 
 /// One document. Needs read access.

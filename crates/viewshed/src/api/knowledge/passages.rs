@@ -7,8 +7,9 @@ use viewshed_service::knowledge::{self, Found, Passage, Search, passages};
 use viewshed_service::{Page, Paging};
 
 use crate::api::auth::Auth;
-use crate::api::extract::{Json, Listing, Path};
+use crate::api::{Created, created};
 use crate::api::{Result, Routes};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -58,8 +59,8 @@ async fn add_statement(
     Auth(caller): Auth,
     Path(kb): Path<String>,
     Json(new): Json<NewStatement>,
-) -> Result<(StatusCode, Json<Passage>)> {
-    Ok((StatusCode::CREATED, Json(statements::add(&caller, &kb, new).await?)))
+) -> Result<Created<Passage>> {
+    Ok(created(statements::add(&caller, &kb, new).await?))
 }
 
 /// Forgets a statement. Needs write access.

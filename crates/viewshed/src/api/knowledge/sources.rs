@@ -4,8 +4,9 @@ use viewshed_service::knowledge::sharepoint::{self, FileOutcome, NewSource, Sour
 use viewshed_service::{Page, Paging};
 
 use crate::api::auth::Auth;
-use crate::api::extract::{Json, Listing, Path};
+use crate::api::{Created, created};
 use crate::api::{Result, Routes};
+use crate::http::extract::{Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -34,8 +35,8 @@ async fn attach_source(
     Auth(caller): Auth,
     Path(kb): Path<String>,
     Json(new): Json<NewSource>,
-) -> Result<(StatusCode, Json<Source>)> {
-    Ok((StatusCode::CREATED, Json(sharepoint::attach(&caller, &kb, new).await?)))
+) -> Result<Created<Source>> {
+    Ok(created(sharepoint::attach(&caller, &kb, new).await?))
 }
 
 /// One source and its status. Needs write access.
@@ -76,7 +77,7 @@ async fn remove_source(
 async fn sync_source(
     Auth(caller): Auth,
     Path((kb, id)): Path<(String, String)>,
-) -> Result<(StatusCode, Json<Source>)> {
+) -> Result<Created<Source>> {
     Ok((StatusCode::ACCEPTED, Json(sharepoint::sync_now(&caller, &kb, &id).await?)))
 }
 

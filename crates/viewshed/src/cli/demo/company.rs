@@ -8,7 +8,7 @@ use serde_json::json;
 use viewshed_service::resources::{self, ContentInput, ResourceEdit, artifact};
 use viewshed_service::sharing;
 use viewshed_service::transfer::{self, ImportOptions};
-use viewshed_service::{Operator, Service, organisations};
+use viewshed_service::{Caller, Operator, Service, organisations};
 
 use crate::portal::Cast;
 
@@ -58,9 +58,7 @@ async fn fill(operator: &Operator, path: &str) -> Result<()> {
     let bytes = Content::get(path).context("it is not embedded")?.data.into_owned();
     let (folder, name) = path.split_once('/').context("it is in no folder")?;
     let id = name.split('.').next().unwrap_or(name);
-    let reviewer = operator.clone().acting_as("priya")?;
-    let owner = sharing::states(&reviewer, &[id])?.pop().and_then(|state| state.owner);
-    let owner = operator.clone().acting_as(&owner.context("no resource has its name")?.id)?;
+    let owner = owner_of(operator, id)?;
     if folder == "artifacts" {
         artifact::upload(&owner, id, name, bytes, None).await?;
     } else {
@@ -68,4 +66,10 @@ async fn fill(operator: &Operator, path: &str) -> Result<()> {
         resources::edit(&owner, id, ResourceEdit { content, ..Default::default() }, None).await?;
     }
     Ok(())
+}
+
+pub fn owner_of(operator: &Operator, id: &str) -> Result<Caller> {
+    let reviewer = operator.clone().acting_as("priya")?;
+    let owner = sharing::states(&reviewer, &[id])?.pop().and_then(|state| state.owner);
+    Ok(operator.clone().acting_as(&owner.with_context(|| format!("{id} has no owner"))?.id)?)
 }

@@ -2,7 +2,7 @@
 
 mod agent;
 mod company;
-mod handbook;
+mod knowledge;
 
 use std::io::{ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -21,8 +21,8 @@ use viewshed_service::credentials::sessions;
 use viewshed_service::{Config, Error, Operator, Service};
 
 use super::output::{Bar, print};
-use crate::api::extract::Path;
-use crate::api::problem::ApiError;
+use crate::http::extract::Path;
+use crate::http::problem::ApiError;
 use crate::portal::sign_in;
 use crate::server;
 
@@ -54,7 +54,7 @@ pub async fn run(args: Args, store: &super::StoreArgs) -> Result<()> {
     let service = Service::open(config).await?;
     service.start(&bar.progress()).await?;
     let operator = company::found(&service).await?;
-    handbook::load(&operator).await?;
+    knowledge::load(&operator).await?;
     agent::start(&operator, agent_listener).await?;
     drop(bar);
 

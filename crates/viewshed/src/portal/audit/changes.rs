@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use serde_json::Value;
 use viewshed_core::{Id, Level, Target};
-use viewshed_service::audit_trail::{AuditEntry, PastRule, PastSharing, SharingChange};
+use viewshed_service::audit::{AuditEntry, PastRule, PastSharing, SharingChange};
 use viewshed_service::directory;
 
 use crate::portal::Page;
+use crate::portal::format::shorten;
 
 /// The whole states are one click away.
 const LONGEST_VALUE: usize = 80;
@@ -94,12 +95,7 @@ fn of_field(page: &Page, name: &str, old: &Value, new: &Value) -> Option<Line> {
     }
     let key = format!("audit-field-{name}");
     let label = if page.language.has(&key) { page.t(key).to_string() } else { name.into() };
-    let shown = |value| {
-        let text = in_words(page, name, value);
-        let cut =
-            text.char_indices().nth(LONGEST_VALUE).map(|(end, _)| format!("{}…", &text[..end]));
-        cut.unwrap_or(text)
-    };
+    let shown = |value| shorten(in_words(page, name, value), LONGEST_VALUE);
     Some(line("edit", format!("{label}: {} → {}", shown(old), shown(new))))
 }
 

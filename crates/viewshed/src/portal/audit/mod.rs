@@ -7,11 +7,11 @@ use askama::Template;
 use axum::Router;
 use axum::routing::get;
 use viewshed_service::Service;
-use viewshed_service::audit_trail::{self, SharingChange};
+use viewshed_service::audit::{self, SharingChange};
 
 use super::resource::Header;
 use super::{Page, Rendered, render};
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 
 pub fn routes() -> Router<Service> {
     Router::new()
@@ -28,7 +28,7 @@ struct History {
 }
 
 async fn history(page: Page, Path(id): Path<String>) -> Rendered {
-    let history = audit_trail::history(&page.caller, &id, &page.paging()).await?;
+    let history = audit::history(&page.caller, &id, &page.paging()).await?;
     render(&History { header: Header::new(&page, &id, "history")?, page, history })
 }
 

@@ -1,9 +1,8 @@
 use askama::Template;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use serde_json::Value;
 use viewshed_core::{Id, Target, Timestamp};
-use viewshed_service::audit_trail::{self, AuditEntry, AuditFilter};
+use viewshed_service::audit::{self, AuditEntry, AuditFilter};
 use viewshed_service::{Named, directory};
 
 use crate::portal::{Page, Rendered, render};
@@ -45,7 +44,7 @@ pub(super) async fn list(page: Page) -> Rendered {
         until: until.map(|until| until.max(since.unwrap_or_default())),
         ..AuditFilter::default()
     };
-    let entries = audit_trail::list(&page.caller, &filter, &page.paging()).await?;
+    let entries = audit::list(&page.caller, &filter, &page.paging()).await?;
     let named = |id: Id| directory::named(&page.caller, &Target::Person(id));
     let export_query = serde_html_form::to_string(&filter).map_err(anyhow::Error::from)?;
     render(&Trail { actor: filter.actor.and_then(named), page, entries, export_query })
@@ -54,7 +53,7 @@ pub(super) async fn list(page: Page) -> Rendered {
 /// Midnight in the person's time zone, `days_later` than the date in a parameter.
 fn day_start(page: &Page, parameter: &str, days_later: i64) -> Option<Timestamp> {
     let day: Date = page.param(parameter).parse().ok()?;
-    let zone = TimeZone::get(&page.person.timezone).unwrap_or(TimeZone::UTC);
+    let zone = page.zone();
     let start =
         day.checked_add(jiff::Span::new().days(days_later)).ok()?.to_zoned_datetime(zone).ok()?;
     Some(Timestamp::from_micros(start.timestamp().as_microsecond()))

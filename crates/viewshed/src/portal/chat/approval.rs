@@ -8,6 +8,7 @@ use viewshed_service::agents::approvals::Approval;
 
 use super::clock::Clock;
 use crate::portal::Page;
+use crate::portal::format::shorten;
 
 /// Characters of an app's answer that the card shows.
 const RESULT_SHOWN: usize = 10_000;
@@ -53,10 +54,7 @@ impl Card<'_> {
         let parts = result["content"].as_array().into_iter().flatten();
         let text = parts.filter_map(|part| part["text"].as_str()).join("\n\n");
         let text = if text.is_empty() { format!("{result:#}") } else { text };
-        Some(match text.char_indices().nth(RESULT_SHOWN) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text,
-        })
+        Some(shorten(text, RESULT_SHOWN))
     }
 }
 

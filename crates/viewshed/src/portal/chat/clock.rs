@@ -14,7 +14,7 @@ pub struct Clock<'a> {
 
 impl<'a> Clock<'a> {
     pub fn new(page: &'a Page) -> Self {
-        let zone = TimeZone::get(&page.person.timezone).unwrap_or(TimeZone::UTC);
+        let zone = page.zone();
         Self { page, today: zone.to_datetime(Timestamp::now().to_jiff()).date(), zone }
     }
 

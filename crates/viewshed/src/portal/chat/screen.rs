@@ -13,7 +13,7 @@ use viewshed_service::resources::{self, ResourceFilter, ResourceItem};
 use super::agent::{Agent, obstacle};
 use super::clock::Clock;
 use super::thread;
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::{Page, Rendered, Result, fragment, render};
 
 const AGENTS_SHOWN: u32 = 24;

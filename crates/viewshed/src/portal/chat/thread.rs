@@ -15,7 +15,7 @@ use viewshed_service::{Error, Paging};
 
 use super::approval::Card;
 use super::clock::Clock;
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::knowledge::place;
 use crate::portal::{Page, Rendered, Result, fragment, markdown};
 

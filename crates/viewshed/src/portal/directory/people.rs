@@ -7,7 +7,7 @@ use viewshed_service::{Error, directory};
 
 use super::roles::choices;
 use super::units::outside_source;
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::page::PAGE_SIZE;
 use crate::portal::{Page, Rendered, render};
 

@@ -7,7 +7,7 @@ use viewshed_service::Paging;
 use viewshed_service::directory::people::{self, PeopleFilter, PersonView};
 use viewshed_service::directory::roles::{self, RoleView};
 
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::{Page, Rendered, Result, render};
 
 const MEMBER: &str = "member";

@@ -5,7 +5,7 @@ use viewshed_service::directory::roles::RoleView;
 use viewshed_service::directory::units::{self, UnitView};
 
 use super::roles::choices;
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::strings::Message;
 use crate::portal::{Page, Rendered, format, render};
 

@@ -3,11 +3,11 @@
 use askama::Template;
 use axum::response::Redirect;
 use viewshed_core::Id;
-use viewshed_service::knowledge::{MOST_QUERY_CHARS, Passage, passages};
+use viewshed_service::knowledge::{MAX_QUERY_CHARS, Passage, passages};
 
 use super::quote::Quote;
 use super::{base_link, place};
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::{Page, Rendered, Result, render};
 
 const HEADING_LEVELS: usize = 6;
@@ -53,7 +53,7 @@ pub async fn show_passage(page: Page, Path(id): Path<String>) -> Rendered {
     let cited = passages::open(&page.caller, &id).await?;
     let around = passages::surroundings(&page.caller, &id).await?;
     let (base_name, base_page) = base_link(&page, &cited.knowledge_base)?;
-    let query: String = page.param("q").chars().take(MOST_QUERY_CHARS).collect();
+    let query: String = page.param("q").chars().take(MAX_QUERY_CHARS).collect();
     let shown = |passage| Shown::new(&page, passage, &query);
     render(&Reader {
         title: match &cited.document {

@@ -7,7 +7,7 @@ use viewshed_service::sharing::{self, AudienceMember, SharingState};
 use viewshed_service::{Named, Paging, directory};
 
 use super::Header;
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::{Page, Rendered, format, render};
 
 #[derive(Template)]

@@ -6,7 +6,7 @@ use viewshed_service::access::Write;
 use viewshed_service::resources::{self, Content, ResourceItem};
 
 use super::Header;
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::{Page, Rendered, chat, render};
 
 #[derive(Template)]

@@ -9,11 +9,11 @@ use viewshed_service::access::Read;
 use viewshed_service::resources::{self, Content, FileInfo, ResourceItem, artifact, prompt};
 
 use super::Header;
-use crate::api::extract::Path;
+use crate::http::extract::Path;
 use crate::portal::{Page, Rendered, Result, chat, knowledge, markdown, render};
 
 const FILES_SHOWN: usize = 50;
-const MOST_PREVIEWED_TEXT: i64 = 256 << 10;
+const MAX_PREVIEWED_TEXT: i64 = 256 << 10;
 
 #[derive(Template)]
 #[template(path = "resource/overview.html")]
@@ -90,7 +90,7 @@ async fn preview(proof: &Authorized<Read>, file: &FileInfo) -> Result<Preview> {
     Ok(match kind.split_once('/').unwrap_or_default() {
         ("image", "png" | "jpeg" | "gif" | "webp" | "avif" | "svg+xml") => Preview::Image,
         ("text", "html") => Preview::Page,
-        ("text", _) | (_, "json") if file.size <= MOST_PREVIEWED_TEXT => {
+        ("text", _) | (_, "json") if file.size <= MAX_PREVIEWED_TEXT => {
             match String::from_utf8(artifact::download(proof).await?.bytes) {
                 Ok(text) if kind.ends_with("markdown") => {
                     Preview::Markdown(markdown::render(&text))

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 use viewshed_service::Paging;
-use viewshed_service::audit_trail::cells::{BOM, row};
+use viewshed_service::csv_export::{BOM, row};
 use viewshed_service::sharing::{self, RuleView, SharingState};
 
 use crate::portal::format::word;

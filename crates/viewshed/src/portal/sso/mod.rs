@@ -16,8 +16,8 @@ use viewshed_service::sso::Rejection;
 use viewshed_service::sso::flow::{self, Arrival, Callback, Departure, Offer};
 
 use super::{Page, Result, Visit, fragment, render, sign_in};
-use crate::api::extract::Query;
-use crate::session;
+use crate::http::extract::Query;
+use crate::http::session;
 
 const TICKET: &str = "viewshed_sign_in";
 const TEST_RESULT: &str = "/system/sign-in#test";

@@ -7,15 +7,14 @@ mod wording;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use serde_json::json;
 use tokio::net::TcpListener;
 use viewshed_core::Id;
+use viewshed_service::Operator;
 use viewshed_service::agents::manifest::{self, Manifest, Relay};
 use viewshed_service::agents::{Scope, keys};
 use viewshed_service::resources::{self, ContentInput, ResourceEdit};
-use viewshed_service::transfer::{self, ImportOptions};
-use viewshed_service::{Caller, Operator, sharing};
 
+use super::company::owner_of;
 use app::App;
 use quoter::Quoter;
 
@@ -41,14 +40,6 @@ const AGENTS: [(&str, &[&str], Option<App>); 8] = [
 
 /// `listener` is on loopback, and outbound calls may reach it.
 pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
-    let guide = json!({
-        "kind": "resource", "id": "handbook-guide", "type": "agent", "name": "Ask the Handbook",
-        "description": "Quotes what the handbook says about leave, expenses and how we work.",
-        "owner": "noor", "org_wide": true,
-    });
-    let guide = guide.to_string();
-    transfer::import(operator, guide.as_bytes(), ImportOptions::default(), &|_, _, _| {}).await?;
-
     let origin = format!("http://{}", listener.local_addr()?);
     let mut routes = Router::new();
     for (id, bases, app) in AGENTS {
@@ -79,10 +70,4 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
         resources::edit(&owner_of(operator, app.id)?, app.id, edit, None).await?;
     }
     Ok(())
-}
-
-fn owner_of(operator: &Operator, id: &str) -> Result<Caller> {
-    let reviewer = operator.clone().acting_as("priya")?;
-    let owner = sharing::states(&reviewer, &[id])?.pop().and_then(|state| state.owner);
-    Ok(operator.clone().acting_as(&owner.with_context(|| format!("{id} has no owner"))?.id)?)
 }

@@ -1,12 +1,9 @@
-//! The demo's staff handbook, and documents for its other knowledge bases.
+//! What the demo's knowledge bases and memories hold.
 
 use anyhow::Result;
 use viewshed_service::Operator;
 use viewshed_service::knowledge::statements::{self, NewStatement};
 use viewshed_service::knowledge::{MEMORY, documents};
-use viewshed_service::transfer::{self, ImportOptions};
-
-const HANDBOOK: &str = r#"{"kind":"resource","id":"handbook","type":"knowledge_base","name":"Staff handbook","description":"Leave, expenses, equipment and contracts, in three languages.","owner":"noor","created_at":"2026-03-02T09:00:00Z","org_wide":true}"#;
 
 /// Each document's base, name and text.
 const DOCUMENTS: [(&str, &str, &str); 8] = [
@@ -26,8 +23,6 @@ const MEMORIES: [(&str, &str); 2] = [
 ];
 
 pub async fn load(operator: &Operator) -> Result<()> {
-    transfer::import(operator, HANDBOOK.as_bytes(), ImportOptions::default(), &|_, _, _| {})
-        .await?;
     for (base, name, text) in DOCUMENTS {
         documents::upload_by_command(operator, base, name, text.into()).await?;
     }

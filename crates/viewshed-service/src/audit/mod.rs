@@ -1,11 +1,12 @@
-//! Reading, sealing and verifying the audit trail.
+//! The audit trail: writing, sealing, reading and verifying it.
 //!
 //! Writers append plain entries, and a sealer chains them moments later. docs/audit.md says what
 //! the chain proves.
 
-pub mod cells;
 mod chain;
+mod derive;
 mod entries;
+mod event;
 mod export;
 mod history;
 mod sealer;
@@ -13,11 +14,13 @@ mod verify;
 mod witness;
 
 pub use chain::Checkpoint;
+pub(crate) use derive::events;
 pub use entries::{AuditEntry, AuditFilter, list};
+pub(crate) use event::{Author, Event, Flag};
 pub use export::{ExportFormat, export};
 pub use history::{PastRule, PastSharing, SharingChange, history};
 pub use sealer::{checkpoint, checkpoint_by_command};
-pub(crate) use sealer::{seal_before_closing, start};
+pub(crate) use sealer::{keep_sealing, seal_before_closing};
 pub use verify::{Fault, FaultKind, Verdict, verify};
 
 use crate::{Caller, Result};

@@ -30,28 +30,20 @@ enum Step {
     Overtaken,
 }
 
-pub(crate) async fn start(service: &Service) -> Result<()> {
-    service.tasks.spawn(run(service.clone()));
-    Ok(())
-}
-
-async fn run(service: Service) {
+pub(crate) async fn keep_sealing(service: Service) {
     let (mut settled, mut failing) = (HashMap::default(), false);
-    let work = async {
-        loop {
-            let outcome = round(&service, &mut settled).await;
-            if let Err(error) = &outcome
-                && !failing
-            {
-                tracing::warn!(%error, "the audit trail is not being sealed");
-            }
-            failing = outcome.is_err();
-            if !outcome.unwrap_or(false) {
-                tokio::time::sleep(TICK).await;
-            }
+    loop {
+        let outcome = round(&service, &mut settled).await;
+        if let Err(error) = &outcome
+            && !failing
+        {
+            tracing::warn!(%error, "the audit trail is not being sealed");
         }
-    };
-    service.stopping().run_until_cancelled::<_>(work).await;
+        failing = outcome.is_err();
+        if !outcome.unwrap_or(false) {
+            tokio::time::sleep(TICK).await;
+        }
+    }
 }
 
 /// One batch for each organisation that has moved, so that a large import delays no other.

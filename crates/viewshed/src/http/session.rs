@@ -1,16 +1,40 @@
 //! The session cookie and its CSRF token, which the portal and the API share.
 
 use axum::http::header::COOKIE;
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
 use viewshed_core::Refusal;
-use viewshed_service::Service;
+use viewshed_service::access::Door;
 use viewshed_service::credentials::sessions::SESSION_LIFE;
+use viewshed_service::{Caller, Error, Result, Service};
 
-pub const CSRF_HEADER: &str = "x-csrf-token";
+const CSRF_HEADER: &str = "x-csrf-token";
 const SESSION: &str = "viewshed_session";
+
+pub struct Session {
+    pub caller: Caller,
+    pub secret: String,
+}
+
+/// The session of a request, which must bring the CSRF token unless its method is safe.
+pub async fn authenticate(service: &Service, parts: &Parts) -> Result<Session> {
+    let secret = secret(service, &parts.headers).ok_or(Error::Unauthenticated)?;
+    let caller = service.authenticate(&secret, Door::Portal).await?;
+    let given = parts.headers.get(CSRF_HEADER).map_or(&[][..], HeaderValue::as_bytes);
+    if !parts.method.is_safe() && !bool::from(given.ct_eq(csrf_token(&secret).as_bytes())) {
+        return Err(cross_site().into());
+    }
+    Ok(Session { caller, secret })
+}
+
+pub fn cross_site() -> Refusal {
+    let refusal = Refusal::forbidden("the request did not come from this site; reload the page");
+    Refusal { code: "csrf_failed", ..refusal }
+}
 
 /// The session's secret, if the request has the cookie.
 pub fn secret(service: &Service, headers: &HeaderMap) -> Option<String> {
@@ -30,17 +54,6 @@ pub fn cleared_cookie(service: &Service) -> HeaderValue {
 /// Derived from the secret, which no other site can read, so nothing more is stored.
 pub fn csrf_token(secret: &str) -> String {
     hex::encode(Sha256::new_with_prefix("csrf ").chain_update(secret).finalize())
-}
-
-pub fn check_csrf(secret: &str, given: Option<&str>) -> Result<(), Refusal> {
-    // Comparing digests keeps the time taken from revealing a matching prefix.
-    if given.is_some_and(|given| Sha256::digest(given) == Sha256::digest(csrf_token(secret))) {
-        return Ok(());
-    }
-    Err(Refusal {
-        code: "csrf_failed",
-        ..Refusal::forbidden("the request did not come from this site; reload the page")
-    })
 }
 
 pub fn read_cookie(service: &Service, headers: &HeaderMap, name: &str) -> Option<String> {

@@ -6,7 +6,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 use viewshed_store::audit_chain::{self, Selection};
 
-use super::{AuditEntry, AuditFilter, cells, require_auditor};
+use super::{AuditEntry, AuditFilter, require_auditor};
+use crate::csv_export;
 use crate::{Caller, Result};
 
 const BATCH: usize = 500;
@@ -46,8 +47,8 @@ pub async fn export(
     require_auditor(caller)?;
     let written = audit_chain::extent(caller.db(), caller.org()).await?.written;
     let rest = Selection { before: Some(written.saturating_add(1)), ..matches };
-    let header =
-        (format == ExportFormat::Csv).then(|| Ok(cells::BOM.to_owned() + &cells::row(COLUMNS)));
+    let header = (format == ExportFormat::Csv)
+        .then(|| Ok(csv_export::BOM.to_owned() + &csv_export::row(COLUMNS)));
     let batches =
         stream::try_unfold((caller.clone(), rest), move |state| next_batch(state, format));
     Ok(stream::iter(header).chain(batches))
@@ -73,7 +74,7 @@ fn line(entry: &AuditEntry, format: ExportFormat) -> String {
     let entry = serde_json::json!(entry);
     match format {
         ExportFormat::Jsonl => format!("{entry}\n"),
-        ExportFormat::Csv => cells::row(COLUMNS.map(|column| match &entry[column] {
+        ExportFormat::Csv => csv_export::row(COLUMNS.map(|column| match &entry[column] {
             Value::Null => String::new(),
             Value::String(text) => text.clone(),
             other => other.to_string(),

@@ -9,7 +9,6 @@ use viewshed_core::RefusalKind;
 use viewshed_service::Error;
 
 use super::extract::Json;
-use crate::server::Cause;
 
 pub type Result<T> = std::result::Result<T, ApiError>;
 
@@ -21,6 +20,10 @@ impl<E: Into<Error>> From<E> for ApiError {
         Self(error.into())
     }
 }
+
+/// Why a response is a fault. It is logged, and never sent.
+#[derive(Clone)]
+pub struct Cause(pub String);
 
 /// An RFC 9457 problem document.
 #[derive(Serialize, ToSchema)]
@@ -121,7 +124,7 @@ impl IntoResponse for ApiError {
     }
 }
 
-pub(super) async fn method_not_allowed() -> Problem {
+pub async fn method_not_allowed() -> Problem {
     Problem::new(
         StatusCode::METHOD_NOT_ALLOWED,
         "method_not_allowed",

@@ -9,7 +9,7 @@ use viewshed_store::audit_chain::{Selection, Stored};
 use super::ExportFormat;
 use crate::{Caller, Error, Page, Paging, Result};
 
-const MOST_ACTIONS: usize = 50;
+const MAX_ACTIONS: usize = 50;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -70,10 +70,9 @@ impl AuditFilter {
         let actions = self.action.iter().flat_map(|actions| actions.split(','));
         let actions: Vec<String> = actions.map(|action| action.trim().into()).collect();
         let is_name_byte = |byte: u8| byte.is_ascii_lowercase() || b"_.".contains(&byte);
-        if actions.len() > MOST_ACTIONS
-            || !actions.iter().all(|name| name.bytes().all(is_name_byte))
+        if actions.len() > MAX_ACTIONS || !actions.iter().all(|name| name.bytes().all(is_name_byte))
         {
-            let detail = format!("action takes up to {MOST_ACTIONS} names like sharing.changed");
+            let detail = format!("action takes up to {MAX_ACTIONS} names like sharing.changed");
             return Err(Error::invalid(detail));
         }
         if self.after.is_some_and(|position| position < 0) {

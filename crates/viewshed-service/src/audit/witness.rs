@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 use viewshed_core::Id;
 
 use super::Checkpoint;
@@ -71,16 +72,19 @@ impl Witness {
     async fn keep(&self, kept: Kept) -> Result<()> {
         let folder = self.0.clone();
         let writing = tokio::task::spawn_blocking(move || {
-            let draft = folder.join(format!("{:x}.draft", rand::random::<u64>()));
-            let write = || {
+            let write = || -> io::Result<()> {
                 std::fs::create_dir_all(&folder)?;
-                let mut file = std::fs::File::create(&draft)?;
-                file.write_all((serde_json::to_string(&kept)? + "\n").as_bytes())?;
-                file.sync_all()?;
-                std::fs::rename(&draft, &kept.file)
+                let mut draft = NamedTempFile::new_in(&folder)?;
+                draft.write_all(
+                    (serde_json::to_string(&kept)?
+                        + "
+")
+                    .as_bytes(),
+                )?;
+                draft.as_file().sync_all()?;
+                Ok(draft.persist(&kept.file).map(drop)?)
             };
-            let written = write().inspect_err(|_| drop(std::fs::remove_file(&draft)));
-            written.with_context(|| format!("cannot write {}", kept.file.display()))
+            write().with_context(|| format!("cannot write {}", kept.file.display()))
         });
         Ok(writing.await??)
     }

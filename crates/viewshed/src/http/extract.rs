@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 use viewshed_service::{Error, Paging, parse_json};
 
-pub use super::body::read_body;
-use super::{ApiError, Result};
+use super::body::read_body;
+use super::problem::{ApiError, Result};
 
-pub const MOST_JSON_BYTES: usize = 4 << 20;
+pub const MAX_JSON_BYTES: usize = 4 << 20;
 
 /// A JSON body, in or out. The `Content-Type` of one that comes in is not looked at.
 pub struct Json<T>(pub T);
@@ -44,7 +44,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        Ok(Self(parse_json(&read_body(request.into_body(), MOST_JSON_BYTES).await?)?))
+        Ok(Self(parse_json(&read_body(request.into_body(), MAX_JSON_BYTES).await?)?))
     }
 }
 
