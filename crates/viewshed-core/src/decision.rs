@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::{RuleId, Timestamp};
 
@@ -35,13 +36,13 @@ pub(crate) fn decide<'a>(
 ) -> Step {
     let Some(person) = person.filter(|person| person.active) else { return Step::Inactive };
     let Some(resource) = resource() else { return Step::Missing };
-    if resource.denies().iter().any(|rule| person.matches(rule)) {
+    if resource.denies().iter().any(|&target| person.matches(target)) {
         Step::Deny
-    } else if resource.org_wide {
+    } else if resource.org_wide() {
         Step::OrgWide
     } else if resource.owner == Some(person.me) {
         Step::Owner
-    } else if resource.allows().iter().any(|rule| person.matches(rule)) {
+    } else if resource.allows().iter().any(|&target| person.matches(target)) {
         Step::Allow
     } else {
         Step::NoMatch
@@ -67,42 +68,76 @@ pub(crate) struct Viewer {
     pub me: Principal,
     pub active: bool,
     /// Sorted: the person, their department and groups, and deleted ones that they were in.
-    pub principals: Box<[Principal]>,
+    pub principals: SmallVec<[Principal; 6]>,
 }
 
 impl Viewer {
     #[inline]
-    pub fn matches(&self, rule: &PolicyRule) -> bool {
-        self.principals.binary_search(&rule.target).is_ok()
+    pub fn matches(&self, target: Principal) -> bool {
+        self.principals.binary_search(&target).is_ok()
     }
 }
 
-/// A resource, as the decision sees it.
+/// A resource, as the decision sees it. All that a check reads comes before `details`.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Policy {
-    /// The denies, then the allows.
-    pub rules: Box<[PolicyRule]>,
+    /// Whom the denies name, then whom the allows do.
+    targets: SmallVec<[Principal; 6]>,
     pub owner: Option<Principal>,
-    pub deny_count: u32,
-    pub org_wide: bool,
+    /// The number of denies, above one bit for org-wide.
+    shape: u32,
+    /// One for each of `targets`.
+    details: Box<[RuleDetails]>,
 }
 
-impl Policy {
-    #[inline]
-    pub fn denies(&self) -> &[PolicyRule] {
-        &self.rules[..self.deny_count as usize]
-    }
-
-    #[inline]
-    pub fn allows(&self) -> &[PolicyRule] {
-        &self.rules[self.deny_count as usize..]
-    }
-}
-
-pub(crate) struct PolicyRule {
-    pub target: Principal,
+pub(crate) struct RuleDetails {
     pub pushed: bool,
     pub id: RuleId,
     pub created_at: Timestamp,
     pub created_by: Option<Principal>,
+}
+
+pub(crate) type PolicyRule<'a> = (Principal, &'a RuleDetails);
+
+impl Policy {
+    pub fn new(
+        owner: Option<Principal>,
+        org_wide: bool,
+        denies: Vec<(Principal, RuleDetails)>,
+        allows: Vec<(Principal, RuleDetails)>,
+    ) -> Self {
+        let shape = (denies.len() as u32) << 1 | u32::from(org_wide);
+        let targets = denies.iter().chain(&allows).map(|&(target, _)| target).collect();
+        let details = denies.into_iter().chain(allows).map(|(_, details)| details).collect();
+        Self { targets, owner, shape, details }
+    }
+
+    #[inline]
+    pub fn org_wide(&self) -> bool {
+        self.shape & 1 == 1
+    }
+
+    #[inline]
+    pub fn denies(&self) -> &[Principal] {
+        &self.targets[..self.deny_count()]
+    }
+
+    #[inline]
+    pub fn allows(&self) -> &[Principal] {
+        &self.targets[self.deny_count()..]
+    }
+
+    pub fn deny_rules(&self) -> impl Iterator<Item = PolicyRule<'_>> {
+        self.denies().iter().copied().zip(&self.details)
+    }
+
+    pub fn allow_rules(&self) -> impl Iterator<Item = PolicyRule<'_>> {
+        self.allows().iter().copied().zip(&self.details[self.deny_count()..])
+    }
+
+    #[inline]
+    fn deny_count(&self) -> usize {
+        self.shape as usize >> 1
+    }
 }

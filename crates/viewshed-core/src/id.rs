@@ -44,8 +44,18 @@ impl TryFrom<CompactString> for Id {
     type Error = Refusal;
 
     fn try_from(text: CompactString) -> Result<Self, Refusal> {
-        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.:@-".contains(&byte);
-        if (1..=limits::ID).contains(&text.len()) && text.bytes().all(allowed) {
+        // Written without a branch for each byte, which could not be predicted.
+        let allowed = |byte: u8| {
+            byte.is_ascii_alphanumeric()
+                | (byte == b'_')
+                | (byte == b'.')
+                | (byte == b':')
+                | (byte == b'@')
+                | (byte == b'-')
+        };
+        if (1..=limits::ID).contains(&text.len())
+            && text.bytes().fold(true, |ok, byte| ok & allowed(byte))
+        {
             return Ok(Self(text));
         }
         let shown: String = text.chars().take(40).collect();

@@ -13,13 +13,15 @@ use self::cedar::Cedar;
 use self::postgres::Postgres;
 use crate::Bench;
 use crate::database::Scratch;
-use crate::race::race;
-use crate::report::{Target, preparing};
+use crate::race::{Timings, race};
+use crate::report::{Target, preparing, time};
 use crate::workload::{Asker, Page, Preset, Workload};
 
 const CHECKS: usize = 880_000;
 /// Reading the clock takes time, and keeps the processor from overlapping one check with the next.
 const RUN: usize = 100;
+/// As much as a million resources' entries.
+const UNCACHED_BYTES: usize = 128 << 20;
 const PAGES: usize = 2_200;
 
 #[derive(clap::Args)]
@@ -47,6 +49,12 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
         }
     }
     bench.report.table(&format!("The index alone, {shape}"), &["Question", "Median", "p99"]);
+    let floor = uncached_read(rng)?;
+    bench.report.row(&[
+        "For scale: one read from uncached memory",
+        &time(floor.median()),
+        &time(floor.p99()),
+    ]);
     lists::measure(&bench.report, &workload, &index, rng)
 }
 
@@ -72,6 +80,14 @@ fn checks(bench: &Bench, workload: &Workload, index: &Index, rng: &mut StdRng) -
     bench.report.times("A check in a run of checks, beside Cedar", each, Target::Speedup(30.0))?;
     let medians = race(singly, [&mut decide, &mut authorise])?.map(|timings| timings.median());
     bench.report.times("A check timed singly, beside Cedar", medians, Target::Speedup(30.0))
+}
+
+/// One read from a table too large for the processor's cache: the least that a look-up can cost.
+fn uncached_read(rng: &mut StdRng) -> Result<Timings> {
+    let table = vec![1_u8; UNCACHED_BYTES];
+    let places: Vec<_> = (0..CHECKS / 2).map(|_| rng.random_range(..table.len())).collect();
+    let [timings] = race(&places, [&mut |&place| Ok(std::hint::black_box(&table)[place])])?;
+    Ok(timings)
 }
 
 fn pages(

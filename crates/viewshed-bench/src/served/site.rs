@@ -14,12 +14,13 @@ use viewshed_core::{Person, ResourceType};
 use super::node::{Admin, Caller, Database, Server, Store};
 use super::wrk::Load;
 use crate::Bench;
-use crate::race::timed;
+use crate::race::{median, timed};
 use crate::report::preparing;
 use crate::workload::{Asker, Page, Shape, Workload};
 
 const ORG: &str = "bench";
 const REQUESTS: usize = 100_000;
+const TIMED_STARTS: usize = 5;
 const CHECKED_OPENS: usize = 1_000;
 const CHECKED_LISTS: usize = 20;
 pub const LIST: &str = "/v1/resources?type=agent&limit=50";
@@ -78,7 +79,15 @@ impl<'a> Site<'a> {
         let sealing_peak_mib = first.peak_mib()?;
         drop(first);
         store.settle()?;
-        let (server, start_took) = timed(|| start(&store))?;
+        let mut starts = Vec::new();
+        let server = loop {
+            let (server, took) = timed(|| start(&store))?;
+            starts.push(took.as_secs_f64());
+            if starts.len() == TIMED_STARTS {
+                break server;
+            }
+        };
+        let start_took = Duration::from_secs_f64(median(starts));
         let setup = Setup { import_took, seal_took, sealing_peak_mib, start_took };
         Ok(Self { workload, server, admin, setup, key, _store: store })
     }

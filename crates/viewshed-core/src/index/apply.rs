@@ -1,12 +1,10 @@
 //! How changes reach the index.
 
-use std::hash::BuildHasher;
-
 use super::Index;
 use super::catalogue::{Entry, Handle};
-use super::principals::{Posting, Tie};
+use super::postings::{Posting, Tie};
 use super::words::Words;
-use crate::decision::{Policy, PolicyRule, Principal};
+use crate::decision::{Policy, Principal, RuleDetails};
 use crate::{Change, Id, Resource, Rule, Sharing, Target};
 
 /// Changes on their way in. The sort orders are brought up to date once, when it is dropped.
@@ -33,7 +31,8 @@ impl Index {
         let policy =
             compile(owner.as_ref(), sharing, |target| Some(self.principals.intern(target)));
         let (id, kind) = (id.clone(), *kind);
-        if self.resource(&id).is_some_and(|old| old.kind() != kind) {
+        let mut old = self.resource(&id).map(|old| old.handle);
+        if old.take_if(|old| old.kind() != kind).is_some() {
             self.delete_resource(&id);
         }
         let entry = Entry {
@@ -45,16 +44,13 @@ impl Index {
             edition: resource.edition,
             version: resource.version,
         };
-        let handle = if let Some(handle) = self.resource(&id).map(|old| old.handle) {
+        let handle = if let Some(handle) = old {
             self.unpost(handle);
             self.catalogues[kind as usize].replace(handle.slot(), entry);
             handle
         } else {
             let handle = Handle::new(kind, self.catalogues[kind as usize].insert(entry));
-            let hash = |handle: &Handle| {
-                self.hasher.hash_one(handle.entry_in(&self.catalogues).id.as_str())
-            };
-            self.handles.insert_unique(hash(&handle), handle, hash);
+            self.handles.insert(&id, handle);
             handle
         };
         for (principal, tie) in Tie::all_of(&handle.entry_in(&self.catalogues).policy) {
@@ -65,11 +61,7 @@ impl Index {
 
     fn delete_resource(&mut self, id: &str) {
         let Some(handle) = self.resource(id).map(|resource| resource.handle) else { return };
-        if let Ok(found) =
-            self.handles.find_entry(self.hasher.hash_one(id), |&other| other == handle)
-        {
-            found.remove();
-        }
+        self.handles.remove(id, handle);
         self.unpost(handle);
         self.choices.forget_resource(handle);
         self.catalogues[handle.kind() as usize].remove(handle.slot());
@@ -139,17 +131,15 @@ pub(super) fn compile(
 ) -> Policy {
     let owner = owner.and_then(|owner| number(Target::Person(owner.clone())));
     let mut compile_rule = |rule: &Rule| {
-        Some(PolicyRule {
-            target: number(rule.target.clone())?,
+        let details = RuleDetails {
             pushed: rule.pushed,
             id: rule.id,
             created_at: rule.created_at,
             created_by: rule.created_by.clone().and_then(|author| number(Target::Person(author))),
-        })
+        };
+        Some((number(rule.target.clone())?, details))
     };
-    let mut rules = Vec::with_capacity(sharing.deny.len() + sharing.allow.len());
-    rules.extend(sharing.deny.iter().filter_map(&mut compile_rule));
-    let deny_count = rules.len() as u32;
-    rules.extend(sharing.allow.iter().filter_map(&mut compile_rule));
-    Policy { rules: rules.into(), owner, deny_count, org_wide: sharing.org_wide }
+    let denies = sharing.deny.iter().filter_map(&mut compile_rule).collect();
+    let allows = sharing.allow.iter().filter_map(&mut compile_rule).collect();
+    Policy::new(owner, sharing.org_wide, denies, allows)
 }

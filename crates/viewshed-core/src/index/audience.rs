@@ -59,13 +59,13 @@ impl Index {
         let policy = self.policy_of(resource);
         let active = &self.principals.active;
         let mut slots = active.clone();
-        if !policy.org_wide {
+        if !policy.org_wide() {
             slots.clear();
             slots.extend(policy.owner.map(Principal::slot));
-            slots.extend(policy.allows().iter().flat_map(|rule| self.matched_by(rule.target)));
+            slots.extend(policy.allows().iter().flat_map(|&target| self.matched_by(target)));
             slots.intersect_with(active);
         }
-        for slot in policy.denies().iter().flat_map(|rule| self.matched_by(rule.target)) {
+        for slot in policy.denies().iter().flat_map(|&target| self.matched_by(target)) {
             slots.remove(slot);
         }
         self.set_of(slots)

@@ -1,42 +1,49 @@
 //! The resources of one type, by slot.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
+use std::num::NonZeroU32;
 
 use fixedbitset::FixedBitSet;
 
 use super::Sort;
-use super::order::Order;
+use super::blocks::Blocks;
+use super::order::{Order, opening};
 use super::words::Words;
 use crate::decision::Policy;
 use crate::{Id, ResourceType, Timestamp};
 
 /// A resource's type and slot. It never reaches a cursor or an id.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Handle(u32);
+pub(super) struct Handle(NonZeroU32);
 
 impl Handle {
-    pub const FIRST: Self = Self(0);
+    pub const FIRST: Self = Self(NonZeroU32::MIN);
 
     pub fn new(kind: ResourceType, slot: usize) -> Self {
-        Self((slot as u32) << 3 | kind as u32)
+        Self(NonZeroU32::MIN.saturating_add((slot as u32) << 3 | kind as u32))
     }
 
     pub fn kind(self) -> ResourceType {
-        ResourceType::ALL[self.0 as usize & 7]
+        ResourceType::ALL[self.number() & 7]
     }
 
     pub fn slot(self) -> usize {
-        self.0 as usize >> 3
+        self.number() >> 3
     }
 
     #[inline]
     pub fn entry_in(self, catalogues: &[Catalogue; 6]) -> &Entry {
-        &catalogues[self.0 as usize & 7].entries[self.slot()]
+        &catalogues[self.number() & 7].entries[self.slot()]
+    }
+
+    #[inline]
+    fn number(self) -> usize {
+        self.0.get() as usize - 1
     }
 }
 
-/// What a check reads, the id and the policy, lies together.
-#[repr(C)]
+/// What a check reads, the id and the policy, lies in the first cache line.
+#[repr(C, align(64))]
 pub(super) struct Entry {
     pub id: Id,
     pub policy: Policy,
@@ -47,9 +54,11 @@ pub(super) struct Entry {
     pub version: u32,
 }
 
+const _: () = assert!(size_of::<Entry>() <= 128);
+
 #[derive(Default)]
 pub(super) struct Catalogue {
-    pub entries: Vec<Entry>,
+    pub entries: Blocks<Entry>,
     /// The [`signature`] of each folded name.
     pub signatures: Vec<u64>,
     pub live: FixedBitSet,
@@ -70,16 +79,16 @@ pub(super) fn signature(folded: &str) -> u64 {
 
 impl Catalogue {
     pub fn insert(&mut self, entry: Entry) -> usize {
-        let org_wide = entry.policy.org_wide;
+        let org_wide = entry.policy.org_wide();
         let slot = if let Some(slot) = self.vacant.pop() {
             self.entries[slot] = entry;
             slot
         } else {
-            self.entries.push(entry);
+            let slot = self.entries.push(entry);
             self.signatures.push(0);
-            self.live.grow(self.entries.len());
-            self.org_wide.grow(self.entries.len());
-            self.entries.len() - 1
+            self.live.grow(slot + 1);
+            self.org_wide.grow(slot + 1);
+            slot
         };
         self.live.insert(slot);
         self.set_org_wide(slot, org_wide);
@@ -89,7 +98,7 @@ impl Catalogue {
     }
 
     pub fn replace(&mut self, slot: usize, entry: Entry) {
-        self.set_org_wide(slot, entry.policy.org_wide);
+        self.set_org_wide(slot, entry.policy.org_wide());
         let old = std::mem::replace(&mut self.entries[slot], entry);
         if old.created_at != self.entries[slot].created_at {
             self.by_newest.mark_moved(slot);
@@ -113,8 +122,10 @@ impl Catalogue {
         let (mut by_newest, mut by_name) =
             (std::mem::take(&mut self.by_newest), std::mem::take(&mut self.by_name));
         let live = |slot| self.live.contains(slot);
-        by_newest.settle(live, |a, b| self.compare(Sort::Newest, a, self, b));
-        by_name.settle(live, |a, b| self.compare(Sort::Name, a, self, b));
+        let age = |slot: usize| Reverse(self.entries[slot].created_at);
+        by_newest.settle(live, age, |a, b| self.compare(Sort::Newest, a, self, b));
+        let name = |slot: usize| opening(self.entries[slot].words.folded_name());
+        by_name.settle(live, name, |a, b| self.compare(Sort::Name, a, self, b));
         (self.by_newest, self.by_name) = (by_newest, by_name);
     }
 

@@ -43,11 +43,12 @@ impl Index {
         let viewer = self.principals.viewer(person);
         let step = decide(viewer, || Some(&policy));
         let considered = match step {
-            Step::Deny => policy.denies(),
-            Step::Allow => policy.allows(),
-            _ => &[],
+            Step::Deny => policy.deny_rules().collect(),
+            Step::Allow => policy.allow_rules().collect(),
+            _ => Vec::new(),
         };
-        let matching = considered.iter().filter(|rule| viewer.is_some_and(|v| v.matches(rule)));
+        let matching =
+            considered.into_iter().filter(|&(target, _)| viewer.is_some_and(|v| v.matches(target)));
         Explanation { step, rules: matching.map(|rule| self.rule_record(rule)).collect() }
     }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::catalogue::{Catalogue, Handle, signature};
 use super::merge::Merge;
-use super::principals::Tie;
+use super::postings::Tie;
 use super::{Index, ResourceRef};
 use crate::decision::Viewer;
 use crate::{Id, ResourceType, Target, Timestamp, fold};

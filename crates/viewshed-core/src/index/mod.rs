@@ -2,26 +2,27 @@
 
 mod apply;
 mod audience;
+mod blocks;
 mod catalogue;
 mod check;
 mod credentials;
 mod directory;
+mod handles;
 mod listing;
 mod merge;
 mod order;
+mod postings;
 mod principals;
 mod resource_ref;
 mod shelf;
 mod words;
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
 pub use apply::Batch;
 pub use audience::{Listed, NameKey, PrincipalSet};
 use catalogue::{Catalogue, Entry, Handle};
 pub use check::Explanation;
-use hashbrown::HashTable;
 pub use listing::{ResourceSet, Sort, SortKey};
 pub use resource_ref::ResourceRef;
 
@@ -33,8 +34,7 @@ pub struct Index {
     principals: principals::Principals,
     /// One per resource type: dense numbering within a type is what keeps the bitsets small.
     catalogues: [Catalogue; 6],
-    handles: HashTable<Handle>,
-    hasher: foldhash::fast::RandomState,
+    handles: handles::Handles,
     roles: BTreeMap<Id, Role>,
     /// What each group with roles gives its members. Few groups have any.
     group_capabilities: BTreeMap<Principal, Capabilities>,
@@ -47,8 +47,7 @@ impl Default for Index {
         Self {
             principals: Default::default(),
             catalogues: Default::default(),
-            handles: HashTable::new(),
-            hasher: Default::default(),
+            handles: Default::default(),
             roles: Role::built_in().into_iter().map(|role| (role.id.clone(), role)).collect(),
             group_capabilities: BTreeMap::new(),
             choices: Default::default(),
@@ -61,9 +60,8 @@ impl Index {
     /// A resource, with no access check.
     #[inline]
     pub fn resource(&self, id: &str) -> Option<ResourceRef<'_>> {
-        let hash = self.hasher.hash_one(id);
-        let handle = self.handles.find(hash, |&handle| self.entry(handle).id.as_str() == id)?;
-        Some(self.resource_at(*handle))
+        let handle = self.handles.find(id, |handle| self.entry(handle).id.as_str() == id)?;
+        Some(self.resource_at(handle))
     }
 
     #[inline]

@@ -16,15 +16,22 @@ pub(super) struct Order {
     slots_seen: usize,
 }
 
+/// The first bytes of a text, as a number that sorts as they do.
+pub(super) fn opening(text: &str) -> u128 {
+    u128::from_be_bytes(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)))
+}
+
 impl Order {
     pub fn mark_moved(&mut self, slot: usize) {
         self.moved.push(slot as u32);
     }
 
-    /// Puts the moved slots that are still `live` in their places, in one pass.
-    pub fn settle(
+    /// Puts the moved slots that are still `live` in their places, in one pass. `rough` is
+    /// a key that never contradicts `compare`, and spares most comparisons a trip to memory.
+    pub fn settle<K: Ord>(
         &mut self,
         live: impl Fn(usize) -> bool,
+        rough: impl Fn(usize) -> K,
         compare: impl Fn(usize, usize) -> Ordering,
     ) {
         if self.moved.is_empty() {
@@ -32,8 +39,9 @@ impl Order {
         }
         let moved: FixedBitSet =
             std::mem::take(&mut self.moved).iter().map(|&s| s as usize).collect();
-        let mut arriving: Vec<u32> = moved.ones().filter(|&s| live(s)).map(|s| s as u32).collect();
-        arriving.sort_unstable_by(|&a, &b| compare(a as usize, b as usize));
+        let mut arriving: Vec<_> =
+            moved.ones().filter(|&s| live(s)).map(|s| (rough(s), s)).collect();
+        arriving.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| compare(a.1, b.1)));
         if moved.minimum().is_some_and(|slot| slot < self.slots_seen) {
             self.sorted.retain(|&slot| !moved.contains(slot as usize));
         }
@@ -42,11 +50,11 @@ impl Order {
         // From the back, so that each slot that stays is shifted at most once.
         let mut unmerged = self.sorted.len();
         self.sorted.resize(unmerged + arriving.len(), 0);
-        for (earlier, &slot) in arriving.iter().enumerate().rev() {
+        for (earlier, &(_, slot)) in arriving.iter().enumerate().rev() {
             let place = self.sorted[..unmerged]
-                .partition_point(|&other| compare(other as usize, slot as usize).is_lt());
+                .partition_point(|&other| compare(other as usize, slot).is_lt());
             self.sorted.copy_within(place..unmerged, place + earlier + 1);
-            self.sorted[place + earlier] = slot;
+            self.sorted[place + earlier] = slot as u32;
             unmerged = place;
         }
     }

@@ -1,87 +1,15 @@
-//! People, groups and departments, by slot, and the resources that name each.
+//! People, groups and departments, by slot.
 
 use compact_str::CompactString;
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
-use super::order::Order;
-use crate::decision::{Policy, Principal, Viewer};
+use super::blocks::Blocks;
+use super::order::{Order, opening};
+use super::postings::Postings;
+use crate::decision::{Principal, Viewer};
 use crate::{Id, Person, Target, Unit, UnitKind, fold};
-
-/// How a resource names a principal.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tie {
-    Owner,
-    Allow,
-    Pushed,
-    Deny,
-}
-
-impl Tie {
-    /// Everyone that `policy` names, and how.
-    pub fn all_of(policy: &Policy) -> impl Iterator<Item = (Principal, Self)> {
-        let allow = |pushed| if pushed { Self::Pushed } else { Self::Allow };
-        let owner = policy.owner.map(|owner| (owner, Self::Owner));
-        let allows = policy.allows().iter().map(move |rule| (rule.target, allow(rule.pushed)));
-        let denies = policy.denies().iter().map(|rule| (rule.target, Self::Deny));
-        owner.into_iter().chain(allows).chain(denies)
-    }
-}
-
-/// A resource's slot and its [`Tie`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Posting(u32);
-
-impl Posting {
-    pub fn new(slot: usize, tie: Tie) -> Self {
-        Self((slot as u32) << 2 | tie as u32)
-    }
-
-    pub fn slot(self) -> usize {
-        self.0 as usize >> 2
-    }
-
-    pub fn is(self, tie: Tie) -> bool {
-        self.0 & 3 == tie as u32
-    }
-}
-
-/// The resources of one type that name one principal: those that grant, then the denies.
-#[derive(Default)]
-pub(super) struct Postings {
-    postings: Vec<Posting>,
-    grant_count: usize,
-}
-
-impl Postings {
-    pub fn all(&self) -> &[Posting] {
-        &self.postings
-    }
-
-    pub fn grants(&self) -> &[Posting] {
-        &self.postings[..self.grant_count]
-    }
-
-    pub fn denies(&self) -> &[Posting] {
-        &self.postings[self.grant_count..]
-    }
-
-    pub fn insert(&mut self, posting: Posting) {
-        self.postings.push(posting);
-        if !posting.is(Tie::Deny) {
-            let last = self.postings.len() - 1;
-            self.postings.swap(self.grant_count, last);
-            self.grant_count += 1;
-        }
-    }
-
-    pub fn remove(&mut self, posting: Posting) {
-        if let Some(place) = self.postings.iter().rposition(|&other| other == posting) {
-            self.postings.remove(place);
-            self.grant_count -= usize::from(place < self.grant_count);
-        }
-    }
-}
 
 pub(super) enum Record {
     /// Named by something, but not loaded yet. Its rules are in force all the same.
@@ -101,14 +29,14 @@ pub(super) struct Details {
 #[derive(Default)]
 pub(super) struct Principals {
     pub details: Vec<Details>,
-    pub postings: Vec<[Postings; 6]>,
+    pub postings: Blocks<[Postings; 6]>,
     pub active: FixedBitSet,
     /// The people who are not removed.
     pub people: FixedBitSet,
     /// The departments and the groups that are not deleted, by [`UnitKind`].
     pub units: [FixedBitSet; 2],
     pub by_name: Order,
-    pub by_email: HashMap<String, Vec<Principal>>,
+    pub by_email: HashMap<String, SmallVec<[Principal; 4]>>,
     /// Held in the table itself, so that finding a person costs one trip to memory.
     viewers: HashMap<Id, Viewer>,
     unit_slots: HashMap<Target, Principal>,
@@ -155,7 +83,8 @@ impl Principals {
         }
         let me = Principal::at(self.details.len());
         if let Target::Person(id) = &target {
-            self.viewers.insert(id.clone(), Viewer { me, active: false, principals: Box::new([]) });
+            self.viewers
+                .insert(id.clone(), Viewer { me, active: false, principals: SmallVec::new() });
         } else {
             self.unit_slots.insert(target.clone(), me);
         }
@@ -203,7 +132,8 @@ impl Principals {
 
     pub fn settle(&mut self) {
         let mut by_name = std::mem::take(&mut self.by_name);
-        by_name.settle(|_| true, |a, b| self.name_key(a).cmp(&self.name_key(b)));
+        let name = |slot| opening(self.name_key(slot).0);
+        by_name.settle(|_| true, name, |a, b| self.name_key(a).cmp(&self.name_key(b)));
         self.by_name = by_name;
     }
 
@@ -223,7 +153,7 @@ impl Principals {
         if let Some(old) = self.person(me).map(|old| old.email.to_lowercase())
             && let Some(mut holders) = self.by_email.remove(&old)
         {
-            holders.retain(|&holder| holder != me);
+            holders.retain(|&mut holder| holder != me);
             if !holders.is_empty() {
                 self.by_email.insert(old, holders);
             }

@@ -45,7 +45,7 @@ impl<'a> ResourceRef<'a> {
     }
 
     pub fn level(self) -> Level {
-        Level::of(self.entry.policy.org_wide, !self.entry.policy.allows().is_empty())
+        Level::of(self.entry.policy.org_wide(), !self.entry.policy.allows().is_empty())
     }
 
     /// Its place in a list, to go on from.
@@ -60,8 +60,7 @@ impl<'a> ResourceRef<'a> {
     /// The whole record, rules included.
     pub fn to_record(self) -> Resource {
         let Self { index, entry, .. } = self;
-        let records =
-            |rules: &[PolicyRule]| rules.iter().map(|rule| index.rule_record(rule)).collect();
+        let record = |rule| index.rule_record(rule);
         Resource {
             id: entry.id.clone(),
             kind: self.kind(),
@@ -73,19 +72,19 @@ impl<'a> ResourceRef<'a> {
             edition: entry.edition,
             version: entry.version,
             sharing: Sharing {
-                org_wide: entry.policy.org_wide,
-                allow: records(entry.policy.allows()),
-                deny: records(entry.policy.denies()),
+                org_wide: entry.policy.org_wide(),
+                allow: entry.policy.allow_rules().map(record).collect(),
+                deny: entry.policy.deny_rules().map(record).collect(),
             },
         }
     }
 }
 
 impl Index {
-    pub(super) fn rule_record(&self, rule: &PolicyRule) -> Rule {
+    pub(super) fn rule_record(&self, (target, rule): PolicyRule) -> Rule {
         Rule {
             id: rule.id,
-            target: self.principals.target(rule.target).clone(),
+            target: self.principals.target(target).clone(),
             pushed: rule.pushed,
             created_at: rule.created_at,
             created_by: rule.created_by.map(|author| self.principals.target(author).id().clone()),

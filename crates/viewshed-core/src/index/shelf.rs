@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::catalogue::Handle;
 use super::listing::Part;
-use super::principals::Tie;
+use super::postings::Tie;
 use super::{Index, ResourceRef, ResourceSet};
 use crate::decision::{Principal, Viewer, decide};
 use crate::{Choice, Id, LibraryState, ResourceType};
@@ -84,8 +84,8 @@ impl Index {
         if !resource.kind().is_shelvable() || !decide(Some(viewer), || Some(policy)).is_visible() {
             return None;
         }
-        let pushed = policy.org_wide
-            || policy.allows().iter().any(|rule| rule.pushed && viewer.matches(rule));
+        let pushed = policy.org_wide()
+            || policy.allow_rules().any(|(target, rule)| viewer.matches(target) && rule.pushed);
         Some(LibraryState::of(resource.kind(), policy.owner == Some(viewer.me), choice, pushed))
     }
 

@@ -102,12 +102,6 @@ pub async fn rotate(caller: &Caller, id: &str, rotation: Rotation) -> Result<Age
     })
 }
 
-/// Whether credentials have been made since the agent got its address.
-pub fn has_credentials(caller: &Caller, id: &str) -> Result<bool> {
-    let proof = caller.authorize_a::<Write>(ResourceType::Agent, id)?;
-    Ok(caller.index().credentials_of_agent(proof.id()).next().is_some())
-}
-
 fn tokens(proof: &Locked<Write>) -> Vec<Credential> {
     proof.writer.index().credentials_of_agent(proof.id()).cloned().collect()
 }

@@ -1,16 +1,17 @@
 //! One running Viewshed: its store, its organisations in memory, and its background work.
 
 mod barrier;
+mod config;
+mod load;
 mod master_key;
 mod org;
 mod upkeep;
 
-use std::num::NonZeroU32;
 use std::ops::Deref;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
+pub use config::Config;
 use foldhash::HashMap;
 pub(crate) use master_key::MasterKey;
 pub(crate) use org::Org;
@@ -21,29 +22,10 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
 use viewshed_core::Id;
-use viewshed_egress::Egress;
-use viewshed_store::{Db, Location, Store, organisations};
+use viewshed_store::{Db, Store, organisations};
 
 use crate::access::Rates;
-use crate::{Error, Result, agents, audit, credentials, knowledge, sso};
-
-#[derive(Clone)]
-pub struct Config {
-    /// Holds the SQLite store, the master key and the search index.
-    pub data: PathBuf,
-    /// PostgreSQL instead of SQLite.
-    pub database_url: Option<String>,
-    /// 64 hex digits, instead of the file in `data`.
-    pub master_key: Option<String>,
-    /// Where people reach the server. Commands take the one that it last served at.
-    pub public_url: Option<Url>,
-    pub egress: Egress,
-    /// Requests a second for each person and each agent; none for no limit.
-    pub rate_limit: Option<NonZeroU32>,
-    /// The same for each service key.
-    pub key_rate_limit: Option<NonZeroU32>,
-    pub knowledge: knowledge::Settings,
-}
+use crate::{Result, agents, audit, credentials, knowledge, sso};
 
 /// Told how far long work has come: what is being done, how much of it, and out of how much.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
@@ -77,28 +59,6 @@ impl Deref for Service {
 
     fn deref(&self) -> &Node {
         &self.0
-    }
-}
-
-impl Config {
-    pub(crate) async fn open_store(&self) -> Result<Store> {
-        let mut folder = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        let made = folder.recursive(true).create(&self.data);
-        made.with_context(|| format!("cannot make the data folder {}", self.data.display()))?;
-        let location = match &self.database_url {
-            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
-                Location::Postgres(url.clone())
-            }
-            Some(_) => {
-                return Err(Error::invalid(
-                    "the database URL must start with postgres://; leave it out for SQLite",
-                ));
-            }
-            None => Location::Sqlite(self.data.join("viewshed.db")),
-        };
-        Ok(Store::open(&location).await?)
     }
 }
 

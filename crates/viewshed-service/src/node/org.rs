@@ -8,8 +8,9 @@ use tokio::sync::Mutex;
 use viewshed_core::{Change, Id, Index};
 use viewshed_store::log::{self, Head};
 use viewshed_store::organisations::{self, Organisation};
-use viewshed_store::{Store, Transaction, records};
+use viewshed_store::{Store, Transaction};
 
+use super::load::load;
 use crate::{Error, Result};
 
 /// Enough for the commits that can land while one request waits at the barrier.
@@ -125,12 +126,7 @@ impl Org {
             heads.into_iter().for_each(|head| state.arrive_at(head));
             return Ok(());
         }
-        let mut index = Index::default();
-        let mut batch = index.batch();
-        let head = records::load(&snapshot, &self.id, &mut |change| batch.apply(change)).await?;
-        drop(batch);
-        metrics::counter!("viewshed_index_loads_total").increment(1);
-
+        let (index, head) = load(&snapshot, &self.id).await?;
         let mut state = self.state.write();
         let outdated = std::mem::replace(&mut state.index, index);
         state.heads.clear();

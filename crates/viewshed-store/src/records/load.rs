@@ -1,8 +1,10 @@
+use serde::Deserialize;
 use viewshed_core::{
     Change, Credential, Id, Person, Resource, ResourceType, Role, Rule, Sharing, Target, Timestamp,
     Unit,
 };
 
+use super::scan;
 use crate::log::Head;
 use crate::{Json, Result, Transaction, Word, sql};
 
@@ -26,11 +28,8 @@ pub async fn load(
             take(Change::Unit(Unit { kind, id, name, roles, source, deleted }));
         })
         .await?;
-    of_org("SELECT * FROM people WHERE org = $1")
-        .each(snapshot, |row: PersonRow| take(Change::Person(row.into())))
-        .await?;
-    of_org("SELECT * FROM resources WHERE org = $1")
-        .each(snapshot, |row: ResourceRow| take(Change::Resource(row.into())))
+    scan::each::<Person, PersonRow>(snapshot, org, |row| take(Change::Person(row.into()))).await?;
+    scan::each::<Resource, ResourceRow>(snapshot, org, |row| take(Change::Resource(row.into())))
         .await?;
     of_org(
         "SELECT id, digest, name, opens, created_at, expires_at FROM credentials WHERE org = $1",
@@ -47,7 +46,7 @@ pub async fn load(
     Ok(head)
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(sqlx::FromRow, Deserialize)]
 struct PersonRow {
     id: Id,
     name: String,
@@ -58,10 +57,15 @@ struct PersonRow {
     group_ids: Json<Vec<Id>>,
     roles: Json<Vec<Id>>,
     former: Json<Vec<Target>>,
+    #[serde(deserialize_with = "scan::flag")]
     suspended: bool,
+    #[serde(deserialize_with = "scan::flag")]
     disabled: bool,
+    #[serde(deserialize_with = "scan::flag")]
     removed: bool,
+    #[serde(deserialize_with = "scan::flag")]
     first_admin: bool,
+    #[serde(deserialize_with = "scan::optional_time")]
     claims_expire_at: Option<Timestamp>,
 }
 
@@ -86,19 +90,22 @@ impl From<PersonRow> for Person {
     }
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(sqlx::FromRow, Deserialize)]
 struct ResourceRow {
     id: Id,
     kind: Word<ResourceType>,
     name: String,
     description: String,
     owner: Option<Id>,
+    #[serde(deserialize_with = "scan::time")]
     created_at: Timestamp,
+    #[serde(deserialize_with = "scan::time")]
     updated_at: Timestamp,
     #[sqlx(try_from = "i64")]
     edition: u32,
     #[sqlx(try_from = "i64")]
     version: u32,
+    #[serde(deserialize_with = "scan::flag")]
     org_wide: bool,
     allow_rules: Json<Vec<Rule>>,
     deny_rules: Json<Vec<Rule>>,

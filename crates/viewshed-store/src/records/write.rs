@@ -3,7 +3,7 @@ use viewshed_core::{Change, Credential, Id, Person, Resource, Role, Unit};
 use crate::{Json, Result, Transaction, Value, Word, bulk, sql};
 
 /// A record's table. Every table also has the column `org`, which comes first.
-trait Table {
+pub(super) trait Table {
     const NAME: &str;
     const KEY: &[&str] = &["org", "id"];
     const COLUMNS: &[&str];
