@@ -66,6 +66,10 @@ export async function checkScreen(page) {
   assert.deepEqual((await page.content()).match(/⟦.*?⟧|\{\$[\w-]+\}/g), null, where);
   const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
   assert.ok(overflow <= 0, `${where} scrolls sideways by ${overflow}px`);
+  // axe would take a control that is scrolled half under the top bar for a small one.
+  const scrolled = await page.evaluate(() => scrollY);
+  const scroll = (top) => page.evaluate((top) => scrollTo({ top, behavior: "instant" }), top);
+  await scroll(0);
   // Legacy mode runs axe in the page itself. An artifact's frame is its author's, and runs no script.
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()
@@ -75,6 +79,7 @@ export async function checkScreen(page) {
       rules: { "target-size": { enabled: true } },
     })
     .analyze();
+  await scroll(scrolled);
   const found = violations.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
   );
