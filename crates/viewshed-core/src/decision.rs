@@ -27,8 +27,8 @@ impl Step {
     }
 }
 
-/// The first step that answers ends it. `resource` is lazy, so that nothing of it is touched for
-/// an inactive person.
+/// The first step that answers ends it. `resource` is lazy, so that finding it can overlap
+/// finding the person.
 #[inline]
 pub(crate) fn decide<'a>(
     person: Option<&Viewer>,

@@ -73,10 +73,10 @@ fn resource_lists(
     row(
         report,
         &format!("Page {} of agents, by cursor", deep / PAGE + 1),
-        &people.iter().map(|&person| (person, cursor(person))).collect_vec(),
+        &people.iter().filter_map(|&person| Some((person, cursor(person)?))).collect_vec(),
         |(person, cursor)| {
             let set = index.visible(&person.id, AGENTS);
-            Page::new(set.total(), set.sorted(Sort::Newest, cursor.as_ref()).map(|it| it.id()))
+            Page::new(set.total(), set.sorted(Sort::Newest, Some(cursor)).map(|it| it.id()))
         },
         |(person, _)| Page::of(seen(person, AGENTS), deep),
     )?;

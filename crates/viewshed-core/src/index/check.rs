@@ -16,13 +16,15 @@ impl Index {
     /// Whether `person` can see `resource`, as the step that says so. An unknown person is
     /// inactive.
     pub fn decide(&self, person: &str, resource: &str) -> Step {
-        decide(self.principals.viewer(person), || Some(&self.resource(resource)?.entry.policy))
+        let resource = self.seek(resource);
+        decide(self.principals.viewer(person), || Some(&resource()?.entry.policy))
     }
 
     /// What `person` may do with `resource`.
     pub fn access(&self, person: &str, resource: &str) -> Access {
+        let resource = self.seek(resource);
         let found = self.principals.viewer(person).filter(|viewer| viewer.active);
-        match found.and_then(|viewer| Some((viewer, self.resource(resource)?))) {
+        match found.and_then(|viewer| Some((viewer, resource()?))) {
             Some((viewer, resource)) => access(viewer, self.capabilities_of(viewer), resource),
             None => Access::default(),
         }

@@ -28,12 +28,26 @@ impl Default for Handles {
 }
 
 impl Handles {
-    /// The handle under `id`. Ids can share a hash, so `has_id` has the last word.
+    /// Starts the read from memory, which goes on while the caller does other work. The closure
+    /// gives the handle under `id`. Ids can share a hash, so `has_id` has the last word.
     #[inline]
-    pub fn find(&self, id: &str, has_id: impl Fn(Handle) -> bool) -> Option<Handle> {
+    pub fn seek(
+        &self,
+        id: &str,
+        has_id: impl Fn(Handle) -> bool,
+    ) -> impl FnOnce() -> Option<Handle> {
         let hash = self.hash(id);
-        let mut candidates = self.run_from(hash as usize).map(|(_, place)| place);
-        candidates.find(|place| place.hash == hash && has_id(place.handle)).map(|it| it.handle)
+        let mut at = self.wrap(hash as usize);
+        // Keeps the compiler from putting the read off until it is needed.
+        let first = std::hint::black_box(self.places[at]);
+        move || {
+            let mut place = first?;
+            while place.hash != hash || !has_id(place.handle) {
+                at = self.wrap(at + 1);
+                place = self.places[at]?;
+            }
+            Some(place.handle)
+        }
     }
 
     /// `id` must not be there yet.
@@ -68,7 +82,6 @@ impl Handles {
     }
 
     /// The taken places from `start` up to the next free one, with their positions.
-    #[inline]
     fn run_from(&self, start: usize) -> impl Iterator<Item = (usize, Place)> {
         (self.wrap(start)..).map(|at| self.wrap(at)).map_while(|at| Some((at, self.places[at]?)))
     }
@@ -108,7 +121,7 @@ mod tests {
                 present[changed] ^= true;
                 for (n, &present) in present.iter().enumerate() {
                     let (id, handle) = record(n);
-                    assert_eq!(handles.find(&id, |found| found == handle).is_some(), present);
+                    assert_eq!(handles.seek(&id, |found| found == handle)().is_some(), present);
                 }
             }
         }

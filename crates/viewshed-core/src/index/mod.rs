@@ -60,8 +60,14 @@ impl Index {
     /// A resource, with no access check.
     #[inline]
     pub fn resource(&self, id: &str) -> Option<ResourceRef<'_>> {
-        let handle = self.handles.find(id, |handle| self.entry(handle).id.as_str() == id)?;
-        Some(self.resource_at(handle))
+        self.seek(id)()
+    }
+
+    /// [`Index::resource`] in two halves, so that its wait for memory can overlap another.
+    #[inline]
+    fn seek<'a>(&'a self, id: &str) -> impl FnOnce() -> Option<ResourceRef<'a>> {
+        let handle = self.handles.seek(id, move |handle| self.entry(handle).id.as_str() == id);
+        move || Some(self.resource_at(handle()?))
     }
 
     #[inline]

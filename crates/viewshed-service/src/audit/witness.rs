@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use viewshed_core::Id;
 
 use super::Checkpoint;
@@ -74,7 +73,9 @@ impl Witness {
         let writing = tokio::task::spawn_blocking(move || {
             let write = || -> io::Result<()> {
                 std::fs::create_dir_all(&folder)?;
-                let mut draft = NamedTempFile::new_in(&folder)?;
+                // With the usual mode, so that the server can read what a command run as root wrote.
+                let create = |path: &Path| std::fs::File::create_new(path);
+                let mut draft = tempfile::Builder::new().make_in(&folder, create)?;
                 draft.write_all(
                     (serde_json::to_string(&kept)?
                         + "
