@@ -20,7 +20,7 @@ pub fn row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     written.ok().and_then(|()| String::from_utf8(line.into_inner().ok()?).ok()).unwrap_or_default()
 }
 
-fn inert(cell: &str) -> String {
+pub(crate) fn inert(cell: &str) -> String {
     let is_live = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(FORMULA_SIGNS);
     if is_live { format!("'{cell}") } else { cell.into() }
 }

@@ -76,12 +76,7 @@ impl Witness {
                 // With the usual mode, so that the server can read what a command run as root wrote.
                 let create = |path: &Path| std::fs::File::create_new(path);
                 let mut draft = tempfile::Builder::new().make_in(&folder, create)?;
-                draft.write_all(
-                    (serde_json::to_string(&kept)?
-                        + "
-")
-                    .as_bytes(),
-                )?;
+                draft.write_all((serde_json::to_string(&kept)? + "\n").as_bytes())?;
                 draft.as_file().sync_all()?;
                 Ok(draft.persist(&kept.file).map(drop)?)
             };

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use viewshed_core::{Person, Refusal, check_line, limits};
 
-use crate::csv_export;
+use crate::csv_export::inert;
 
 /// As much as a cell of Excel holds.
 const MAX_IN_GROUPS: usize = 32_767;
@@ -93,8 +93,7 @@ pub(super) fn tidy(cell: &str) -> String {
     let unquoted = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let cell = unquoted.filter(|inner| !inner.contains('"')).unwrap_or(cell);
     // An export puts an apostrophe before whatever could pass for a formula.
-    let unguarded =
-        cell.strip_prefix('\'').filter(|rest| csv_export::row([rest]) == csv_export::row([cell]));
+    let unguarded = cell.strip_prefix('\'').filter(|rest| inert(rest) == inert(cell));
     let words = unguarded.unwrap_or(cell).split(|c: char| c.is_whitespace() && c != '\n');
     words.filter(|word| !word.is_empty()).join(" ")
 }

@@ -77,7 +77,7 @@ async fn remove_source(
 async fn sync_source(
     Auth(caller): Auth,
     Path((kb, id)): Path<(String, String)>,
-) -> Result<Created<Source>> {
+) -> Result<(StatusCode, Json<Source>)> {
     Ok((StatusCode::ACCEPTED, Json(sharepoint::sync_now(&caller, &kb, &id).await?)))
 }
 
