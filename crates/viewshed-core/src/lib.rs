@@ -45,6 +45,7 @@ mod index;
 mod library;
 pub mod limits;
 mod model;
+mod preferences;
 mod refusal;
 mod sharing;
 mod text;

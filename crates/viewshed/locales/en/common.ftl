@@ -91,6 +91,7 @@ error-unknown_target = A person, group or department that you named no longer ex
 error-resource_unreachable = It has no owner, so nobody could see it. Share it with someone, or give it an owner first.
 error-own_resource = What you own always stays on your shelf.
 error-not_shelvable = Knowledge bases are not kept on the shelf.
+error-last_admin = That would leave no active admin. Make somebody else an admin first.
 
 ## Phrases
 
@@ -112,6 +113,7 @@ days =
 created-on = Created { $date }
 last-used = Last used { $date }
 never-used = Never used
+zone-hint = Time zone: { $zone }
 secret-token = Token
 secret-key = Key
 secret-url = Link

@@ -83,6 +83,7 @@ error-unknown_target = Một người, nhóm hoặc phòng ban bạn chọn khô
 error-resource_unreachable = Tài nguyên không có chủ sở hữu nên sẽ không ai xem được. Hãy chia sẻ cho ai đó hoặc giao chủ sở hữu trước.
 error-own_resource = Tài nguyên của bạn luôn nằm trên kệ.
 error-not_shelvable = Kho tri thức không được đặt lên kệ.
+error-last_admin = Làm vậy sẽ không còn quản trị viên nào đang hoạt động. Hãy giao vai trò quản trị cho người khác trước.
 
 ## Phrases
 
@@ -100,6 +101,7 @@ days = { $count } ngày
 created-on = Tạo ngày { $date }
 last-used = Dùng lần cuối ngày { $date }
 never-used = Chưa dùng lần nào
+zone-hint = Múi giờ: { $zone }
 secret-token = Mã truy cập
 secret-key = Khóa
 secret-url = Liên kết

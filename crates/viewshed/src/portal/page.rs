@@ -88,6 +88,15 @@ impl Page {
         TimeZone::get(&self.person.timezone).unwrap_or(TimeZone::UTC)
     }
 
+    pub fn zone_name(&self) -> String {
+        self.zone().iana_name().unwrap_or("UTC").into()
+    }
+
+    /// Says, beside a field for a time or a day, which zone it is read in.
+    pub fn zone_hint(&self) -> Message {
+        self.t("zone-hint").with("zone", self.zone_name().replace('_', " "))
+    }
+
     fn local(&self, at: &Timestamp, time: &str) -> String {
         let date = if self.language == Language::English { "%-d %b %Y" } else { "%d/%m/%Y" };
         self.zone().to_datetime(at.to_jiff()).strftime(&format!("{date}{time}")).to_string()

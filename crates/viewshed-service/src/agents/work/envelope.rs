@@ -97,8 +97,8 @@ impl Envelope {
             expires_at: delivery.expires_at,
             user: User {
                 id: alias(agent, "usr", &[&person.id])?,
-                locale: person.locale.clone(),
-                timezone: person.timezone.clone(),
+                locale: person.locale_or_default().into(),
+                timezone: person.timezone_or_default().into(),
             },
             scopes: scopes.clone(),
             subject,
