@@ -27,6 +27,8 @@ pub mod transfer;
 
 pub use access::{Authorized, Caller, Operator};
 pub use error::{Error, Result};
-pub use input::{given, parse_json};
+pub use input::{
+    check_json_values, count_json_values, field_fault, given, parse_json, parse_json_within,
+};
 pub use node::{Config, Progress, Service};
 pub use page::{Named, Page, Paging};

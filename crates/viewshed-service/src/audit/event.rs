@@ -15,6 +15,10 @@ pub(crate) enum Flag {
     SelfGrant,
     /// It decides who can sign in as whom.
     SignInControl,
+    /// A command or a key gave everyone a capability.
+    EveryoneGrant,
+    /// The store went back to a backup.
+    Restored,
 }
 
 /// Something that happened. Its states hold no content, query, message text or secret.
@@ -83,6 +87,8 @@ impl Author<'_> {
             flag: event.flag.map(|flag| match flag {
                 Flag::SelfGrant => "self_grant".into(),
                 Flag::SignInControl => "sign_in_control".into(),
+                Flag::EveryoneGrant => "everyone_grant".into(),
+                Flag::Restored => "restored".into(),
             }),
             state_before: event.before,
             state_after: event.after,

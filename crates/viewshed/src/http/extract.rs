@@ -8,12 +8,14 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
-use viewshed_service::{Error, Paging, parse_json};
+use viewshed_service::{Error, Paging, count_json_values, field_fault, parse_json};
 
-use super::body::read_body;
+use super::body::{read_body, take_room};
 use super::problem::{ApiError, Result};
 
 pub const MAX_JSON_BYTES: usize = 4 << 20;
+/// What an id in a list takes once it is parsed, however short it is.
+const BYTES_A_VALUE: usize = 32;
 
 /// A JSON body, in or out. The `Content-Type` of one that comes in is not looked at.
 pub struct Json<T>(pub T);
@@ -44,7 +46,10 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        Ok(Self(parse_json(&read_body(request.into_body(), MAX_JSON_BYTES).await?)?))
+        let json = read_body(request.into_body(), MAX_JSON_BYTES).await?;
+        let parsed = parse_json(&json)?;
+        take_room(count_json_values(&json) * BYTES_A_VALUE)?;
+        Ok(Self(parsed))
     }
 }
 
@@ -77,8 +82,10 @@ fn parse_query<T: DeserializeOwned>(query: &str) -> Result<T> {
         return Err(Error::invalid("the query holds a NUL character").into());
     }
     let pairs = serde_html_form::Deserializer::new(url::form_urlencoded::parse(query.as_bytes()));
-    Ok(serde_path_to_error::deserialize(pairs)
-        .map_err(|error| Error::invalid(format!("in the query, {error}")))?)
+    serde_path_to_error::deserialize(pairs).map_err(|error| {
+        let fault = field_fault(&error.path().to_string(), &error.inner().to_string());
+        Error::invalid(format!("in the query, {fault}")).into()
+    })
 }
 
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {

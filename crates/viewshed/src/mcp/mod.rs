@@ -17,13 +17,16 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use viewshed_core::{Id, Refusal};
 use viewshed_service::sso::access_tokens::{self, ResourceMetadata};
-use viewshed_service::{Caller, Error, Result, Service, mcp};
+use viewshed_service::{Caller, Error, Result, Service, check_json_values, mcp};
 
 use crate::http::bearer;
+use crate::http::body::read_body;
 use crate::http::extract::{Json, MAX_JSON_BYTES, Path};
 use crate::http::problem::{self, ApiError};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
+/// Fewer than the API takes, since the library copies a message several times as it reads it.
+const MAX_VALUES: usize = 20_000;
 
 #[derive(Clone)]
 struct Endpoint {
@@ -60,15 +63,21 @@ async fn serve_named(
     serve(endpoint, Some(slug.as_str()), request).await
 }
 
-async fn serve(endpoint: Endpoint, slug: Option<&str>, mut request: Request) -> Response {
-    match admit(&endpoint.service, request.headers(), slug).await {
-        Ok(caller) => {
-            request.extensions_mut().insert(caller);
-            endpoint.transport.handle(request).await.map(Body::new)
-        }
+async fn serve(endpoint: Endpoint, slug: Option<&str>, request: Request) -> Response {
+    match receive(&endpoint.service, request, slug).await {
+        Ok(request) => endpoint.transport.handle(request).await.map(Body::new),
         Err(Error::Unauthenticated) => challenge(&endpoint.service, slug),
         Err(error) => ApiError(error).into_response(),
     }
+}
+
+async fn receive(service: &Service, request: Request, slug: Option<&str>) -> Result<Request> {
+    let (mut parts, body) = request.into_parts();
+    let caller = admit(service, &parts.headers, slug).await?;
+    parts.extensions.insert(caller);
+    let json = read_body(body, MAX_JSON_BYTES).await?;
+    check_json_values(&json, MAX_VALUES)?;
+    Ok(Request::from_parts(parts, json.into()))
 }
 
 async fn admit(service: &Service, headers: &HeaderMap, slug: Option<&str>) -> Result<Caller> {

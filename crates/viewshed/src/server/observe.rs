@@ -1,11 +1,11 @@
-//! What every request gets: an id, a deadline for its body, a metric and, if need be, a log line.
+//! What every request gets: an id, limits on its body, a metric and, if need be, a log line.
 //!
 //! Logs hold a route's pattern, never its path, query or body, where secrets and text may be.
 
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, HttpBody};
-use axum::extract::{MatchedPath, Request};
+use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
 use axum::http::header::{CACHE_CONTROL, CONNECTION, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::middleware::Next;
@@ -13,6 +13,7 @@ use axum::response::Response;
 use tower_http::timeout::DeadlineBody;
 use viewshed_core::Id;
 
+use crate::http::body::keeping_room;
 use crate::http::problem::Cause;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -21,6 +22,8 @@ const BODY_WAIT: Duration = Duration::from_secs(30);
 const SLOWEST_BYTES_A_SECOND: u64 = 32 << 10;
 /// What a body that does not state its length is given time for.
 const UNSTATED_BYTES: u64 = 16 << 20;
+/// For a form that axum reads by itself, before anyone has signed in.
+const MAX_FORM_BYTES: usize = 4 << 10;
 
 pub(super) async fn observe(request: Request, next: Next) -> Response {
     let started = Instant::now();
@@ -30,7 +33,7 @@ pub(super) async fn observe(request: Request, next: Next) -> Response {
     let (method, matched) =
         (request.method().clone(), request.extensions().get::<MatchedPath>().cloned());
 
-    let mut response = next.run(request.map(with_deadline)).await;
+    let mut response = keeping_room(next.run(with_limits(request))).await;
 
     let (route, status) =
         (matched.as_ref().map_or("unmatched", MatchedPath::as_str), response.status());
@@ -55,13 +58,12 @@ pub(super) async fn observe(request: Request, next: Next) -> Response {
     response
 }
 
-fn with_deadline(body: Body) -> Body {
-    if body.is_end_stream() {
-        return body;
+fn with_limits(mut request: Request) -> Request {
+    if request.body().is_end_stream() {
+        return request;
     }
-    let bytes = body.size_hint().exact().unwrap_or(UNSTATED_BYTES).min(256 << 20);
-    Body::new(DeadlineBody::new(
-        BODY_WAIT + Duration::from_secs(bytes / SLOWEST_BYTES_A_SECOND),
-        body,
-    ))
+    DefaultBodyLimit::max(MAX_FORM_BYTES).apply(&mut request);
+    let bytes = request.body().size_hint().exact().unwrap_or(UNSTATED_BYTES).min(256 << 20);
+    let wait = BODY_WAIT + Duration::from_secs(bytes / SLOWEST_BYTES_A_SECOND);
+    request.map(|body| Body::new(DeadlineBody::new(wait, body)))
 }
