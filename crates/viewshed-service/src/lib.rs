@@ -24,6 +24,7 @@ pub mod resources;
 pub mod sharing;
 pub mod sso;
 pub mod transfer;
+mod zipped;
 
 pub use access::{Authorized, Caller, Operator};
 pub use error::{Error, Result};
