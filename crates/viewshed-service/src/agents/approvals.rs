@@ -173,8 +173,12 @@ pub(super) fn move_to(writer: &Writer, row: &mut Row, state: State) {
     audit(writer, row);
 }
 
-/// Records the state that an action has reached, without its arguments or result.
 pub(super) fn audit(writer: &Writer, row: &Row) {
+    writer.audit(event(row));
+}
+
+/// The state that an action has reached, without its arguments or result.
+pub(crate) fn event(row: &Row) -> Event {
     let action = match row.state {
         State::Pending => "approval.requested",
         State::Denied => "approval.denied",
@@ -184,5 +188,5 @@ pub(super) fn audit(writer: &Writer, row: &Row) {
         State::Succeeded | State::Failed | State::Unknown => "action.ended",
     };
     let state = json!({"id": row.id, "agent": row.agent, "tool": row.tool, "state": row.state});
-    writer.audit(Event::new(action).resource(&row.app).subject(&row.person).after(state));
+    Event::new(action).resource(&row.app).subject(&row.person).after(state)
 }
