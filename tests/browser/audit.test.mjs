@@ -41,7 +41,7 @@ const counted = (page, name) => page.getByRole("heading", { name, exact: true })
 test("a reviewer filters the trail, opens an entry and exports what is shown", async () => {
   const page = await server.signIn("dee");
   await page.goto("/review/audit");
-  await page.getByText("Groups: None → Contractors").waitFor();
+  await page.getByText("Groups added: Contractors").waitFor();
   await checkScreen(page);
 
   await page.getByRole("link", { name: NAME }).first().click();
@@ -68,6 +68,15 @@ test("a reviewer filters the trail, opens an entry and exports what is shown", a
 
   await page.getByLabel("To", { exact: true }).fill("2020-01-01");
   await page.getByText("Nothing matches").waitFor();
+  await checkScreen(page);
+});
+
+test("a reviewer finds entries by typing a name", async () => {
+  const page = await server.signIn("dee");
+  await page.goto("/review/audit");
+  await page.getByRole("searchbox", { name: "resource’s or a person’s name" }).fill("plan");
+  await counted(page, "3 entries");
+  assert.match(await page.getByRole("link", { name: "Export CSV" }).getAttribute("href"), /q=plan/);
   await checkScreen(page);
 });
 

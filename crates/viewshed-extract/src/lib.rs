@@ -6,11 +6,13 @@
 mod formats;
 mod passages;
 mod process;
+mod spool;
 
 use serde::{Deserialize, Serialize};
 
 pub use formats::{EXTENSIONS, check_name};
 pub use process::{Extractor, run_child};
+pub use spool::Excerpts;
 
 pub const MAX_FILE_BYTES: usize = 50 << 20;
 pub const MAX_PASSAGE_CHARS: usize = 2_000;

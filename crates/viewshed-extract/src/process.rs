@@ -1,23 +1,25 @@
 //! Extraction in a child process: the file on standard input, JSON on standard output.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
 
-use crate::{Excerpt, Refusal, check_name, extract};
+use crate::{Excerpts, Refusal, check_name, extract, spool};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 const MEMORY_LIMIT_BYTES: u64 = 2 << 30;
 const MAX_OUTPUT_BYTES: u64 = 192 << 20;
+const PIPE_BYTES: usize = 64 << 10;
 const CHILDREN_AT_ONCE: usize = 2;
 
-type Outcome = Result<Vec<Excerpt>, Refusal>;
+type Outcome = Result<Excerpts, Refusal>;
 
 /// Runs a program that calls [`run_child`], once for each file.
 pub struct Extractor {
@@ -42,8 +44,9 @@ impl Extractor {
         Self { time_limit, ..self }
     }
 
-    /// The outer error is this machine's fault; the inner one is the file's.
-    pub async fn extract(&self, name: &str, file: &[u8]) -> io::Result<Outcome> {
+    /// The outer error is this machine's fault; the inner one is the file's. The passages are
+    /// kept in `spool`, an empty file that is open for reading and writing.
+    pub async fn extract(&self, name: &str, file: &[u8], spool: File) -> io::Result<Outcome> {
         let extension = match check_name(name) {
             Ok(extension) => extension,
             Err(refusal) => return Ok(Err(refusal)),
@@ -60,22 +63,25 @@ impl Extractor {
             .stderr(Stdio::null())
             .kill_on_drop(true)
             .spawn()?;
-        tokio::time::timeout(self.time_limit, converse(child, file)).await.unwrap_or_else(|_| {
-            let seconds = self.time_limit.as_secs_f32();
-            Ok(Err(Refusal::unreadable(format!("reading it took over {seconds} seconds"))))
-        })
+        tokio::time::timeout(self.time_limit, converse(child, file, spool)).await.unwrap_or_else(
+            |_| {
+                let seconds = self.time_limit.as_secs_f32();
+                Ok(Err(Refusal::unreadable(format!("reading it took over {seconds} seconds"))))
+            },
+        )
     }
 }
 
-async fn converse(mut child: Child, file: &[u8]) -> io::Result<Outcome> {
+async fn converse(mut child: Child, file: &[u8], spool: File) -> io::Result<Outcome> {
     let pipes = child.stdin.take().zip(child.stdout.take());
     let (mut stdin, stdout) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
     // A child that dies early breaks the pipe, and is reported by its exit status below.
     let _ = stdin.write_all(file).await;
     drop(stdin);
 
-    let mut output = Vec::new();
-    if stdout.take(MAX_OUTPUT_BYTES).read_to_end(&mut output).await? as u64 == MAX_OUTPUT_BYTES {
+    let mut spool = tokio::fs::File::from_std(spool);
+    let mut output = BufReader::with_capacity(PIPE_BYTES, stdout.take(MAX_OUTPUT_BYTES));
+    if tokio::io::copy_buf(&mut output, &mut spool).await? == MAX_OUTPUT_BYTES {
         let limit = MAX_OUTPUT_BYTES >> 20;
         return Ok(Err(Refusal::unreadable(format!("it expands to over {limit} MiB of text"))));
     }
@@ -84,7 +90,7 @@ async fn converse(mut child: Child, file: &[u8]) -> io::Result<Outcome> {
         let cause = format!("it crashed the reader, or needed over {limit} GiB of memory");
         return Ok(Err(Refusal::unreadable(cause)));
     }
-    Ok(serde_json::from_slice(&output)?)
+    spool::read(spool.into_std().await)
 }
 
 /// The child's whole life. It caps itself before it reads a byte.
@@ -102,7 +108,5 @@ pub fn run_child(name: &str) -> io::Result<()> {
     }
     let mut file = Vec::new();
     io::stdin().read_to_end(&mut file)?;
-    let mut stdout = io::BufWriter::new(io::stdout().lock());
-    serde_json::to_writer(&mut stdout, &extract(name, file))?;
-    stdout.flush()
+    spool::write(&extract(name, file), io::BufWriter::new(io::stdout().lock()))
 }

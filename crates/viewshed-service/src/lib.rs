@@ -32,4 +32,4 @@ pub use input::{
     check_json_values, count_json_values, field_fault, given, parse_json, parse_json_within,
 };
 pub use node::{Config, Progress, Service};
-pub use page::{Named, Page, Paging};
+pub use page::{Named, PART_BYTES, Page, Paging};

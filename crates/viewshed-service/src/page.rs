@@ -6,6 +6,7 @@ use compact_str::CompactString;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+use viewshed_core::limits::rows_within;
 use viewshed_core::{Id, Person};
 
 use crate::input::check_limit;
@@ -13,6 +14,8 @@ use crate::{Error, Result};
 
 const DEFAULT_LIMIT: u32 = 50;
 const MAX_ITEMS: u32 = 200;
+/// About how much JSON one part of a large page makes.
+pub const PART_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -25,6 +28,9 @@ pub struct Paging {
     /// A page's number, from 1.
     #[param(minimum = 1, maximum = 4294967295_u32, format = Int64)]
     pub page: Option<u32>,
+    /// See [`Paging::in_parts`].
+    #[serde(skip)]
+    pub may_end_early: bool,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -73,11 +79,24 @@ pub(crate) struct Window<K> {
     pub limit: usize,
     pub skip: usize,
     pub after: Option<K>,
+    pub may_end_early: bool,
 }
 
 impl Paging {
     pub fn first(limit: u32) -> Self {
         Self { limit: Some(limit), ..Self::default() }
+    }
+
+    /// Lets a list of large items answer with only the first part of the page.
+    pub fn in_parts(self) -> Self {
+        Self { may_end_early: true, ..self }
+    }
+
+    /// What is left of the page after `part`, if anything.
+    pub fn after_part<T>(&self, part: &Page<T>) -> Option<Self> {
+        let left = self.limit.unwrap_or(DEFAULT_LIMIT).saturating_sub(part.items.len() as u32);
+        let cursor = part.next_cursor.clone().filter(|_| left > 0)?;
+        Some(Self { cursor: Some(cursor), ..Self::first(left).in_parts() })
     }
 
     /// The faults that show without knowing the list.
@@ -98,7 +117,8 @@ impl Paging {
         };
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT) as usize;
         let skip = (self.page.unwrap_or(1) as usize - 1).saturating_mul(limit);
-        Ok(Window { limit, skip, after: self.cursor.as_ref().map(decode).transpose()? })
+        let after = self.cursor.as_ref().map(decode).transpose()?;
+        Ok(Window { limit, skip, after, may_end_early: self.may_end_early })
     }
 }
 
@@ -106,7 +126,19 @@ pub(crate) fn foreign_cursor() -> Error {
     Error::invalid("the cursor is not from this list")
 }
 
+pub(crate) fn cursor_after(key: &impl Serialize) -> Option<String> {
+    serde_json::to_vec(key).ok().map(|json| BASE64_URL_SAFE_NO_PAD.encode(json))
+}
+
 impl<K: Serialize> Window<K> {
+    /// Narrows the window to one part, if the page may come in parts. `sizes` are those of the
+    /// page's items, in bytes.
+    pub fn fit(&mut self, sizes: impl IntoIterator<Item = usize>) {
+        if self.may_end_early {
+            self.limit = rows_within(PART_BYTES, sizes.into_iter().take(self.limit));
+        }
+    }
+
     /// Cuts the page from `sorted`, which starts just past `self.after`.
     pub fn cut<R, T>(
         &self,
@@ -150,11 +182,8 @@ impl<K: Serialize> Window<K> {
     ) -> Page<T> {
         let more_follow = rows.len() > self.limit;
         rows.truncate(self.limit);
-        let last_key = rows
-            .last()
-            .filter(|_| more_follow)
-            .and_then(|last| serde_json::to_vec(&key(last)).ok());
-        let next_cursor = last_key.map(|json| BASE64_URL_SAFE_NO_PAD.encode(json));
+        let next_cursor =
+            rows.last().filter(|_| more_follow).and_then(|last| cursor_after(&key(last)));
         Page { items: rows.into_iter().map(view).collect(), total, next_cursor }
     }
 }

@@ -1,5 +1,6 @@
 //! Reading the audit trail, and the seals that chain it.
 
+use viewshed_core::limits::rows_within;
 use viewshed_core::{Id, Timestamp};
 
 use crate::{Db, Result, Sql, Transaction, Value, bulk, sql};
@@ -43,6 +44,7 @@ pub struct Selection {
     pub subject: Option<Id>,
     /// Any of these, if there are some. A noun, such as `person`, stands for all its actions.
     pub actions: Vec<String>,
+    pub involving: Option<Involving>,
     pub flagged: Option<bool>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
@@ -50,6 +52,21 @@ pub struct Selection {
     pub after: Option<i64>,
     pub before: Option<i64>,
 }
+
+/// Ids, of which an entry must have one.
+#[derive(Clone, Debug, Default)]
+pub struct Involving {
+    pub resources: Vec<String>,
+    /// As the actor or the subject.
+    pub people: Vec<String>,
+    pub other_subjects: Vec<String>,
+}
+
+/// An entry can hold megabytes, so a batch ends once it has this much.
+const BATCH_BYTES: usize = 8 << 20;
+
+const SIZES: &str = "SELECT CAST(COALESCE(octet_length(state_before), 0)
+    + COALESCE(octet_length(state_after), 0) AS BIGINT)";
 
 const ENTRIES: &str = "SELECT position, at, actor, credential, action, resource, subject, flag,
     state_before, state_after,
@@ -69,11 +86,21 @@ impl Selection {
     }
 
     pub async fn newest(&self, db: &Db, org: &Id, skip: usize, most: usize) -> Result<Vec<Stored>> {
-        let order = format!("ORDER BY position DESC LIMIT {most} OFFSET {skip}");
-        self.query(org, ENTRIES, &order).all(db).await
+        self.query(org, ENTRIES, &newest_first(skip, most)).all(db).await
     }
 
-    /// Hands over the entries as they arrive, oldest first.
+    /// How many bytes the states of each of those entries have.
+    pub async fn newest_sizes(
+        &self,
+        db: &Db,
+        org: &Id,
+        skip: usize,
+        most: usize,
+    ) -> Result<Vec<usize>> {
+        self.query(org, SIZES, &newest_first(skip, most)).sizes(db).await
+    }
+
+    /// Hands over the entries as they arrive, oldest first: fewer than `most` if they are large.
     pub async fn oldest(
         &self,
         db: &Db,
@@ -81,7 +108,10 @@ impl Selection {
         most: usize,
         take: impl FnMut(Stored) + Send,
     ) -> Result<()> {
-        self.query(org, ENTRIES, &format!("ORDER BY position LIMIT {most}")).each(db, take).await
+        let first = |most| format!("ORDER BY position LIMIT {most}");
+        let sizes = self.query(org, SIZES, &first(most)).sizes(db).await?;
+        let most = rows_within(BATCH_BYTES, sizes);
+        self.query(org, ENTRIES, &first(most)).each(db, take).await
     }
 
     /// Names only the conditions that are set, so that the database can choose an index.
@@ -103,6 +133,14 @@ impl Selection {
                 tests.push(test.replace('?', &format!("${}", values.len())));
             }
         }
+        if let Some(Involving { resources, people, other_subjects }) = &self.involving {
+            let [first, second, third] = [1, 2, 3].map(|next| values.len() + next);
+            tests.push(format!(
+                "(resource = ANY(${first}) OR actor = ANY(${second}) OR subject = ANY(${third}))"
+            ));
+            let subjects = people.iter().chain(other_subjects);
+            values.extend([Value::list(resources), Value::list(people), Value::list(subjects)]);
+        }
         let action_test = |action: &String| {
             values.push(format!("{action}.%").into());
             format!("action || '.' LIKE ${}", values.len())
@@ -114,6 +152,23 @@ impl Selection {
         let tests = tests.join(" AND ");
         sql(format!("{columns} FROM audit_entries e WHERE {tests} {order}")).bind_all(values)
     }
+}
+
+fn newest_first(skip: usize, most: usize) -> String {
+    format!("ORDER BY position DESC LIMIT {most} OFFSET {skip}")
+}
+
+/// Hands over each resource that was edited or deleted, with the start of its state before that,
+/// which is long enough to hold any name.
+pub async fn outdated_resource_states(
+    db: &Db,
+    org: &Id,
+    take: impl FnMut((String, String)) + Send,
+) -> Result<()> {
+    let query = sql("SELECT resource, substr(state_before, 1, 600) FROM audit_entries
+         WHERE org = $1 AND action IN ('resource.updated', 'resource.deleted')
+         AND resource IS NOT NULL AND state_before IS NOT NULL");
+    query.bind(org).each(db, take).await
 }
 
 pub async fn extents(db: &Db) -> Result<Vec<Extent>> {

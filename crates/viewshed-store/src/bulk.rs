@@ -4,6 +4,8 @@ use crate::{Db, Result, Value, sql};
 
 /// Both databases take over 32,000 parameters in a statement.
 const PARAMETERS_PER_STATEMENT: usize = 8_000;
+/// A statement is copied on its way, so it takes no more rows once it has this much.
+const BYTES_PER_STATEMENT: usize = 4 << 20;
 
 /// Inserts rows, each with one value per column. If `key` is not empty, a row replaces the given
 /// columns of the one with the same key, and no key may come twice.
@@ -16,12 +18,27 @@ pub(crate) async fn insert(
 ) -> Result<()> {
     let rows_per_statement = PARAMETERS_PER_STATEMENT / columns.len();
     loop {
-        let values: Vec<Value> = rows.by_ref().take(rows_per_statement).flatten().collect();
+        let (mut values, mut bytes) = (Vec::new(), 0);
+        for row in rows.by_ref().take(rows_per_statement) {
+            bytes += row.iter().map(length).sum::<usize>();
+            values.extend(row);
+            if bytes >= BYTES_PER_STATEMENT {
+                break;
+            }
+        }
         if values.is_empty() {
             return Ok(());
         }
         let text = statement(db.is_sqlite(), table, key, columns, values.len() / columns.len());
         sql(text).bind_all(values).execute(db).await?;
+    }
+}
+
+fn length(value: &Value) -> usize {
+    match value {
+        Value::Text(Some(text)) => text.len(),
+        Value::Bytes(Some(bytes)) => bytes.len(),
+        _ => 0,
     }
 }
 

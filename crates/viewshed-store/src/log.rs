@@ -9,6 +9,8 @@ const KEPT_COMMITS: i64 = 10_000;
 const PRUNE_EVERY: i64 = 256;
 /// A commit with more changes than this is not worth replaying.
 pub const REPLAYED_CHANGES: usize = 25_000;
+/// Nor is one whose changes are longer than this.
+const REPLAYED_BYTES: usize = 8 << 20;
 
 /// An organisation's latest commit. The stamp is random, so that the same revision in another
 /// history, after a restore, is not taken for this one.
@@ -36,7 +38,7 @@ pub async fn append(
         .bind(next.revision)
         .bind(head.stamp)
         .bind(next.stamp)
-        .bind((changes.len() <= REPLAYED_CHANGES).then_some(Json(changes)))
+        .bind(replayable(changes)?)
         .execute(transaction)
         .await?;
     let advance = sql("UPDATE organisations SET revision = $2, stamp = $3 WHERE id = $1");
@@ -46,6 +48,20 @@ pub async fn append(
         prune.bind(org).bind(next.revision - KEPT_COMMITS).execute(transaction).await?;
     }
     Ok(next)
+}
+
+fn replayable(changes: &[Change]) -> Result<Option<String>> {
+    if changes.len() > REPLAYED_CHANGES {
+        return Ok(None);
+    }
+    let mut json = String::from("[");
+    for (place, change) in changes.iter().enumerate() {
+        json.extend([if place == 0 { "" } else { "," }, &serde_json::to_string(change)?]);
+        if json.len() > REPLAYED_BYTES {
+            return Ok(None);
+        }
+    }
+    Ok(Some(json + "]"))
 }
 
 /// The commits that follow `head`. None if they cannot be replayed from it: the log was pruned,

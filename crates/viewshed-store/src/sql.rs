@@ -76,6 +76,12 @@ impl Sql {
         let (count,): (i64,) = self.one(db).await?;
         Ok(usize::try_from(count).unwrap_or(0))
     }
+
+    /// The one number in each row.
+    pub(crate) async fn sizes(self, db: &Db) -> Result<Vec<usize>> {
+        let sizes: Vec<(i64,)> = self.all(db).await?;
+        Ok(sizes.into_iter().map(|(size,)| usize::try_from(size).unwrap_or(0)).collect())
+    }
 }
 
 /// The same steps for each driver, whose types share no trait that would let a function say this.

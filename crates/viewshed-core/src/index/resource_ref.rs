@@ -48,6 +48,10 @@ impl<'a> ResourceRef<'a> {
         Level::of(self.entry.policy.org_wide(), !self.entry.policy.allows().is_empty())
     }
 
+    pub fn rule_count(self) -> usize {
+        self.entry.policy.allows().len() + self.entry.policy.denies().len()
+    }
+
     /// Its place in a list, to go on from.
     pub fn sort_key(self, sort: Sort) -> SortKey {
         let id = self.id().clone();

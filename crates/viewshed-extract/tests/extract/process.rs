@@ -1,5 +1,7 @@
 //! Shell commands stand in for a parser that misbehaves.
 
+use std::fs::File;
+use std::path::Path;
 use std::time::Duration;
 
 use viewshed_extract::{Extractor, Refusal};
@@ -8,8 +10,16 @@ fn child(script: &str) -> Extractor {
     Extractor::new("/bin/sh", &["-c", script])
 }
 
+fn spool() -> File {
+    let name = format!("spool-{}-{:?}", std::process::id(), std::thread::current().id());
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let file = File::create_new(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    file
+}
+
 async fn cause(extractor: Extractor) -> String {
-    match extractor.extract("a.txt", &vec![b'a'; 1 << 20]).await.unwrap() {
+    match extractor.extract("a.txt", &vec![b'a'; 1 << 20], spool()).await.unwrap() {
         Err(Refusal::Unreadable(cause)) => cause,
         other => panic!("{other:?}"),
     }
@@ -40,5 +50,5 @@ async fn the_child_learns_neither_the_environment_nor_the_name() {
 
 #[tokio::test]
 async fn a_missing_program_is_not_blamed_on_the_file() {
-    assert!(Extractor::new("/no/such/program", &[]).extract("a.txt", b"a").await.is_err());
+    assert!(Extractor::new("/no/such/program", &[]).extract("a.txt", b"a", spool()).await.is_err());
 }

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
 use utoipa::{IntoParams, ToSchema};
 use viewshed_core::{Id, Refusal, ResourceType, Timestamp};
 use viewshed_store::Db;
-use viewshed_store::agents::approvals::{self, Approval as Row, Arguments};
+use viewshed_store::agents::approvals::{self, Approval as Row};
 use viewshed_store::agents::apps::{self, App};
 use viewshed_store::agents::deliveries;
 
@@ -18,7 +19,8 @@ use super::{ApprovalState as State, Scope, work};
 use crate::access::Writer;
 use crate::audit::Event;
 use crate::input::id_or_missing;
-use crate::{Caller, Error, Named, Operator, Page, Paging, Result};
+use crate::page::cursor_after;
+use crate::{Caller, Error, Named, Operator, PART_BYTES, Page, Paging, Result};
 
 #[derive(Serialize, ToSchema)]
 pub struct Approval {
@@ -35,17 +37,17 @@ pub struct Approval {
     pub tool: Option<String>,
     /// Exactly what the app will be sent.
     #[schema(value_type = Option<Object>)]
-    pub arguments: Option<Arguments>,
+    pub arguments: Option<Box<RawValue>>,
     /// What the app answered, as MCP gives it.
     #[schema(value_type = Option<Object>)]
-    pub result: Option<Value>,
+    pub result: Option<Box<RawValue>>,
     /// Why there is no result.
     pub error: Option<String>,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ApprovalFilter {
@@ -79,8 +81,11 @@ async fn view(caller: &Caller, row: Row) -> Result<Approval> {
     let (index, person) = (caller.index(), caller.person());
     let shown = reads_all(&index, person, &delivery.sources) && sees(&index, person, &row.app);
     let app = index.resource(&row.app).filter(|_| shown);
+    // As text, since JSON can take a hundred times as much once it is parsed.
+    let arguments = shown.then(|| RawValue::from_string(row.arguments)).transpose();
+    let result = row.result.filter(|_| shown).map(|result| to_raw_value(&result.0)).transpose();
     Ok(Approval {
-        arguments: shown.then(|| row.arguments()).transpose()?,
+        arguments: arguments.map_err(anyhow::Error::from)?,
         id: row.id,
         conversation_id: row.conversation,
         message_id: delivery.message,
@@ -89,7 +94,7 @@ async fn view(caller: &Caller, row: Row) -> Result<Approval> {
         withheld: !shown,
         app: app.map(|app| Named::new(app.id(), app.name())),
         tool: shown.then_some(row.tool),
-        result: row.result.filter(|_| shown).map(|result| result.0),
+        result: result.map_err(anyhow::Error::from)?,
         error: row.error.filter(|_| shown),
         created_at: row.created_at,
         expires_at: row.expires_at,
@@ -113,13 +118,25 @@ pub async fn list(
             && filter.state.is_none_or(|wanted| wanted == state_now(row.state, row.expires_at))
             && sees(&caller.index(), caller.person(), &row.agent)
     });
-    let page = window.of_all(rows, |row| Reverse((row.created_at, row.id.clone())), |row| row);
-    let mut items = Vec::new();
-    for heading in &page.items {
-        match get(caller, &heading.id).await {
+    let key = |row: &approvals::Heading| Reverse((row.created_at, row.id.clone()));
+    let mut page = window.of_all(rows, key, |row| row);
+    let (mut items, mut bytes) = (Vec::new(), 0);
+    for (heading, read) in page.items.iter().zip(1..) {
+        let approval = match get(caller, &heading.id).await {
             // It went while the page was being read.
-            Err(Error::NotFound) => {}
-            found => items.push(found?),
+            Err(Error::NotFound) => continue,
+            found => found?,
+        };
+        bytes += approval
+            .arguments
+            .iter()
+            .chain(&approval.result)
+            .map(|json| json.get().len())
+            .sum::<usize>();
+        items.push(approval);
+        if window.may_end_early && bytes >= PART_BYTES && read < page.items.len() {
+            page.next_cursor = cursor_after(&key(heading));
+            break;
         }
     }
     Ok(page.with_items(items))

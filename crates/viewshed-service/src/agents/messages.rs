@@ -112,10 +112,13 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Message> {
 
 /// Oldest first.
 pub async fn list(caller: &Caller, conversation: &str, paging: &Paging) -> Result<Page<Message>> {
-    let window = paging.window::<i64>()?;
+    let mut window = paging.window::<i64>()?;
     let (db, org) = (caller.db(), caller.org());
     let conversation = readable(caller, db, conversation).await?.id;
     let after = window.after.map_or(window.skip, |after| usize::try_from(after).unwrap_or(0));
+    if window.may_end_early {
+        window.fit(messages::page_sizes(db, org, &conversation, after, window.limit).await?);
+    }
     let rows = messages::page(db, org, &conversation, after, window.limit + 1).await?;
     let total = messages::count(db, org, &conversation).await?;
     Ok(window.page(total, rows, |row| row.position, |row| view(caller, row)))

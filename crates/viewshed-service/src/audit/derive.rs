@@ -3,9 +3,15 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use viewshed_core::{Change, Credential, Grant, Id, Index, Person, Resource, ResourceType, Rule};
+use viewshed_core::{
+    Change, Credential, Grant, Id, Index, Person, Resource, ResourceType, Role, Rule, Unit,
+};
 
 use super::{Event, Flag};
+
+/// These bound the memory that a large commit's entries take.
+const CHANGES_PER_STEP: usize = 5_000;
+const BYTES_PER_STEP: usize = 4 << 20;
 
 /// The events of `changes[range]`, given the index from before any of them.
 pub(crate) fn events<'a>(
@@ -14,21 +20,50 @@ pub(crate) fn events<'a>(
     changes: &'a [Change],
     range: Range<usize>,
 ) -> impl Iterator<Item = Event> {
+    changes[range].iter().filter_map(deriver(index, actor, changes))
+}
+
+/// The next step of a commit: the changes from `start` that it covers, and their events.
+pub(crate) fn next_events(
+    index: &Index,
+    actor: Option<&Id>,
+    changes: &[Change],
+    start: usize,
+) -> (Range<usize>, Vec<Event>) {
+    let event_of = deriver(index, actor, changes);
+    let (mut step, mut events, mut bytes) = (start..start, Vec::new(), 0);
+    while step.len() < CHANGES_PER_STEP
+        && bytes < BYTES_PER_STEP
+        && let Some(change) = changes.get(step.end)
+    {
+        events.extend(event_of(change).inspect(|event| bytes += event.state_bytes()));
+        step.end += 1;
+    }
+    (step, events)
+}
+
+fn deriver<'a>(
+    index: &'a Index,
+    actor: Option<&'a Id>,
+    changes: &'a [Change],
+) -> impl Fn(&Change) -> Option<Event> {
     let deleted: foldhash::HashSet<&Id> = (changes.iter())
         .take_while(|change| !matches!(change, Change::Resource(_)))
         .filter_map(|change| if let Change::ResourceDeleted(id) = change { Some(id) } else { None })
         .collect();
-    let stored = |id: &Id| index.resource(id).map(|resource| resource.to_record());
-    changes[range].iter().filter_map(move |change| {
+    let stored = move |id: &Id| index.resource(id).map(|resource| resource.to_record());
+    move |change: &Change| {
         Some(match change {
             Change::Person(new) => person_event(index.person(&new.id), new, actor),
             Change::Unit(new) => {
                 let (target, live) = (new.target(), Some(new).filter(|new| !new.deleted));
-                record_event(target.noun(), index.unit(&target), live).subject(&new.id)
+                record_event(target.noun(), index.unit(&target), live)
+                    .subject(&new.id)
+                    .flag(unit_flag(index, new, actor))
             }
-            Change::Role(new) => {
-                record_event("role", index.role(&new.id), Some(new)).subject(&new.id)
-            }
+            Change::Role(new) => record_event("role", index.role(&new.id), Some(new))
+                .subject(&new.id)
+                .flag(role_flag(index, new, actor)),
             Change::RoleDeleted(id) => record_event("role", index.role(id), None).subject(id),
             Change::Resource(new) => resource_event(
                 index,
@@ -43,7 +78,7 @@ pub(crate) fn events<'a>(
             Change::CredentialDeleted(id) => credential_event(index.credential(id), None)?,
             Change::Choice { .. } => return None,
         })
-    })
+    }
 }
 
 fn record_event<T: Serialize>(noun: &str, old: Option<T>, new: Option<T>) -> Event {
@@ -62,6 +97,26 @@ fn person_event(old: Option<&Person>, new: &Person, actor: Option<&Id>) -> Event
         own.or((old.email != new.email && actor.is_some()).then_some(Flag::SignInControl))
     });
     record_event("person", old, Some(new).filter(|new| !new.removed)).subject(&new.id).flag(flag)
+}
+
+// Nobody gives a capability that they lack, so the next two never raise what the actor holds
+// today. They let the actor keep it after losing the role that it came from.
+
+fn unit_flag(index: &Index, new: &Unit, actor: Option<&Id>) -> Option<Flag> {
+    let (old, actor) = (index.unit(&new.target())?, index.person(actor?)?);
+    let gains = new.roles.iter().any(|role| !old.roles.contains(role));
+    (gains && actor.groups.contains(&new.id)).then_some(Flag::SelfGrant)
+}
+
+fn role_flag(index: &Index, new: &Role, actor: Option<&Id>) -> Option<Flag> {
+    let (old, is_everyones) = (index.role(&new.id)?, new.id == Role::MEMBER);
+    new.capabilities.iter().find(|&capability| !old.capabilities.has(capability))?;
+    let Some(actor) = actor else { return is_everyones.then_some(Flag::EveryoneGrant) };
+    let actor = index.person(actor)?;
+    let through_group = actor
+        .units()
+        .any(|unit| index.unit(&unit).is_some_and(|unit| unit.roles.contains(&new.id)));
+    (is_everyones || actor.roles.contains(&new.id) || through_group).then_some(Flag::SelfGrant)
 }
 
 fn resource_event(

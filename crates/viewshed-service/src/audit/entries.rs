@@ -20,6 +20,8 @@ pub struct AuditFilter {
     pub actor: Option<Id>,
     /// The person, group, role or credential that was changed.
     pub subject: Option<Id>,
+    /// A part of the name of the resource, the actor or the subject, ignoring case and accents.
+    pub q: Option<String>,
     /// Such as `sharing.changed`, or `person` for all of that noun's. Commas separate several.
     pub action: Option<String>,
     /// Whether the entry is flagged for review.
@@ -31,6 +33,9 @@ pub struct AuditFilter {
     /// Only entries past this position, for a collector that polls.
     #[param(minimum = 0)]
     pub after: Option<i64>,
+    /// Only entries before this position.
+    #[param(minimum = 0)]
+    pub before: Option<i64>,
     /// Export every match, oldest first, instead of a page.
     #[param(inline)]
     pub format: Option<ExportFormat>,
@@ -53,7 +58,7 @@ pub struct AuditEntry {
     pub resource_name: Option<String>,
     pub subject: Option<String>,
     pub subject_name: Option<String>,
-    /// `self_grant`, `sign_in_control` or `trail_cut`.
+    /// `self_grant`, `everyone_grant`, `sign_in_control`, `restored` or `trail_cut`.
     pub flag: Option<String>,
     /// The whole state before; null if there was none.
     pub before: Value,
@@ -63,7 +68,8 @@ pub struct AuditEntry {
 }
 
 impl AuditFilter {
-    pub(super) fn selection(&self) -> Result<Selection> {
+    /// Needs `audit.read`, once the filter itself is sound.
+    pub(super) async fn selection(&self, caller: &Caller) -> Result<Selection> {
         if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             return Err(Error::invalid("since is later than until"));
         }
@@ -75,19 +81,27 @@ impl AuditFilter {
             let detail = format!("action takes up to {MAX_ACTIONS} names like sharing.changed");
             return Err(Error::invalid(detail));
         }
-        if self.after.is_some_and(|position| position < 0) {
-            return Err(Error::invalid("after is a position, from 0"));
+        for (field, position) in [("after", self.after), ("before", self.before)] {
+            if position.is_some_and(|position| position < 0) {
+                return Err(Error::invalid(format!("{field} is a position, from 0")));
+            }
         }
+        super::require_auditor(caller)?;
+        let involving = match self.q.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
+            Some(text) => Some(super::names::named(caller, text).await?),
+            None => None,
+        };
         Ok(Selection {
             resource: self.resource.clone(),
             actor: self.actor.clone(),
             subject: self.subject.clone(),
             actions,
+            involving,
             flagged: self.flagged,
             since: self.since,
             until: self.until,
             after: self.after,
-            before: None,
+            before: self.before,
         })
     }
 }
@@ -98,11 +112,12 @@ pub async fn list(
     filter: &AuditFilter,
     paging: &Paging,
 ) -> Result<Page<AuditEntry>> {
-    let (window, matches) = (paging.window::<i64>()?, filter.selection()?);
-    super::require_auditor(caller)?;
+    let (mut window, matches) = (paging.window::<i64>()?, filter.selection(caller).await?);
     let snapshot = caller.service().store.snapshot().await?;
     let total = matches.count(&snapshot, caller.org()).await?;
-    let rest = Selection { before: window.after, ..matches };
+    let rest =
+        Selection { before: window.after.into_iter().chain(matches.before).min(), ..matches };
+    window.fit(rest.newest_sizes(&snapshot, caller.org(), window.skip, window.limit).await?);
     let rows = rest.newest(&snapshot, caller.org(), window.skip, window.limit + 1).await?;
     let index = caller.index();
     Ok(window.page(total, rows, |row| row.position, |row| AuditEntry::new(&index, row)))

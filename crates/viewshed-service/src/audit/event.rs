@@ -57,6 +57,10 @@ impl Event {
     pub fn after(self, state: impl Serialize) -> Self {
         Self { after: json_unless_null(state), ..self }
     }
+
+    pub(super) fn state_bytes(&self) -> usize {
+        self.before.iter().chain(&self.after).map(String::len).sum()
+    }
 }
 
 fn json_unless_null(state: impl Serialize) -> Option<String> {

@@ -43,10 +43,12 @@ pub async fn export(
     filter: &AuditFilter,
     format: ExportFormat,
 ) -> Result<impl Stream<Item = Result<String>> + use<>> {
-    let matches = filter.selection()?;
-    require_auditor(caller)?;
+    let matches = filter.selection(caller).await?;
     let written = audit_chain::extent(caller.db(), caller.org()).await?.written;
-    let rest = Selection { before: Some(written.saturating_add(1)), ..matches };
+    let rest = Selection {
+        before: matches.before.into_iter().chain([written.saturating_add(1)]).min(),
+        ..matches
+    };
     let header = (format == ExportFormat::Csv)
         .then(|| Ok(csv_export::BOM.to_owned() + &csv_export::row(COLUMNS)));
     let batches =

@@ -4,7 +4,7 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
-use viewshed_core::{Id, Index, Level, Rule, Sharing, Target, Timestamp};
+use viewshed_core::{Id, Index, Level, ResourceType, Rule, Sharing, Target, Timestamp};
 use viewshed_store::audit_chain::{Selection, Stored};
 
 use crate::access::Review;
@@ -27,6 +27,8 @@ pub struct SharingChange {
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct PastSharing {
+    #[serde(skip)]
+    pub kind: ResourceType,
     pub version: u32,
     pub owner: Option<Named>,
     pub level: Level,
@@ -41,10 +43,16 @@ pub struct PastRule {
     /// The target's name today.
     pub name: String,
     pub pushed: bool,
+    /// The target has been deleted since.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub deleted: bool,
 }
 
 #[derive(Deserialize)]
 struct Recorded {
+    #[serde(rename = "type")]
+    kind: ResourceType,
     owner: Option<Id>,
     version: u32,
     #[serde(flatten)]
@@ -54,7 +62,7 @@ struct Recorded {
 /// Newest first. Needs share access or `audit.read`.
 pub async fn history(caller: &Caller, id: &str, paging: &Paging) -> Result<Page<SharingChange>> {
     // The key is a change's number within this history, from 1.
-    let window = paging.window::<usize>()?;
+    let mut window = paging.window::<usize>()?;
     let resource = Some(caller.authorize::<Review>(id)?.id().clone());
     let of = |actions: &[&str], after| Selection {
         resource: resource.clone(),
@@ -68,6 +76,7 @@ pub async fn history(caller: &Caller, id: &str, paging: &Paging) -> Result<Page<
     let changes = of(&ACTIONS, creation.map(|entry| entry.position - 1));
     let total = changes.count(&snapshot, org).await?;
     let skip = window.after.map_or(window.skip, |number| (total + 1).saturating_sub(number));
+    window.fit(changes.newest_sizes(&snapshot, org, skip, window.limit).await?);
     let rows = changes.newest(&snapshot, org, skip, window.limit + 1).await?;
     drop(snapshot);
     // The snapshot is later than the check, and may show a new resource under this id.
@@ -102,13 +111,15 @@ impl PastSharing {
         Some(Self::new(&caller.index(), Recorded::deserialize(state).ok()?))
     }
 
-    fn new(index: &Index, Recorded { owner, version, sharing }: Recorded) -> Self {
+    fn new(index: &Index, Recorded { kind, owner, version, sharing }: Recorded) -> Self {
         let rule = |Rule { target, pushed, .. }| PastRule {
             name: index.name_of(&target).unwrap_or_default().into(),
+            deleted: !index.exists(&target),
             target,
             pushed,
         };
         Self {
+            kind,
             version,
             owner: owner.map(|id| person(index, id)),
             level: sharing.level(),

@@ -1,29 +1,33 @@
 //! How a file becomes a document and its passages, and how they go, for uploads and syncs alike.
 
-use anyhow::Context;
+use std::io;
+
 use sha2::{Digest, Sha256};
 use viewshed_core::{Id, Refusal};
-use viewshed_extract::Excerpt;
+use viewshed_extract::{Excerpt, Excerpts};
 use viewshed_store::Json;
 use viewshed_store::knowledge::documents::{self as stored, Document as Row};
 use viewshed_store::knowledge::log::{self, Removal};
 use viewshed_store::knowledge::passages;
 
 use super::base::LockedBase;
-use crate::{Result, Service};
+use crate::{Error, Result, Service};
+
+const PASSAGES_AT_A_TIME: usize = 500;
 
 /// A file with its passages, made before the lock is taken.
 pub(super) struct Extracted {
     name: String,
     file: Vec<u8>,
     digest: String,
-    excerpts: Vec<Excerpt>,
+    excerpts: Excerpts,
 }
 
 impl Extracted {
     pub async fn from_file(service: &Service, name: &str, file: Vec<u8>) -> Result<Self> {
-        let outcome = service.knowledge.extractor.extract(name, &file).await;
-        let excerpts = outcome.context("the document reader cannot be run")?.map_err(refusal)?;
+        let spool = tempfile::tempfile_in(&service.config.data).map_err(reader_failure)?;
+        let outcome = service.knowledge.extractor.extract(name, &file, spool).await;
+        let excerpts = outcome.map_err(reader_failure)?.map_err(refusal)?;
         let (digest, file) =
             tokio::task::spawn_blocking(|| (hex::encode(Sha256::digest(&file)), file)).await?;
         Ok(Self { name: name.into(), file, digest, excerpts })
@@ -31,7 +35,11 @@ impl Extracted {
 
     /// Files it in place of the document of the same name or, if it is synced, of the same source
     /// and item. An unchanged file keeps its passages, and so its citations.
-    pub async fn save(self, locked: &LockedBase<'_>, synced: Option<(&Id, &str)>) -> Result<Row> {
+    pub async fn save(
+        mut self,
+        locked: &LockedBase<'_>,
+        synced: Option<(&Id, &str)>,
+    ) -> Result<Row> {
         let (db, org, base) = (locked.writer.db(), locked.writer.org(), locked.base.key());
         let old = match synced {
             Some((source, item)) => stored::synced_from(db, org, source, item).await?,
@@ -57,8 +65,8 @@ impl Extracted {
             source_item: synced.map(|(_, item)| item.into()),
         };
         stored::insert(db, org, &row, self.file).await?;
-        let first = log::append(db, org, &[], self.excerpts.len()).await?;
-        let rows = (first..).zip(self.excerpts).map(|(position, excerpt)| passages::Passage {
+        let mut positions = log::append(db, org, &[], self.excerpts.len()).await?..;
+        let passage = |(excerpt, position): (Excerpt, i64)| passages::Passage {
             position,
             id: Id::random("psg"),
             base: base.into(),
@@ -71,10 +79,22 @@ impl Extracted {
             agent: None,
             sources: Json(Vec::new()),
             text: excerpt.text,
-        });
-        passages::insert(db, org, rows).await?;
+        };
+        while self.excerpts.len() > 0 {
+            let some = self.excerpts.by_ref().take(PASSAGES_AT_A_TIME);
+            let some: Vec<Excerpt> = some.collect::<io::Result<_>>().map_err(reader_failure)?;
+            let rows: Vec<_> = some.into_iter().zip(&mut positions).map(passage).collect();
+            passages::insert(db, org, rows.into_iter()).await?;
+        }
         locked.audit(action, &row.id);
         Ok(row)
+    }
+}
+
+fn reader_failure(cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::StorageFull => Error::StorageFull,
+        _ => anyhow::Error::from(cause).context("the document reader cannot be run").into(),
     }
 }
 

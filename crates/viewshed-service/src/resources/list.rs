@@ -9,6 +9,9 @@ use viewshed_core::{
 use crate::page::foreign_cursor;
 use crate::{Caller, Named, Page, Paging, Result};
 
+/// An ordinary rule, in a list that shows them.
+const RULE_BYTES: usize = 160;
+
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -73,13 +76,17 @@ impl ResourceFilter {
         paging: &Paging,
         view: impl FnMut(ResourceRef<'a>) -> T,
     ) -> Result<Page<T>> {
-        let (window, sort) = (paging.window::<SortKey>()?, self.sort.unwrap_or_default());
+        let (mut window, sort) = (paging.window::<SortKey>()?, self.sort.unwrap_or_default());
         if window.after.as_ref().is_some_and(|after| after.sort() != sort) {
             return Err(foreign_cursor());
         }
         if let Some(text) = self.q.as_deref().filter(|text| !text.is_empty()) {
             check_text("q", text, limits::NAME)?;
             set.retain_named(text);
+        }
+        if window.may_end_early {
+            let page = set.sorted(sort, window.after.as_ref()).skip(window.skip).take(window.limit);
+            window.fit(page.map(|resource| resource.rule_count() * RULE_BYTES).collect::<Vec<_>>());
         }
         let sorted = set.sorted(sort, window.after.as_ref());
         Ok(window.cut(set.total(), sorted, |resource| resource.sort_key(sort), view))

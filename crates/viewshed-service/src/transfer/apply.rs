@@ -1,21 +1,24 @@
 //! What each line of an import does.
 
 use viewshed_core::{
-    Draft, Refusal, Resource, Rule, Source, Target, Timestamp, UnitKind, Wanted, merge_rules,
+    Draft, Person, Refusal, Resource, Rule, Source, Target, Timestamp, UnitKind, Wanted,
+    merge_rules,
 };
 
 use super::ImportOptions;
+use super::allowance::{self, RECORD_BYTES};
 use super::line::{Line, PersonLine, ResourceLine, RoleLine, UnitLine};
 use crate::directory::people::PersonFields;
 use crate::directory::roles::RoleFields;
 use crate::directory::units::UnitFields;
 
+/// Returns about how many bytes the draft grew by. A person or a resource that is in step adds none.
 pub(super) fn apply(
     draft: &mut Draft,
     line: Line,
     options: ImportOptions,
     now: Timestamp,
-) -> Result<(), Refusal> {
+) -> Result<usize, Refusal> {
     match line {
         Line::Unit(kind, line) => unit(draft, kind, *line),
         Line::Role(line) => role(draft, *line),
@@ -24,9 +27,11 @@ pub(super) fn apply(
     }
 }
 
-fn unit(draft: &mut Draft, kind: UnitKind, line: UnitLine) -> Result<(), Refusal> {
+fn unit(draft: &mut Draft, kind: UnitKind, line: UnitLine) -> Result<usize, Refusal> {
     let UnitLine { id, deleted, name, roles, former_members, .. } = line;
     let target = kind.target(id.clone());
+    let mut bytes = RECORD_BYTES + 2 * id.len() + name.as_ref().map_or(0, String::len);
+    bytes += allowance::of_ids(roles.as_deref().unwrap_or_default());
     // An export names a deleted unit that a new organisation has never had.
     let brings_a_deleted_one = name.is_some() && draft.unit_or_deleted(&target).is_none();
     if !deleted || brings_a_deleted_one {
@@ -39,20 +44,29 @@ fn unit(draft: &mut Draft, kind: UnitKind, line: UnitLine) -> Result<(), Refusal
     if deleted {
         draft.delete_unit(&target)?;
     }
-    former_members.iter().flatten().try_for_each(|person| draft.add_former_member(&target, person))
+    for person in former_members.iter().flatten() {
+        let was_one = |person: &Person| person.former.contains(&target);
+        if !(deleted && draft.person_or_removed(person).is_some_and(was_one)) {
+            draft.add_former_member(&target, person)?;
+            bytes += draft.person_or_removed(person).map_or(0, allowance::of_person);
+        }
+    }
+    Ok(bytes)
 }
 
 fn role(
     draft: &mut Draft,
     RoleLine { id, deleted, name, capabilities, .. }: RoleLine,
-) -> Result<(), Refusal> {
+) -> Result<usize, Refusal> {
     if deleted {
-        return draft.delete_role(&id);
+        return draft.delete_role(&id).map(|()| RECORD_BYTES);
     }
-    draft.put_role(RoleFields { name, capabilities }.onto(&id, draft.role(&id))?)
+    let role = RoleFields { name, capabilities }.onto(&id, draft.role(&id))?;
+    let bytes = RECORD_BYTES + role.name.len();
+    draft.put_role(role).map(|()| bytes)
 }
 
-fn person(draft: &mut Draft, line: PersonLine) -> Result<(), Refusal> {
+fn person(draft: &mut Draft, line: PersonLine) -> Result<usize, Refusal> {
     let PersonLine {
         id,
         name,
@@ -67,7 +81,9 @@ fn person(draft: &mut Draft, line: PersonLine) -> Result<(), Refusal> {
     } = line;
     if line.deleted {
         draft.remove_person(&id);
-        return name.map_or(Ok(()), |name| draft.put_removed_person(id, &name));
+        return name
+            .map_or(Ok(()), |name| draft.put_removed_person(id, &name))
+            .map(|()| RECORD_BYTES);
     }
     let old = draft.person(&id);
     if let (Some(groups), Some(old)) = (&mut groups, old) {
@@ -84,7 +100,13 @@ fn person(draft: &mut Draft, line: PersonLine) -> Result<(), Refusal> {
     let mut person = fields.onto(&id, old)?;
     person.disabled = line.disabled.unwrap_or(person.disabled);
     person.first_admin = line.first_admin.unwrap_or(person.first_admin);
-    draft.put_person(person)
+    person.groups.sort_unstable();
+    person.roles.sort_unstable();
+    if old == Some(&person) {
+        return Ok(0);
+    }
+    let bytes = allowance::of_person(&person);
+    draft.put_person(person).map(|()| bytes)
 }
 
 fn resource(
@@ -92,16 +114,17 @@ fn resource(
     line: ResourceLine,
     options: ImportOptions,
     now: Timestamp,
-) -> Result<(), Refusal> {
+) -> Result<usize, Refusal> {
     if line.deleted {
         draft.delete_resource(&line.id);
-        return Ok(());
+        return Ok(RECORD_BYTES);
     }
     Wanted::check_lists(
         line.allow.as_deref().unwrap_or_default(),
         line.deny.as_deref().unwrap_or_default(),
     )?;
-    let mut resource = match (draft.resource(&line.id), line.resource_type, line.name) {
+    let old = draft.resource(&line.id);
+    let mut resource = match (old.clone(), line.resource_type, line.name) {
         (Some(mut old), kind, name) => {
             let name = name.unwrap_or_else(|| old.name.clone());
             if name != old.name
@@ -132,5 +155,11 @@ fn resource(
         let wanted = kept.map(|rule| Wanted::from(rule.target.clone())).chain(deny);
         sharing.deny = merge_rules(&sharing.deny, wanted, new_rule);
     }
-    draft.put_resource(resource)
+    if old.as_ref() == Some(&resource) {
+        return Ok(0);
+    }
+    resource.sharing.allow.shrink_to_fit();
+    resource.sharing.deny.shrink_to_fit();
+    let bytes = allowance::of_resource(&resource);
+    draft.put_resource(resource).map(|()| bytes)
 }

@@ -59,10 +59,17 @@ fn write_line(out: &mut impl Write, kind: &str, id: &str, fields: Value) -> io::
 
 fn person_fields(person: &Person) -> Value {
     let mut fields = json!({
-        "name": person.name, "email": person.email, "locale": person.locale, "timezone": person.timezone,
+        "name": person.name, "email": person.email,
         "department": person.department, "groups": person.groups, "roles": person.roles,
         "suspended": person.suspended, "disabled": person.disabled,
     });
+    for (field, chosen) in
+        [("locale", person.chosen_locale()), ("timezone", person.chosen_timezone())]
+    {
+        if let Some(chosen) = chosen {
+            fields[field] = chosen.into();
+        }
+    }
     if person.first_admin {
         fields["first_admin"] = true.into();
     }

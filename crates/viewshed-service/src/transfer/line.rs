@@ -1,16 +1,19 @@
 //! The lines of an import file.
 
+use encoding_rs::DecoderResult;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use viewshed_core::{
     Capabilities, Id, Refusal, RefusalKind, ResourceType, Timestamp, UnitKind, Wanted,
 };
 
-use crate::node::PROGRESS_STEP;
-use crate::{Progress, given, parse_json};
+use crate::{Progress, given, parse_json_within};
 
 /// Holds a resource with the most rules and the longest ids.
 const LONGEST_LINE: usize = 16 << 20;
+/// Holds the former members of a very large group.
+const MAX_VALUES: usize = 500_000;
+const BYTES_AT_A_TIME: usize = 256 << 10;
 
 pub(super) enum Line {
     Unit(UnitKind, Box<UnitLine>),
@@ -71,29 +74,50 @@ line!(ResourceLine {
     deny: Vec<Wanted>,
 });
 
-/// Each record, with its line's number.
-pub(super) fn parse(file: &[u8], progress: Progress) -> Result<Vec<(usize, Line)>, Refusal> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(file);
-    let (mut lines, mut read) = (Vec::new(), 0);
-    for (text_line, number) in text.lines().zip(1..) {
-        read += text_line.len() + 1;
-        if number % PROGRESS_STEP == 0 {
-            progress("Reading", read, text.len());
+/// Hands over each record with its line's number, and keeps none. Returns how many there were.
+pub(super) fn read_each(
+    file: &[u8],
+    progress: Progress,
+    mut take: impl FnMut(usize, Line) -> Result<(), Refusal>,
+) -> Result<usize, Refusal> {
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let (mut text, mut read, mut number, mut records) = (String::new(), 0, 0, 0);
+    while read < file.len() {
+        let (start, end) = (text.len(), file.len().min(read + BYTES_AT_A_TIME));
+        text.reserve(decoder.max_utf8_buffer_length(end - read).unwrap_or_default());
+        let is_last = end == file.len();
+        let (outcome, _) =
+            decoder.decode_to_string_without_replacement(&file[read..end], &mut text, is_last);
+        let is_malformed = outcome != DecoderResult::InputEmpty;
+        let last_break = text[start..].rfind('\n').map_or(0, |at| start + at + 1);
+        let whole_lines = if is_last && !is_malformed { text.len() } else { last_break };
+        for line in text[..whole_lines].lines() {
+            number += 1;
+            if !line.trim().is_empty() {
+                records += 1;
+                take(
+                    number,
+                    parse_line(line.as_bytes()).map_err(|cause| fault_at(number, cause))?,
+                )?;
+            }
         }
-        if malformed && text_line.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(fault_at(
-                number,
-                Refusal::invalid("this is not UTF-8; save the file as UTF-8"),
-            ));
+        text.drain(..whole_lines);
+        if is_malformed {
+            let cause = Refusal::invalid("this is not UTF-8; save the file as UTF-8");
+            return Err(fault_at(number + 1, cause));
         }
-        if !text_line.trim().is_empty() {
-            lines.push((
-                number,
-                parse_line(text_line.as_bytes()).map_err(|cause| fault_at(number, cause))?,
-            ));
-        }
+        check_length(text.as_bytes()).map_err(|cause| fault_at(number + 1, cause))?;
+        read = end;
+        progress("Checking", read, file.len());
     }
-    Ok(lines)
+    Ok(records)
+}
+
+fn check_length(line: &[u8]) -> Result<(), Refusal> {
+    if line.len() > LONGEST_LINE {
+        return Err(Refusal::invalid(format!("a line can be at most {} MiB", LONGEST_LINE >> 20)));
+    }
+    Ok(())
 }
 
 /// Whatever its cause, a wrong line is a fault in the file.
@@ -117,14 +141,16 @@ fn parse_line(json: &[u8]) -> Result<Line, Refusal> {
         kind: Kind,
     }
 
-    if json.len() > LONGEST_LINE {
-        return Err(Refusal::invalid(format!("a line can be at most {} MiB", LONGEST_LINE >> 20)));
+    fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Refusal> {
+        parse_json_within(json, MAX_VALUES)
     }
-    Ok(match parse_json::<Head>(json)?.kind {
-        Kind::Department => Line::Unit(UnitKind::Department, parse_json(json)?),
-        Kind::Group => Line::Unit(UnitKind::Group, parse_json(json)?),
-        Kind::Role => Line::Role(parse_json(json)?),
-        Kind::Person => Line::Person(parse_json(json)?),
-        Kind::Resource => Line::Resource(parse_json(json)?),
+
+    check_length(json)?;
+    Ok(match parse::<Head>(json)?.kind {
+        Kind::Department => Line::Unit(UnitKind::Department, parse(json)?),
+        Kind::Group => Line::Unit(UnitKind::Group, parse(json)?),
+        Kind::Role => Line::Role(parse(json)?),
+        Kind::Person => Line::Person(parse(json)?),
+        Kind::Resource => Line::Resource(parse(json)?),
     })
 }

@@ -1,5 +1,6 @@
 //! An organisation's directory, resources and rules as JSON Lines, in and out.
 
+mod allowance;
 mod apply;
 mod export;
 mod line;
@@ -10,7 +11,7 @@ pub use export::export;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::node::PROGRESS_STEP;
+use self::allowance::Allowance;
 use crate::{Operator, Progress, Result};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, IntoParams)]
@@ -39,17 +40,19 @@ pub async fn import(
     options: ImportOptions,
     progress: Progress<'_>,
 ) -> Result<ImportReport> {
-    let lines = tokio::task::block_in_place(|| line::parse(file, progress))?;
-    let records = lines.len();
+    // A command has no credential, and does not share a server's memory.
+    let mut allowance = match operator.credential() {
+        Some(_) => Allowance::for_request(file.len()),
+        None => Allowance::UNLIMITED,
+    };
     let writer = operator.write().await?;
-    tokio::task::block_in_place(|| {
+    // Read under the lock, since all the lines together would take many times the file.
+    let records = tokio::task::block_in_place(|| {
         writer.edit(|draft| {
-            lines.into_iter().enumerate().try_for_each(|(done, (number, line))| {
-                if done % PROGRESS_STEP == 0 {
-                    progress("Checking", done, records);
-                }
-                let applied = apply::apply(draft, line, options, writer.now());
-                applied.map_err(|refusal| line::fault_at(number, refusal))
+            line::read_each(file, progress, |number, line| {
+                let bytes = apply::apply(draft, line, options, writer.now());
+                let bytes = bytes.map_err(|refusal| line::fault_at(number, refusal))?;
+                allowance.spend(bytes).map_err(|refusal| refusal.at(format_args!("line {number}")))
             })
         })
     })?;

@@ -105,6 +105,20 @@ pub async fn page(
     query.bind(org).bind(conversation).bind(after).bind(limit).all(db).await
 }
 
+/// How many bytes of text and citations each message of that page has.
+pub async fn page_sizes(
+    db: &Db,
+    org: &Id,
+    conversation: &Id,
+    after: usize,
+    limit: usize,
+) -> Result<Vec<usize>> {
+    let query =
+        sql("SELECT CAST(octet_length(text) + octet_length(citations) AS BIGINT) FROM messages
+         WHERE org = $1 AND conversation = $2 AND position > $3 ORDER BY position LIMIT $4");
+    query.bind(org).bind(conversation).bind(after).bind(limit).sizes(db).await
+}
+
 /// The messages and replies of the deliveries before this one, to the same relay address,
 /// newest first. A cancelled delivery's message is left out: it was not to reach the agent.
 pub async fn before(db: &Db, org: &Id, delivery: &Delivery, limit: usize) -> Result<Vec<Message>> {

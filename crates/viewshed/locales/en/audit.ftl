@@ -5,6 +5,7 @@ history-lead = Every change to its owner and its rules, newest first.
 history-by-source = An import or the directory
 history-owner = Owned by { $name }
 history-allowed = Shared with { $names }
+history-allowed-pushed = Shared with { $names }, and put on their shelf
 history-unallowed = Rule removed for { $names }
 history-undenied = No longer hidden from { $names }
 history-pushed = Put on the shelf of { $names }
@@ -19,6 +20,9 @@ audit-count =
        *[other] { $count } entries
     }
 audit-entry = Entry { $count }
+audit-search = Search by a resource’s or a person’s name
+audit-vague = Too many names match
+audit-vague-hint = Type more of the name.
 audit-actor = Done by
 audit-from = From
 audit-to = To
@@ -41,6 +45,8 @@ audit-by-key = A service key or an agent
 audit-by-system = A command or the server
 audit-flag-self_grant = Changed their own access
 audit-flag-sign_in_control = Affects who can sign in
+audit-flag-everyone_grant = Gave everyone a capability
+audit-flag-restored = Later changes were undone
 audit-flag-trail_cut = Sealed entries were lost
 audit-recorded = Recorded as
 audit-credential = Credential
@@ -48,6 +54,12 @@ audit-hash = Hash
 audit-unsealed = Not sealed yet
 audit-before = Before
 audit-after = After
+audit-states = Before and after
+audit-download-entry = Too long to show here. Download this entry
+audit-added = { $field } added: { $names }
+audit-removed = { $field } removed: { $names }
+audit-inherited = Took the denies of { $name }, who had this email address before
+audit-address-cleared = Its server’s address, its keys and people’s consent ended with the change of owner
 audit-yes = Yes
 audit-no = No
 audit-field-name = Name
@@ -60,6 +72,15 @@ audit-field-suspended = Suspended
 audit-field-disabled = Disabled
 audit-field-locale = Language
 audit-field-timezone = Time zone
+
+## A restore from a backup
+
+audit-restored-to = Everything went back to { $time }
+audit-restored-moved = Restored as a move, so credentials and waiting work were kept
+audit-restored-credentials = Tokens, sessions and keys ended: { $count }
+audit-restored-approvals_cancelled = Waiting requests cancelled: { $count }
+audit-restored-approvals_unknown = Approved actions whose outcome is unknown: { $count }
+audit-restored-deliveries = Waiting messages cancelled: { $count }
 
 ## An action is a noun and a verb
 
@@ -92,6 +113,10 @@ audit-noun-action = Action
 audit-noun-model = Model
 audit-noun-knowledge = Knowledge
 audit-noun-audit = Audit trail
+audit-noun-store = Backup
+audit-noun-deny = Deny rules
+audit-verb-inherited = inherited
+audit-verb-address_cleared = disconnected from its server
 audit-verb-created = created
 audit-verb-updated = updated
 audit-verb-changed = changed

@@ -37,6 +37,8 @@ chat-set-up = Set it up
 ## The conversation
 
 chat-messages = Messages
+chat-whole-message = Show the whole message
+chat-whole-request = Show the whole request
 chat-earlier = Show earlier messages
 chat-later = Show later messages
 chat-to-latest = Go to the latest message

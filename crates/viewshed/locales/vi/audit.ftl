@@ -5,6 +5,7 @@ history-lead = Mọi thay đổi về chủ sở hữu và quy tắc, mới nh�
 history-by-source = Dữ liệu nhập hoặc danh bạ
 history-owner = Thuộc về { $name }
 history-allowed = Chia sẻ với { $names }
+history-allowed-pushed = Chia sẻ với { $names } và đặt lên kệ của họ
 history-unallowed = Bỏ quy tắc cho { $names }
 history-undenied = Không còn ẩn với { $names }
 history-pushed = Đặt lên kệ của { $names }
@@ -15,6 +16,9 @@ history-unchanged = Đã lưu, không có gì thay đổi.
 
 audit-count = { $count } mục
 audit-entry = Mục { $count }
+audit-search = Tìm theo tên tài nguyên hoặc tên người
+audit-vague = Có quá nhiều tên khớp
+audit-vague-hint = Hãy nhập tên đầy đủ hơn.
 audit-actor = Người thực hiện
 audit-from = Từ
 audit-to = Đến
@@ -37,6 +41,8 @@ audit-by-key = Khóa dịch vụ hoặc trợ lý
 audit-by-system = Dòng lệnh hoặc máy chủ
 audit-flag-self_grant = Tự đổi quyền của mình
 audit-flag-sign_in_control = Ảnh hưởng đến việc đăng nhập
+audit-flag-everyone_grant = Cấp thêm quyền cho mọi người
+audit-flag-restored = Các thay đổi sau đó đã mất
 audit-flag-trail_cut = Mất các mục đã niêm phong
 audit-recorded = Được ghi là
 audit-credential = Thông tin xác thực
@@ -44,6 +50,12 @@ audit-hash = Mã băm
 audit-unsealed = Chưa niêm phong
 audit-before = Trước
 audit-after = Sau
+audit-states = Trước và sau
+audit-download-entry = Quá dài để hiện ở đây. Tải mục này về
+audit-added = { $field } được thêm: { $names }
+audit-removed = { $field } bị bỏ: { $names }
+audit-inherited = Nhận các quy tắc ẩn của { $name }, người từng dùng địa chỉ email này
+audit-address-cleared = Địa chỉ máy chủ, khóa và sự đồng ý của mọi người đã bị xóa khi đổi chủ sở hữu
 audit-yes = Có
 audit-no = Không
 audit-field-name = Tên
@@ -56,6 +68,15 @@ audit-field-suspended = Tạm ngưng
 audit-field-disabled = Vô hiệu hóa
 audit-field-locale = Ngôn ngữ
 audit-field-timezone = Múi giờ
+
+## A restore from a backup
+
+audit-restored-to = Mọi thứ trở về thời điểm { $time }
+audit-restored-moved = Khôi phục để chuyển máy, nên thông tin xác thực và việc đang chờ được giữ lại
+audit-restored-credentials = Mã truy cập, phiên và khóa đã bị chấm dứt: { $count }
+audit-restored-approvals_cancelled = Yêu cầu đang chờ đã bị hủy: { $count }
+audit-restored-approvals_unknown = Hành động đã duyệt nhưng không rõ kết quả: { $count }
+audit-restored-deliveries = Tin nhắn đang chờ đã bị hủy: { $count }
 
 ## An action is a noun and a verb
 
@@ -88,6 +109,10 @@ audit-noun-action = hành động
 audit-noun-model = mô hình
 audit-noun-knowledge = kho tri thức
 audit-noun-audit = nhật ký kiểm toán
+audit-noun-store = bản sao lưu
+audit-noun-deny = quy tắc ẩn
+audit-verb-inherited = Đã kế thừa
+audit-verb-address_cleared = Đã ngắt máy chủ của
 audit-verb-created = Đã tạo
 audit-verb-updated = Đã sửa
 audit-verb-changed = Đã đổi

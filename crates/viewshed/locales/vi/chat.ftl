@@ -37,6 +37,8 @@ chat-set-up = Thiết lập
 ## The conversation
 
 chat-messages = Tin nhắn
+chat-whole-message = Hiện toàn bộ tin nhắn
+chat-whole-request = Hiện toàn bộ yêu cầu
 chat-earlier = Xem tin nhắn trước đó
 chat-later = Xem tin nhắn sau đó
 chat-to-latest = Tới tin nhắn mới nhất

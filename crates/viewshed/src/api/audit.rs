@@ -10,6 +10,7 @@ use viewshed_service::{Error, Page, Paging};
 use super::auth::Auth;
 use super::{Result, Routes};
 use crate::http::extract::{Json, Listing, Path};
+use crate::http::parts::json_page;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -30,7 +31,11 @@ async fn list_audit_entries(
     Listing(filter, paging): Listing<AuditFilter>,
 ) -> Result<Response> {
     let Some(format) = filter.format else {
-        return Ok(Json(audit::list(&caller, &filter, &paging).await?).into_response());
+        let list = move |caller, paging| {
+            let filter = filter.clone();
+            async move { audit::list(&caller, &filter, &paging).await }
+        };
+        return json_page(caller, paging, list).await;
     };
     if paging.limit.is_some() || paging.cursor.is_some() || paging.page.is_some() {
         return Err(Error::invalid("an export is whole: leave out limit, cursor and page").into());
@@ -58,6 +63,10 @@ async fn list_sharing_history(
     Auth(caller): Auth,
     Path(id): Path<String>,
     Listing(_filter, paging): Listing,
-) -> Result<Json<Page<SharingChange>>> {
-    Ok(Json(audit::history(&caller, &id, &paging).await?))
+) -> Result<Response> {
+    json_page(caller, paging, move |caller, paging| {
+        let id = id.clone();
+        async move { audit::history(&caller, &id, &paging).await }
+    })
+    .await
 }

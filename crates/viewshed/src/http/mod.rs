@@ -3,6 +3,7 @@
 pub mod body;
 pub mod download;
 pub mod extract;
+pub mod parts;
 pub mod problem;
 pub mod session;
 

@@ -25,6 +25,8 @@ const INSTRUCTIONS: &str = "Viewshed holds this person's prompts, skills and art
     knowledge bases that they can read, and their personal memory. Use search_knowledge before \
     answering a question about their organisation, and name the documents that you rely on.";
 
+const MAX_CONTROLS_IN_TEXT: usize = 1 << 20;
+
 type Context = RequestContext<RoleServer>;
 type Result<T> = std::result::Result<T, ErrorData>;
 
@@ -158,8 +160,12 @@ fn resource(listed: ListedFile) -> Resource {
 }
 
 fn contents(Download { info, bytes }: Download, uri: String) -> ResourceContents {
+    // JSON takes six bytes for each of these.
+    let controls = bytes.iter().filter(|byte| **byte < b' ' && !byte.is_ascii_whitespace()).count();
     let contents = match str::from_utf8(&bytes) {
-        Ok(text) if !text.contains('\0') => ResourceContents::text(text, uri),
+        Ok(text) if !text.contains('\0') && controls <= MAX_CONTROLS_IN_TEXT => {
+            ResourceContents::text(text, uri)
+        }
         _ => ResourceContents::blob(BASE64_STANDARD.encode(&bytes), uri),
     };
     contents.with_mime_type(info.media_type)

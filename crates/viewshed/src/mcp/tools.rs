@@ -132,7 +132,7 @@ async fn search_knowledge(caller: &Caller, asked: SearchKnowledge) -> Result<Val
 fn list_library(caller: &Caller, asked: ListLibrary) -> Result<Value> {
     let ListLibrary { kind, q, state, limit, cursor } = asked;
     let filter = LibraryFilter { state, kind, q, sort: Some(Sort::Name) };
-    let page = library::list(caller, filter, &Paging { limit, cursor, page: None })?;
+    let page = library::list(caller, filter, &Paging { limit, cursor, ..Paging::default() })?;
     let items =
         page.items.into_iter().map(|ResourceItem { id, kind, name, description, .. }| {
             let mut item =

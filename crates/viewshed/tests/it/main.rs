@@ -3,12 +3,16 @@
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a test stops at its first surprise")]
 
 mod agents;
+mod audit_review;
 mod authzen;
 mod hidden;
 mod knowledge;
 mod limits;
 mod logs;
+#[cfg(target_os = "linux")]
+mod memory;
 mod operations;
+mod plain_words;
 mod scim;
 mod spreadsheets;
 mod sso;

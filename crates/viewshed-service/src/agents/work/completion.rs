@@ -18,14 +18,16 @@ use viewshed_store::agents::approvals::Arguments;
 use viewshed_store::agents::models::Model;
 
 use super::deliver::Failure;
-use crate::Operator;
 use crate::agents::MAX_TEXT;
 use crate::agents::models::key_place;
+use crate::{Operator, check_json_values};
 
 const WHOLE_ANSWER: Duration = Duration::from_mins(15);
 /// A model on a CPU may read its prompt for minutes before the first word.
 const SILENCE: Duration = Duration::from_mins(3);
 const MAX_STREAM_BYTES: usize = 64 << 20;
+/// In one event or call. More than an action's arguments can hold.
+const MAX_VALUES: usize = 50_000;
 const MAX_TOOL_CALLS: usize = 10;
 
 pub(super) struct Server {
@@ -81,6 +83,7 @@ struct FunctionDelta {
 impl ToolCall {
     pub fn arguments(&self) -> Option<Arguments> {
         let json = self.arguments.trim();
+        check_json_values(json.as_bytes(), MAX_VALUES).ok()?;
         serde_json::from_str(if json.is_empty() { "{}" } else { json }).ok()
     }
 }
@@ -162,6 +165,9 @@ impl Completion {
 
     /// Returns whether the answer is complete, or as long as a reply may be.
     fn add(&mut self, json: &[u8]) -> Result<bool, Failure> {
+        check_json_values(json, MAX_VALUES).map_err(|_| {
+            Failure::passing("the server's answer holds too many values for a chat completion")
+        })?;
         let chunk: Chunk = serde_json::from_slice(json)
             .map_err(|_| Failure::passing("the server's answer is not a chat completion"))?;
         if chunk.error.is_some() {

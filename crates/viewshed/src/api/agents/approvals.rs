@@ -1,3 +1,4 @@
+use axum::response::Response;
 use utoipa_axum::routes;
 use viewshed_service::agents::approvals::{self, Approval, ApprovalFilter, Decision};
 use viewshed_service::{Page, Paging};
@@ -5,6 +6,7 @@ use viewshed_service::{Page, Paging};
 use crate::api::auth::Auth;
 use crate::api::{Result, Routes};
 use crate::http::extract::{Json, Listing, Path};
+use crate::http::parts::json_page;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -20,8 +22,12 @@ pub(super) fn routes() -> Routes {
 async fn list_approvals(
     Auth(caller): Auth,
     Listing(filter, paging): Listing<ApprovalFilter>,
-) -> Result<Json<Page<Approval>>> {
-    Ok(Json(approvals::list(&caller, &filter, &paging).await?))
+) -> Result<Response> {
+    json_page(caller, paging, move |caller, paging| {
+        let filter = filter.clone();
+        async move { approvals::list(&caller, &filter, &paging).await }
+    })
+    .await
 }
 
 /// A request with its exact arguments, and how it ended.

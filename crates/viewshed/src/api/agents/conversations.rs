@@ -1,4 +1,5 @@
 use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
 use utoipa_axum::routes;
 use viewshed_service::agents::conversations::{
     self, Conversation, ConversationEdit, ConversationFilter, NewConversation,
@@ -9,6 +10,7 @@ use viewshed_service::{Page, Paging};
 use crate::api::auth::Auth;
 use crate::api::{Created, Result, Routes, created};
 use crate::http::extract::{Json, Listing, Path};
+use crate::http::parts::json_page;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -105,8 +107,12 @@ async fn list_messages(
     Auth(caller): Auth,
     Path(id): Path<String>,
     Listing(_none, paging): Listing,
-) -> Result<Json<Page<Message>>> {
-    Ok(Json(messages::list(&caller, &id, &paging).await?))
+) -> Result<Response> {
+    json_page(caller, paging, move |caller, paging| {
+        let id = id.clone();
+        async move { messages::list(&caller, &id, &paging).await }
+    })
+    .await
 }
 
 /// Sends a message to the agent. The same `Idempotency-Key` again returns the first message.

@@ -6,12 +6,14 @@ mod trail;
 use askama::Template;
 use axum::Router;
 use axum::routing::get;
-use viewshed_service::Service;
+use viewshed_core::Timestamp;
 use viewshed_service::audit::{self, SharingChange};
+use viewshed_service::{Named, Service};
 
 use super::resource::Header;
 use super::{Page, Rendered, render};
 use crate::http::extract::Path;
+use crate::http::parts::summarised;
 
 pub fn routes() -> Router<Service> {
     Router::new()
@@ -24,11 +26,27 @@ pub fn routes() -> Router<Service> {
 struct History {
     page: Page,
     header: Header,
-    history: viewshed_service::Page<SharingChange>,
+    history: viewshed_service::Page<Change>,
+}
+
+/// A change without its states, each of which can hold thousands of rules.
+struct Change {
+    at: Timestamp,
+    action: String,
+    actor: Option<Named>,
+    lines: Vec<changes::Line>,
 }
 
 async fn history(page: Page, Path(id): Path<String>) -> Rendered {
-    let history = audit::history(&page.caller, &id, &page.paging()).await?;
+    let (caller, resource) = (&page.caller, id.as_str());
+    let list = |paging| async move { audit::history(caller, resource, &paging).await };
+    let summarise = |SharingChange { at, action, actor, before, after }| Change {
+        lines: changes::of_sharing(&page, before.as_ref(), &after),
+        at,
+        action,
+        actor,
+    };
+    let history = summarised(page.paging(), list, summarise).await?;
     render(&History { header: Header::new(&page, &id, "history")?, page, history })
 }
 

@@ -1,15 +1,19 @@
 use askama::Template;
 use jiff::civil::Date;
-use serde_json::Value;
 use viewshed_core::{Id, Target, Timestamp};
 use viewshed_service::audit::{self, AuditEntry, AuditFilter};
-use viewshed_service::{Named, directory};
+use viewshed_service::{Error, Named, directory};
 
+use super::changes;
+use crate::http::parts::summarised;
 use crate::portal::{Page, Rendered, render};
+
+/// A longer state is downloaded, and not drawn.
+const MAX_STATE_BYTES: usize = 8 << 10;
 
 /// The filter's choices: a name, an icon, and the nouns of its actions.
 const TOPICS: [(&str, &str, &str); 6] = [
-    ("sharing", "share", "sharing,owner"),
+    ("sharing", "share", "sharing,owner,deny"),
     ("resources", "library", "resource,document,statement,source"),
     ("directory", "group", "person,group,department,role,scim_user,user_type"),
     (
@@ -25,16 +29,45 @@ const TOPICS: [(&str, &str, &str); 6] = [
 #[template(path = "audit/trail.html")]
 struct Trail {
     page: Page,
-    entries: viewshed_service::Page<AuditEntry>,
+    entries: viewshed_service::Page<Row>,
+    /// The search matches too many names.
+    is_vague: bool,
     actor: Option<Named>,
     /// The filter, as the API's export takes it.
     export_query: String,
 }
 
+/// An entry whose states, each of which can hold thousands of rules, are put into words.
+struct Row {
+    entry: AuditEntry,
+    lines: Vec<changes::Line>,
+    /// Each with its label's key. None if they are too long for the page.
+    states: Option<Vec<(&'static str, String)>>,
+}
+
+impl Row {
+    fn new(page: &Page, mut entry: AuditEntry) -> Self {
+        let lines = changes::of_entry(page, &entry);
+        let states = [("audit-before", entry.before.take()), ("audit-after", entry.after.take())];
+        let states =
+            states.into_iter().filter(|(_, state)| !state.is_null()).map(|(label, state)| {
+                Some((label, format!("{state:#}")))
+                    .filter(|(_, json)| json.len() <= MAX_STATE_BYTES)
+            });
+        Self { entry, lines, states: states.collect() }
+    }
+
+    fn download(&self) -> String {
+        let position = self.entry.position;
+        format!("/v1/audit?format=jsonl&after={}&before={}", position - 1, position + 1)
+    }
+}
+
 pub(super) async fn list(page: Page) -> Rendered {
     let topic = TOPICS.into_iter().find(|(name, ..)| *name == page.param("topic"));
     let (since, until) = (day_start(&page, "from", 0), day_start(&page, "to", 1));
-    let filter = AuditFilter {
+    let filter = &AuditFilter {
+        q: page.parsed("q"),
         resource: page.parsed("resource"),
         actor: page.parsed("actor"),
         action: topic.map(|(.., nouns)| nouns.into()),
@@ -44,10 +77,24 @@ pub(super) async fn list(page: Page) -> Rendered {
         until: until.map(|until| until.max(since.unwrap_or_default())),
         ..AuditFilter::default()
     };
-    let entries = audit::list(&page.caller, &filter, &page.paging()).await?;
+    let caller = &page.caller;
+    let list = |paging| async move { audit::list(caller, filter, &paging).await };
+    let (entries, is_vague) =
+        match summarised(page.paging(), list, |entry| Row::new(&page, entry)).await {
+            Err(Error::Refused(refusal)) if refusal.code == audit::TOO_MANY_NAMES => {
+                (Default::default(), true)
+            }
+            entries => (entries?, false),
+        };
     let named = |id: Id| directory::named(&page.caller, &Target::Person(id));
-    let export_query = serde_html_form::to_string(&filter).map_err(anyhow::Error::from)?;
-    render(&Trail { actor: filter.actor.and_then(named), page, entries, export_query })
+    let export_query = serde_html_form::to_string(filter).map_err(anyhow::Error::from)?;
+    render(&Trail {
+        actor: filter.actor.clone().and_then(named),
+        page,
+        entries,
+        is_vague,
+        export_query,
+    })
 }
 
 /// Midnight in the person's time zone, `days_later` than the date in a parameter.
@@ -64,8 +111,4 @@ fn icon_of(action: &str) -> &'static str {
     let topic =
         TOPICS.into_iter().find(|(.., nouns)| nouns.split(',').any(|one| Some(one) == noun));
     topic.map_or("shield", |(_, icon, _)| icon)
-}
-
-fn laid_out(state: &Value) -> String {
-    format!("{state:#}")
 }

@@ -1,5 +1,7 @@
 //! A conversation's messages, drafts and approvals, in the order in which they happened.
 
+pub(super) mod room;
+
 use std::num::NonZero;
 use std::time::Duration;
 
@@ -13,15 +15,19 @@ use viewshed_service::agents::messages::{self, Author, Citation, Draft, Message}
 use viewshed_service::agents::{ApprovalState, DeliveryStatus};
 use viewshed_service::{Error, Paging};
 
+use self::room::Room;
 use super::approval::Card;
 use super::clock::Clock;
 use crate::http::extract::Path;
+use crate::http::parts::summarised;
 use crate::portal::knowledge::place;
 use crate::portal::{Page, Rendered, Result, fragment, markdown};
 
 /// Messages on one page. `?part=N` shows the Nth such stretch from the start.
 const PART: u32 = 100;
 const APPROVALS_SHOWN: u32 = 200;
+/// The markup around a citation.
+const CITATION_BYTES: usize = 100;
 /// An agent owes no reply, so it is not shown as writing for longer than this.
 const PATIENCE: Duration = Duration::from_mins(1);
 
@@ -48,6 +54,7 @@ struct Thread<'a> {
     messages: Vec<Message>,
     approvals: Vec<Approval>,
     drafts: Vec<Draft>,
+    room: Room,
     earlier: Option<usize>,
     /// The next part, or None if the latest messages are shown.
     later: Option<usize>,
@@ -56,7 +63,7 @@ struct Thread<'a> {
 impl Thread<'_> {
     fn entries(&self) -> Vec<Entry<'_>> {
         let card =
-            |approval| Entry::Approval(Card { page: self.page, clock: &self.clock, approval });
+            |approval| Entry::Approval(Card::new(self.page, &self.clock, approval, &self.room));
         let messages = self.messages.iter().map(Entry::Message);
         let approvals = self.approvals.iter().rev().map(card);
         messages.merge_by(approvals, |first, second| first.time() <= second.time()).collect()
@@ -119,6 +126,11 @@ fn ending(message: &Message) -> Option<&'static str> {
     status(message).filter(is_end).map(DeliveryStatus::as_str)
 }
 
+fn citation_bytes(citation: &Citation) -> usize {
+    let name = citation.document.as_ref().map_or(0, |document| document.name.len());
+    CITATION_BYTES + name + citation.location.as_ref().map_or(0, String::len)
+}
+
 fn is_recent(message: &Message) -> bool {
     Timestamp::now().since(message.created_at) < PATIENCE
 }
@@ -139,26 +151,51 @@ pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
     };
     let later = later.filter(|_| listed.next_cursor.is_some());
     let earlier = Some(skipped.min(listed.total).div_ceil(size)).filter(|part| *part > 0);
-    let messages = listed.items;
+    let (mut messages, mut room) = (listed.items, Room::new(page));
+    for message in messages.iter_mut().rev() {
+        let citations = message.citations.iter().map(citation_bytes).sum();
+        if !room.fit(&message.id, &mut message.text, citations) {
+            message.citations = Vec::new();
+        }
+    }
 
-    let filter = ApprovalFilter { conversation: Some(id.clone()), state: None };
-    let mut approvals =
-        approvals::list(caller, &filter, &Paging::first(APPROVALS_SHOWN)).await?.items;
-    approvals.retain(|approval| {
-        approval.state == ApprovalState::Pending
+    let filter = &ApprovalFilter { conversation: Some(id.clone()), state: None };
+    let mut approvals = Vec::new();
+    let list = |paging| async move { approvals::list(caller, filter, &paging).await };
+    let keep = |mut approval: Approval| {
+        if approval.state == ApprovalState::Pending
             || messages.iter().any(|message| message.id == approval.message_id)
-    });
+        {
+            Card::fit(&mut approval, &mut room);
+            approvals.push(approval);
+        }
+    };
+    summarised(Paging::first(APPROVALS_SHOWN), list, keep).await?;
 
     let mut drafts = Vec::new();
     for draft in if later.is_none() { conversation.drafts.as_slice() } else { &[] } {
         match messages::draft(caller, draft).await {
             // Its reply has arrived meanwhile.
             Err(Error::NotFound) => {}
-            draft => drafts.push(draft?),
+            draft => {
+                let mut draft = draft?;
+                room.fit(&draft.id, &mut draft.text, 0);
+                drafts.push(draft);
+            }
         }
     }
     let clock = Clock::new(page);
-    fragment(&Thread { page, clock, conversation, messages, approvals, drafts, earlier, later })
+    fragment(&Thread {
+        page,
+        clock,
+        conversation,
+        messages,
+        approvals,
+        drafts,
+        room,
+        earlier,
+        later,
+    })
 }
 
 /// The reply so far, for a page that already shows its beginning.
