@@ -58,6 +58,42 @@ test("a spreadsheet is run dry, and saved only when asked", async () => {
   await page.getByText("There is nothing to import").waitFor();
 });
 
+test("a dry run shows old values and every bad row, and asks before it lifts a deny", async () => {
+  const temp = (id) => ({ kind: "person", id, name: id, email: `${id}@x.test`, groups: [id] });
+  const hide = (group) => ({ kind: "resource", id: "plan", deny: [{ group }] });
+  await server.import([
+    ...["bo", "cy"].flatMap((id) => [{ kind: "group", id, name: `Agency ${id}` }, temp(id)]),
+    { ...hide("bo"), type: "prompt", name: "Plan", org_wide: true },
+  ]);
+  const groupsOfBo = async () => (await server.api(server.admin, "GET", "/v1/people/bo")).groups;
+  const page = await server.signIn(server.admin);
+  await page.goto("/directory/import");
+  await choose(page, "email,name\nnobody,A\nnew@x.test,\n");
+  const faults = page.getByRole("alert").getByRole("listitem");
+  await faults.getByText("row 3").waitFor();
+  assert.equal(await faults.count(), 2);
+
+  await choose(page, "email,name,groups\nbo@x.test,Bo Lind,\ncy@x.test,cy,\n");
+  await page.getByText("name: bo → Bo Lind").waitFor();
+  await page.getByText("Row 2: Bo Lind leaves Agency bo").waitFor();
+  await checkScreen(page);
+  const save = page.getByRole("button", { name: "Import 2 people" });
+  const agree = page.getByLabel("Stop hiding it from them");
+  await save.click();
+  assert.equal(await agree.evaluate((box) => box.validity.valueMissing), true);
+
+  await agree.check();
+  await server.import([hide("cy")]);
+  await save.click();
+  await page.getByText("Row 3: cy leaves Agency cy").waitFor();
+  assert.deepEqual(await groupsOfBo(), ["bo"]);
+
+  await agree.check();
+  await save.click();
+  await toast(page, "Imported");
+  assert.deepEqual(await groupsOfBo(), []);
+});
+
 test("an admin gets a SCIM key, maps a user type and sees the sync arrive", async () => {
   const page = await server.signIn(server.admin);
   await page.goto("/system/provisioning");

@@ -1,20 +1,32 @@
 // Importing people: choosing a file runs it dry, and only the button under that report saves it.
 
-import { messageOf, upload } from "./api.js";
+import { ApiError, messageOf, upload } from "./api.js";
+import { causeInWords } from "./causes.js";
 import { fill, find, h, identity, notice } from "./dom.js";
 import { perform } from "./forms.js";
 import { t } from "./strings.js";
 import { go } from "./toast.js";
 
 /**
- * @typedef {{email: string, name: string, is_new: boolean, joins: string[], leaves: string[]}} Change
+ * @typedef {object} Change
+ * @property {number} row
+ * @property {string} email
+ * @property {string} name
+ * @property {boolean} is_new
+ * @property {{field: string, before: string, after: string}[]} changed
+ * @property {string[]} joins
+ * @property {string[]} leaves
+ * @property {string[]} lifts_denies_of
+ *
  * @typedef {object} Report
  * @property {number} records
  * @property {Record<string, number>} changes
  * @property {string[]} ignored_columns
+ * @property {string[]} ignored_sheets
  * @property {string[]} new_departments
  * @property {string[]} new_groups
  * @property {Change[]} people
+ * @property {number} rows_lifting_denies
  */
 
 const NAMES_SHOWN = 12;
@@ -26,23 +38,29 @@ const outcome = find("#outcome", HTMLElement, form);
 
 /**
  * The bytes that were checked, so that a file edited since cannot be saved unseen.
- * @type {Blob | undefined}
+ * @type {{name: string, file: Blob, report: Report} | undefined}
  */
 let checked;
 
 /**
+ * A dry run always may lift denies, so that it lists those rows and does not stop at them.
  * @param {Blob} file
- * @param {boolean} dryRun
+ * @param {{dry_run?: "true", lift_denies?: "true"}} options
  * @returns {Promise<Report>}
  */
-async function send(file, dryRun) {
+async function send(file, options = { dry_run: "true", lift_denies: "true" }) {
   progress.hidden = false;
   input.disabled = true;
   try {
-    return await upload("POST", `/v1/people.csv?dry_run=${dryRun}`, file, (fraction) => {
-      if (fraction < 1) progress.value = fraction;
-      else progress.removeAttribute("value");
-    });
+    return await upload(
+      "POST",
+      `/v1/people.csv?${new URLSearchParams(options)}`,
+      file,
+      (fraction) => {
+        if (fraction < 1) progress.value = fraction;
+        else progress.removeAttribute("value");
+      },
+    );
   } finally {
     progress.hidden = true;
     input.disabled = false;
@@ -62,8 +80,11 @@ function listing(tone, key, all) {
 }
 
 /** @param {Change} change */
-function row({ email, name, is_new, joins, leaves }) {
+function row({ email, name, is_new, changed, joins, leaves }) {
   const moves = [
+    ...changed.map(({ field, before, after }) =>
+      t(`csv-field-${field}`, { before: before || t("csv-not-set"), after }),
+    ),
     joins.length > 0 && t("csv-joins", { names: joins.join(", ") }),
     leaves.length > 0 && t("csv-leaves", { names: leaves.join(", ") }),
   ].filter(Boolean);
@@ -77,11 +98,35 @@ function row({ email, name, is_new, joins, leaves }) {
 }
 
 /** @param {Report} report */
+const lifts = ({ people }) => people.filter((change) => change.lifts_denies_of.length > 0);
+
+/** @param {Report} report */
+function askToLift(report) {
+  const count = report.rows_lifting_denies;
+  const listed = lifts(report).map(({ row, name, lifts_denies_of }) =>
+    h("li", {}, t("csv-lift-row", { row: String(row), name, names: lifts_denies_of.join(", ") })),
+  );
+  const box = h("input", { type: "checkbox", required: true });
+  const question = h(
+    "div",
+    { class: "stack tight" },
+    h("p", {}, t("csv-lifts", { count })),
+    h("ul", {}, listed),
+    count > listed.length && h("p", {}, t("and-more", { count: count - listed.length })),
+    h("label", { class: "check" }, box, h("span", {}, t("csv-lift-confirm"))),
+  );
+  return count > 0 && notice("warning", question);
+}
+
+/** @param {Report} report */
 function describe(report) {
   const added = report.changes["person.created"] ?? 0;
   const changed = report.changes["person.updated"] ?? 0;
-  const ignored = listing("warning", "csv-ignored", report.ignored_columns);
-  if (added + changed === 0) return [notice("", t("csv-in-step")), ignored];
+  const ignored = [
+    listing("warning", "csv-ignored", report.ignored_columns),
+    listing("warning", "csv-ignored-sheets", report.ignored_sheets),
+  ];
+  if (added + changed === 0) return [notice("", t("csv-in-step")), ...ignored];
   const unlisted = added + changed - report.people.length;
   const counts = [
     t("csv-count-new", { count: added }),
@@ -95,7 +140,8 @@ function describe(report) {
       h("p", {}, counts.join(" · "), h("span", { class: "muted" }, ` · ${t("csv-unsaved")}`)),
       h("button", { class: "button primary" }, t("csv-apply", { count: added + changed })),
     ),
-    ignored,
+    askToLift(report),
+    ...ignored,
     listing("accent", "csv-new-departments", report.new_departments),
     listing("accent", "csv-new-groups", report.new_groups),
     h("ul", { class: "rows" }, report.people.map(row)),
@@ -103,27 +149,60 @@ function describe(report) {
   ];
 }
 
+/** A refusal has a line for each bad row. @param {unknown} error */
+function refusal(error) {
+  const lines = error instanceof ApiError ? error.detail.split("\n") : [];
+  if (lines.length < 2) return notice("danger", messageOf(error));
+  const rows = lines.map((line) => h("li", {}, causeInWords(line)));
+  return notice("danger", h("p", {}, t("csv-faults")), h("ul", {}, rows));
+}
+
+/**
+ * @param {string} name
+ * @param {ReturnType<typeof describe>} parts
+ */
+function show(name, parts) {
+  const title = h("h3", { tabindex: -1 }, name);
+  fill(outcome, title, parts);
+  title.focus();
+}
+
 input.addEventListener("change", async () => {
-  const [file] = input.files ?? [];
-  if (!file) return;
-  const title = h("h3", { tabindex: -1 }, file.name);
-  fill(outcome, title);
+  const [chosen] = input.files ?? [];
+  if (!chosen) return;
+  const { name } = chosen;
+  checked = undefined;
+  show(name, []);
   try {
-    checked = new Blob([await file.arrayBuffer()]);
-    fill(outcome, title, describe(await send(checked, true)));
+    const file = new Blob([await chosen.arrayBuffer()]);
+    checked = { name, file, report: await send(file) };
+    show(name, describe(checked.report));
   } catch (error) {
-    fill(outcome, title, notice("danger", messageOf(error)));
+    show(name, [refusal(error)]);
   }
   // Choosing the same file again, once it is corrected, must count as a change.
   input.value = "";
-  title.focus();
 });
+
+/** What ticking the box agrees to. @param {Report} report */
+const consentOf = (report) =>
+  JSON.stringify([
+    report.rows_lifting_denies,
+    lifts(report).map((c) => [c.row, c.lifts_denies_of]),
+  ]);
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   perform(form, async () => {
     if (!checked) return;
-    await send(checked, false);
+    const { name, file, report } = checked;
+    // The directory or a rule may have changed since the report was drawn.
+    const now = await send(file);
+    if (now.rows_lifting_denies > 0 && consentOf(now) !== consentOf(report)) {
+      checked.report = now;
+      return show(name, [notice("danger", t("csv-lifts-changed")), ...describe(now)]);
+    }
+    await send(file, now.rows_lifting_denies > 0 ? { lift_denies: "true" } : {});
     go("/directory", t("csv-imported"));
   });
 });

@@ -3,13 +3,13 @@
 csv-import-title = People from a spreadsheet
 csv-import-lead = Add or update many people at once. You see what would change before anything is saved.
 csv-export = Export people
-csv-choose = Choose a CSV file, or drop it here
+csv-choose = Choose a CSV or .xlsx file, or drop it here
 csv-choose-hint = As saved by Excel or Google Sheets
 csv-working = Checking the file
 csv-columns = Columns
 csv-columns-hint = In any order. A column that you leave out changes nothing, and nobody is removed.
-csv-column-email = Required. People are matched by it.
-csv-column-name = Required for someone new.
+csv-column-email = Required. People are matched by it. A user principal name will do.
+csv-column-name = Required for someone new. First and last name may be two columns.
 csv-column-department = By name, and created if new. An empty cell clears it.
 csv-column-groups = Names separated by ; or |. They replace the groups that are kept here.
 csv-column-locale = Such as en or vi.
@@ -26,6 +26,20 @@ csv-new = New
 csv-changed = Changed
 csv-joins = joins { $names }
 csv-leaves = leaves { $names }
+csv-field-name = name: { $before } → { $after }
+csv-field-locale = language: { $before } → { $after }
+csv-field-timezone = time zone: { $before } → { $after }
+csv-not-set = not set
+csv-ignored-sheets = These sheets have no email column, and are not used: { $names }
+csv-faults = Nothing was imported. Correct these rows, and choose the file again.
+csv-lifts =
+    { $count ->
+        [one] This file takes { $count } person out of a group or department that something is hidden from. They may then see it.
+       *[other] This file takes { $count } people out of groups or departments that something is hidden from. They may then see it.
+    }
+csv-lift-row = Row { $row }: { $name } leaves { $names }
+csv-lift-confirm = Stop hiding it from them
+csv-lifts-changed = Nothing was imported, because the directory or a rule changed after the check. Look through the list again.
 csv-apply =
     { $count ->
         [one] Import { $count } person

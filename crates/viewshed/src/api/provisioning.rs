@@ -1,10 +1,8 @@
 use axum::body::Body;
 use axum::http::StatusCode;
 use axum::response::Response;
-use serde::Deserialize;
-use utoipa::IntoParams;
 use utoipa_axum::routes;
-use viewshed_service::provisioning::spreadsheet::{self, SpreadsheetReport};
+use viewshed_service::provisioning::spreadsheet::{self, SpreadsheetOptions, SpreadsheetReport};
 use viewshed_service::provisioning::user_types::{self, NewUserTypeMapping, UserTypeMapping};
 use viewshed_service::{Page, Paging};
 
@@ -23,14 +21,6 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(unmap_user_type))
 }
 
-#[derive(Default, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields, default)]
-#[into_params(parameter_in = Query)]
-struct Trial {
-    /// Check everything and report what would change, but save nothing.
-    dry_run: bool,
-}
-
 /// Everyone, as a CSV file that can be edited and imported again. Needs `directory.manage`.
 #[utoipa::path(get, path = "/v1/people.csv", tag = "directory",
     responses((status = 200, description = "The file", body = Binary, content_type = "text/csv")))]
@@ -39,19 +29,19 @@ async fn export_people(Auth(caller): Auth) -> Result<Response> {
     Ok(download::file("people.csv", "text/csv", file.into_bytes(), Disposition::Attachment))
 }
 
-/// Adds and updates people from a CSV file, all or nothing. Needs `directory.manage`, and whatever
-/// the same changes would need one by one.
-#[utoipa::path(post, path = "/v1/people.csv", tag = "directory", params(Trial),
+/// Adds and updates people from a CSV file or an .xlsx workbook, all or nothing. Needs
+/// `directory.manage`, and whatever the same changes would need one by one.
+#[utoipa::path(post, path = "/v1/people.csv", tag = "directory", params(SpreadsheetOptions),
     request_body(content = Binary, content_type = "text/csv"),
     responses((status = 200, description = "What changed", body = SpreadsheetReport)))]
 async fn import_people(
     Auth(caller): Auth,
-    Query(trial): Query<Trial>,
+    Query(options): Query<SpreadsheetOptions>,
     body: Body,
 ) -> Result<Json<SpreadsheetReport>> {
     spreadsheet::check_may_import(&caller)?;
     let file = read_body(body, MAX_SPREADSHEET_BYTES).await?;
-    Ok(Json(spreadsheet::import(&caller, &file, trial.dry_run).await?))
+    Ok(Json(spreadsheet::import(&caller, &file, options).await?))
 }
 
 /// The groups that follow a value of SCIM's `userType`. Needs `settings.manage`.

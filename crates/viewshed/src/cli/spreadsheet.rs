@@ -1,19 +1,21 @@
 use std::path::Path;
 
-use viewshed_service::provisioning::spreadsheet;
+use viewshed_service::provisioning::spreadsheet::{self, SpreadsheetOptions};
 use viewshed_service::{Operator, Progress};
 
 /// By its extension; or, for standard input and the like, by an email column where no JSON begins.
 pub fn is_one(path: &Path, bytes: &[u8]) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     match extension.to_str() {
-        // A workbook is refused there, with the way to save it.
-        Some("csv" | "tsv" | "xlsx" | "xls" | "ods") => true,
+        // The last two are refused there, with the way to save them.
+        Some("csv" | "tsv" | "xlsx" | "xlsm" | "xls" | "ods") => true,
         Some("jsonl" | "ndjson" | "json") => false,
+        _ if bytes.starts_with(b"PK\x03\x04") => true,
         _ => {
             let start = bytes.iter().take(4_096).filter(|byte| byte.is_ascii_graphic());
             let start: String = start.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
-            !start.starts_with(['{', '[']) && start.contains("mail")
+            !start.starts_with(['{', '['])
+                && ["mail", "principal", "username"].iter().any(|word| start.contains(word))
         }
     }
 }
@@ -21,9 +23,9 @@ pub fn is_one(path: &Path, bytes: &[u8]) -> bool {
 pub async fn import(
     operator: &Operator,
     bytes: &[u8],
-    dry_run: bool,
+    options: SpreadsheetOptions,
     progress: Progress<'_>,
 ) -> anyhow::Result<serde_json::Value> {
-    let report = spreadsheet::import_by_command(operator, bytes, dry_run, progress).await?;
+    let report = spreadsheet::import_by_command(operator, bytes, options, progress).await?;
     Ok(serde_json::to_value(report)?)
 }

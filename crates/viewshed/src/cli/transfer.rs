@@ -2,6 +2,7 @@ use std::io::{BufWriter, ErrorKind, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use viewshed_service::provisioning::spreadsheet::SpreadsheetOptions;
 use viewshed_service::transfer::{self, ImportOptions};
 
 use super::output::{Bar, print};
@@ -11,7 +12,7 @@ use super::{OrgArg, StoreArgs, spreadsheet};
 pub struct ImportArgs {
     #[command(flatten)]
     org: OrgArg,
-    /// JSON Lines, or people in a .csv or .tsv file; - for standard input
+    /// JSON Lines, or people in a .csv, .tsv or .xlsx file; - for standard input
     file: PathBuf,
     /// Check everything and report what would change, but save nothing
     #[arg(long)]
@@ -19,10 +20,13 @@ pub struct ImportArgs {
     /// Make each given deny list the whole list; otherwise no deny rule is dropped
     #[arg(long)]
     replace_denies: bool,
+    /// Let a spreadsheet take people out of a group or department that a deny rule names
+    #[arg(long)]
+    lift_denies: bool,
 }
 
 pub async fn import(args: ImportArgs, store: &StoreArgs) -> Result<()> {
-    let ImportArgs { org, file, dry_run, replace_denies } = args;
+    let ImportArgs { org, file, dry_run, replace_denies, lift_denies } = args;
     let mut bytes = Vec::new();
     if file.as_os_str() == "-" {
         std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
@@ -32,7 +36,8 @@ pub async fn import(args: ImportArgs, store: &StoreArgs) -> Result<()> {
     let bar = Bar::new("Opening the store");
     let import = async |operator: &_| {
         if spreadsheet::is_one(&file, &bytes) {
-            return spreadsheet::import(operator, &bytes, dry_run, &bar.progress()).await;
+            let options = SpreadsheetOptions { dry_run, lift_denies };
+            return spreadsheet::import(operator, &bytes, options, &bar.progress()).await;
         }
         let options = ImportOptions { dry_run, replace_denies };
         Ok(serde_json::to_value(

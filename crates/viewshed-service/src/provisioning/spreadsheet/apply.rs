@@ -1,48 +1,70 @@
 //! What each row does to the directory.
 
-use foldhash::HashMap;
-use viewshed_core::{Draft, Id, Person, Refusal, Source, Target, Unit, UnitKind, fold};
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use viewshed_core::{Draft, Id, Person, Refusal, Source, Target, UnitKind};
 
 use super::cells::Row;
-use super::sheet::at;
-use super::{RowChange, SpreadsheetOutcome};
+use super::faults::{Faults, at};
+use super::units::Units;
+use super::{FieldChange, RowChange, SpreadsheetOptions, SpreadsheetOutcome};
 use crate::Progress;
 use crate::node::PROGRESS_STEP;
-use crate::provisioning::names;
 
-const GROUP_SEPARATORS: [char; 2] = [';', '|'];
-/// What people and programs write for "nothing". No group or department is made of one.
-const PLACEHOLDERS: [&str; 8] = ["-", "--", "–", "—", "n/a", "none", "null", "nan"];
 const ROWS_REPORTED: usize = 200;
-
-/// The groups, or the departments, by name.
-struct Units {
-    kind: UnitKind,
-    by_name: HashMap<String, Vec<Unit>>,
-    /// Each name, by its [`outline`].
-    by_outline: HashMap<String, String>,
-    /// The most group separators within one name.
-    most_separators: usize,
-    made: Vec<String>,
-}
+const MAX_NEW_UNITS: usize = 20_000;
 
 pub(super) fn rows(
     draft: &mut Draft,
-    rows: &[Row],
+    rows: Vec<Row>,
+    mut faults: Faults,
+    options: SpreadsheetOptions,
     progress: Progress,
 ) -> Result<SpreadsheetOutcome, Refusal> {
     let mut departments = Units::of(draft, UnitKind::Department);
     let mut groups = Units::of(draft, UnitKind::Group);
-    let mut people = Vec::new();
-    for (done, row) in rows.iter().enumerate() {
+    let (mut outcome, total) = (SpreadsheetOutcome::default(), rows.len());
+    for (done, row) in rows.into_iter().enumerate() {
         if done % PROGRESS_STEP == 0 {
-            progress("Checking", done, rows.len());
+            progress("Checking", done, total);
         }
-        let change = apply(draft, row, &mut departments, &mut groups);
-        let change = change.map_err(|why| at(row.number, why))?;
-        people.extend(change.filter(|_| people.len() < ROWS_REPORTED));
+        match apply(draft, &row, &mut departments, &mut groups) {
+            Err(why) => faults.add(row.number, why),
+            Ok(None) => {}
+            Ok(Some(change)) if !change.lifts_denies_of.is_empty() && !options.lift_denies => {
+                faults.add(row.number, unasked_lift(&change));
+            }
+            Ok(Some(change)) => outcome.note(change),
+        }
+        if departments.made.len() + groups.made.len() > MAX_NEW_UNITS {
+            let detail = format!("a file makes at most {MAX_NEW_UNITS} groups and departments");
+            return Err(at(row.number, Refusal::too_large(detail)));
+        }
     }
-    Ok(SpreadsheetOutcome { new_departments: departments.made, new_groups: groups.made, people })
+    faults.check()?;
+    Ok(SpreadsheetOutcome { new_departments: departments.made, new_groups: groups.made, ..outcome })
+}
+
+impl SpreadsheetOutcome {
+    fn note(&mut self, change: RowChange) {
+        let lifts = !change.lifts_denies_of.is_empty();
+        self.rows_lifting_denies += usize::from(lifts);
+        if self.people.len() < ROWS_REPORTED || (lifts && self.rows_lifting_denies <= ROWS_REPORTED)
+        {
+            self.people.push(change);
+        }
+    }
+}
+
+fn unasked_lift(change: &RowChange) -> Refusal {
+    let units = change.lifts_denies_of.iter().take(3).map(|name| format!("{name:?}")).join(", ");
+    let detail = format!(
+        "{} would leave {units}, which a deny rule names, and could then see what it hides; \
+         correct the cell, or import with --lift-denies (lift_denies=true over HTTP)",
+        change.email
+    );
+    Refusal::conflict("lifts_deny", detail)
 }
 
 fn apply(
@@ -69,111 +91,44 @@ fn apply(
     };
     if let Some(cell) = &row.groups {
         // The cell replaces the groups that are kept here, and no other source's.
-        let current = new.groups.clone();
+        let current: Vec<_> = new.groups.iter().cloned().sorted_unstable().collect();
         let source = |id: &Id| draft.unit(&Target::Group(id.clone())).map(|group| group.source);
         new.groups.retain(|id| source(id) != Some(Source::Local));
-        for name in groups.split(cell) {
+        for name in groups.split(cell).into_iter().unique() {
             new.groups.extend(groups.find(draft, name, &current)?);
         }
         new.groups.sort_unstable();
         new.groups.dedup();
+        new.groups.shrink_to_fit();
     }
     if old.as_ref() == Some(&new) {
         return Ok(None);
     }
-    let (before, after): (Vec<_>, Vec<_>) =
-        (old.iter().flat_map(Person::units).collect(), new.units().collect());
-    let only_in = |these: &[Target], others: &[Target]| {
-        let units = these.iter().filter(|unit| !others.contains(unit));
-        let mut names: Vec<_> = units.filter_map(|u| Some(draft.unit(u)?.name.clone())).collect();
-        names.sort_unstable();
-        names
-    };
-    let change = RowChange {
-        row: row.number,
-        email: new.email.clone(),
-        name: new.name.clone(),
-        is_new: old.is_none(),
-        joins: only_in(&after, &before),
-        leaves: only_in(&before, &after),
-    };
+    let change = describe(draft, row.number, old.as_ref(), &new);
     draft.put_person(new).map(|()| Some(change))
 }
 
-impl Units {
-    fn of(draft: &Draft, kind: UnitKind) -> Self {
-        let mut by_name: HashMap<String, Vec<Unit>> = HashMap::default();
-        for unit in draft.stored().units(kind).sorted(None) {
-            by_name.entry(names::key(&unit.name)).or_default().push(unit.clone());
-        }
-        let separators = by_name.keys().map(|name| name.matches(GROUP_SEPARATORS).count());
-        let most_separators = separators.max().unwrap_or(0);
-        let all = by_name.values().flatten();
-        let by_outline = all.map(|unit| (outline(&unit.name), unit.name.clone())).collect();
-        Self { kind, by_name, by_outline, most_separators, made: Vec::new() }
+fn describe(draft: &Draft, row: u64, old: Option<&Person>, new: &Person) -> RowChange {
+    let before: BTreeSet<_> = old.into_iter().flat_map(Person::units).collect();
+    let after: BTreeSet<_> = new.units().collect();
+    let name_of = |unit: &Target| Some(draft.unit(unit)?.name.clone());
+    let left = before.difference(&after);
+    let denied = left.clone().filter(|unit| draft.stored().is_denied_anywhere(unit));
+    let fields = |person: &Person| {
+        [("name", &person.name), ("locale", &person.locale), ("timezone", &person.timezone)]
+            .map(|(field, value)| (field, value.clone()))
+    };
+    let changed = (old.into_iter().flat_map(fields).zip(fields(new)))
+        .filter(|(before, after)| before != after)
+        .map(|((field, before), (_, after))| FieldChange { field, before, after });
+    RowChange {
+        row,
+        email: new.email.clone(),
+        name: new.name.clone(),
+        is_new: old.is_none(),
+        changed: changed.collect(),
+        joins: after.difference(&before).filter_map(name_of).sorted().collect(),
+        leaves: left.filter_map(name_of).sorted().collect(),
+        lifts_denies_of: denied.filter_map(name_of).sorted().collect(),
     }
-
-    /// The names in a cell. A group that has a separator in its own name stays whole.
-    fn split<'a>(&self, mut cell: &'a str) -> Vec<&'a str> {
-        let mut found = Vec::new();
-        while !cell.is_empty() {
-            let ends = cell.match_indices(GROUP_SEPARATORS).map(|(end, _)| end).chain([cell.len()]);
-            let ends: Vec<usize> = ends.take(self.most_separators + 1).collect();
-            let known = ends[1..].iter().rfind(|&&end| self.knows(&cell[..end]));
-            let end = *known.unwrap_or(&ends[0]);
-            found.extend(Some(cell[..end].trim()).filter(|name| !name.is_empty()));
-            cell = cell.get(end + 1..).unwrap_or_default();
-        }
-        found
-    }
-
-    fn knows(&self, name: &str) -> bool {
-        self.by_name.contains_key(&names::key(name))
-    }
-
-    /// What a name means for someone who is in `current`, made if it is new.
-    fn find(&mut self, draft: &mut Draft, name: &str, current: &[Id]) -> Result<Vec<Id>, Refusal> {
-        let Some(named) = self.by_name.get(&names::key(name)) else {
-            return Ok(vec![self.make(draft, name)?]);
-        };
-        let has_local = named.iter().any(|unit| unit.source == Source::Local);
-        let meant = named.iter().filter(|unit| !has_local || unit.source == Source::Local);
-        let (kept, others): (Vec<_>, Vec<_>) =
-            meant.map(|unit| unit.id.clone()).partition(|id| current.contains(id));
-        match (kept.len(), others.len()) {
-            (1.., _) => Ok(kept),
-            (0, 1) => Ok(others),
-            _ => Err(Refusal::invalid(format!(
-                "several {}s are called {name:?}; rename all but one of them first",
-                named[0].target().noun()
-            ))),
-        }
-    }
-
-    fn make(&mut self, draft: &mut Draft, name: &str) -> Result<Id, Refusal> {
-        let is_group = self.kind == UnitKind::Group;
-        if PLACEHOLDERS.contains(&names::key(name).as_str()) {
-            return Err(Refusal::invalid(format!("{name:?} is no name; leave the cell empty")));
-        }
-        // As one new group, it would keep the person out of the group that a deny names.
-        if is_group && name.split(',').any(|part| self.knows(part)) {
-            return Err(Refusal::invalid(format!("separate the groups in {name:?} with ; or |")));
-        }
-        if let Some(near) = self.by_outline.insert(outline(name), name.into()) {
-            return Err(Refusal::invalid(format!(
-                "{name:?} is nearly {near:?}; spell them alike or, if they differ, create it first"
-            )));
-        }
-        let unit = Unit::new(self.kind, Id::random(if is_group { "grp" } else { "dep" }), name);
-        draft.put_unit(unit.clone())?;
-        self.made.push(name.into());
-        self.by_name.insert(names::key(name), vec![unit.clone()]);
-        Ok(unit.id)
-    }
-}
-
-/// A name without the accents, spaces and punctuation that a slip of the hand changes. A second
-/// unit made by such a slip would escape the denies that name the first.
-fn outline(name: &str) -> String {
-    fold(name).chars().filter(|letter| !" .,_-–—'’".contains(*letter)).collect()
 }

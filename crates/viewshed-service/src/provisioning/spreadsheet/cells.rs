@@ -1,22 +1,21 @@
-//! The columns, and what their cells may hold.
+//! What a row's cells may hold.
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 use viewshed_core::{Person, Refusal, check_line, limits};
 
+use super::columns::{Column, Header};
+use super::sheet::Record;
 use crate::csv_export::inert;
 
 /// As much as a cell of Excel holds.
 const MAX_IN_GROUPS: usize = 32_767;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Column {
-    Email,
-    Name,
-    Department,
-    Groups,
-    Locale,
-    Timezone,
-}
+/// Stands for a formula that was saved without its result. No file's own text holds a NUL.
+pub(super) const UNCALCULATED: &str = "\0=";
+const FORMULA_ERRORS: [&str; 10] = [
+    "#N/A", "#REF!", "#VALUE!", "#NAME?", "#ERROR!", "#DIV/0!", "#NULL!", "#NUM!", "#SPILL!",
+    "#CALC!",
+];
 
 /// One person. `None` changes nothing; an empty `department` or `groups` clears it.
 #[derive(Clone, Default, PartialEq)]
@@ -30,48 +29,23 @@ pub(super) struct Row {
     pub timezone: Option<String>,
 }
 
-impl Column {
-    pub const ALL: [Self; 6] =
-        [Self::Email, Self::Name, Self::Department, Self::Groups, Self::Locale, Self::Timezone];
-
-    pub fn heading(self) -> &'static str {
-        self.spellings()[0]
-    }
-
-    pub fn called(heading: &str) -> Option<Self> {
-        let letters = heading.chars().filter(|letter| letter.is_alphanumeric()).take(40);
-        let letters: String = letters.flat_map(char::to_lowercase).collect();
-        Self::ALL.into_iter().find(|column| column.spellings().contains(&letters.as_str()))
-    }
-
-    fn spellings(self) -> &'static [&'static str] {
-        match self {
-            Self::Email => &["email", "emailaddress", "mail", "workemail"],
-            Self::Name => &["name", "fullname", "displayname"],
-            Self::Department => &["department", "dept"],
-            Self::Groups => &["groups", "group"],
-            Self::Locale => &["locale", "language"],
-            Self::Timezone => &["timezone"],
-        }
-    }
-}
-
 impl Row {
     /// Cells that a short row lacks are blank.
-    pub fn read(
-        number: u64,
-        columns: &[Option<Column>],
-        cells: Vec<String>,
-    ) -> Result<Self, Refusal> {
-        let mut row = Self { number, ..Self::default() };
-        let cells = cells.into_iter().chain(std::iter::repeat(String::new()));
-        for (column, cell) in columns.iter().zip(cells).filter_map(|(c, cell)| Some(((*c)?, cell)))
-        {
+    pub fn read(header: &Header, record: &Record) -> Result<Self, Refusal> {
+        let mut row = Self { number: record.number, ..Self::default() };
+        for &(column, place, _) in &header.used {
+            let mut cell = tidy(record.cell(place));
+            if column == Column::Groups {
+                cell = cell.replace('\n', ";");
+            }
             check(column, &cell)?;
             let given = (!cell.is_empty()).then_some(cell.as_str());
             match column {
-                Column::Email => row.email = email(cell)?,
-                Column::Name => row.name = given.map(String::from),
+                Column::Email | Column::SignInName => row.email = email(cell)?,
+                Column::Name | Column::NamePart(_) => {
+                    let name = row.name.as_deref().into_iter().chain(given).join(" ");
+                    row.name = Some(name).filter(|name| !name.is_empty());
+                }
                 Column::Department => row.department = Some(cell),
                 Column::Groups => row.groups = Some(cell),
                 Column::Locale => row.locale = given.map(locale).transpose()?,
@@ -95,12 +69,18 @@ pub(super) fn tidy(cell: &str) -> String {
     // An export puts an apostrophe before whatever could pass for a formula.
     let unguarded = cell.strip_prefix('\'').filter(|rest| inert(rest) == inert(cell));
     let words = unguarded.unwrap_or(cell).split(|c: char| c.is_whitespace() && c != '\n');
-    words.filter(|word| !word.is_empty()).join(" ")
+    let text = words.filter(|word| !word.is_empty()).join(" ");
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }
 
 fn check(column: Column, cell: &str) -> Result<(), Refusal> {
-    const ERRORS: [&str; 6] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#ERROR!", "#DIV/0!"];
-    if ERRORS.contains(&cell) {
+    if cell == UNCALCULATED {
+        return Err(Refusal::invalid(format!(
+            "{} holds a formula with no result; open the file in Excel, and save it",
+            column.heading()
+        )));
+    }
+    if FORMULA_ERRORS.contains(&cell) {
         return Err(Refusal::invalid(format!(
             "{} holds the formula error {cell}",
             column.heading()
@@ -109,7 +89,7 @@ fn check(column: Column, cell: &str) -> Result<(), Refusal> {
     match column {
         _ if cell.is_empty() => Ok(()),
         Column::Groups => check_line("groups", cell, MAX_IN_GROUPS),
-        Column::Email => check_line("email", cell, limits::EMAIL),
+        Column::Email | Column::SignInName => check_line("email", cell, limits::EMAIL),
         _ => check_line(column.heading(), cell, limits::NAME),
     }
 }
@@ -119,6 +99,10 @@ fn email(cell: String) -> Result<String, Refusal> {
     // Such a cell is two addresses, or a row that was split at another separator.
     if cell.contains([',', ';', '|', '<', '>', '"', ':']) || cell.matches('@').count() > 1 {
         return Err(Refusal::invalid(format!("{cell:?} is not one plain email address")));
+    }
+    if cell.to_ascii_uppercase().contains("#EXT#@") {
+        let detail = format!("{cell:?} is a guest's sign-in name; give their own email address");
+        return Err(Refusal::invalid(detail));
     }
     Ok(cell)
 }

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use viewshed_core::{Capability, Source, Target};
 
-use super::cells::Column;
+use super::columns::Column;
 use crate::csv_export::{BOM, row};
 use crate::provisioning::names;
 use crate::{Caller, Result};
@@ -11,7 +11,7 @@ use crate::{Caller, Result};
 pub fn export(caller: &Caller) -> Result<String> {
     caller.require(Capability::DirectoryManage, "exporting people")?;
     let index = caller.index();
-    let mut file = BOM.to_owned() + &row(Column::ALL.map(Column::heading));
+    let mut file = BOM.to_owned() + &row(Column::EXPORTED.map(Column::heading));
     for person in index.people().sorted(None).filter(|one| !names::is_stood_for(&index, one)) {
         let department = person.department.clone().map(Target::Department);
         let department = department.and_then(|unit| index.name_of(&unit)).unwrap_or_default();

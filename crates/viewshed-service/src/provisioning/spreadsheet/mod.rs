@@ -2,17 +2,33 @@
 
 mod apply;
 mod cells;
+mod columns;
+mod delimited;
 mod export;
+mod faults;
 mod sheet;
+mod units;
+mod workbook;
+mod xml;
 
 pub use export::export;
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use viewshed_core::Capability;
 
 use crate::access::Writer;
 use crate::transfer::ImportReport;
-use crate::{Caller, Operator, Progress, Result};
+use crate::{Caller, Operator, Progress, Result, zipped};
+
+#[derive(Clone, Copy, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields, default)]
+#[into_params(parameter_in = Query)]
+pub struct SpreadsheetOptions {
+    /// Check everything and report what would change, but save nothing.
+    pub dry_run: bool,
+    /// Let a row take someone out of a group or department that a deny rule names.
+    pub lift_denies: bool,
+}
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct SpreadsheetReport {
@@ -20,6 +36,8 @@ pub struct SpreadsheetReport {
     pub import: ImportReport,
     /// Headings that mean nothing here.
     pub ignored_columns: Vec<String>,
+    /// A workbook's visible sheets that have no email column.
+    pub ignored_sheets: Vec<String>,
     #[serde(flatten)]
     pub outcome: SpreadsheetOutcome,
 }
@@ -28,8 +46,9 @@ pub struct SpreadsheetReport {
 pub struct SpreadsheetOutcome {
     pub new_departments: Vec<String>,
     pub new_groups: Vec<String>,
-    /// The first 200 rows that change something.
+    /// The first 200 rows that change something, and the first 200 that lift a deny.
     pub people: Vec<RowChange>,
+    pub rows_lifting_denies: usize,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -38,18 +57,33 @@ pub struct RowChange {
     pub email: String,
     pub name: String,
     pub is_new: bool,
+    pub changed: Vec<FieldChange>,
     /// The names of the department and groups that they join.
     pub joins: Vec<String>,
     pub leaves: Vec<String>,
+    /// Those of `leaves` that a deny rule names.
+    pub lifts_denies_of: Vec<String>,
 }
 
-/// All or nothing, within the uploader's capabilities. An error names the row and the cause.
-pub async fn import(caller: &Caller, file: &[u8], dry_run: bool) -> Result<SpreadsheetReport> {
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FieldChange {
+    /// `name`, `locale` or `timezone`.
+    pub field: &'static str,
+    pub before: String,
+    pub after: String,
+}
+
+/// All or nothing, within the uploader's capabilities. An error names each bad row and its cause.
+pub async fn import(
+    caller: &Caller,
+    file: &[u8],
+    options: SpreadsheetOptions,
+) -> Result<SpreadsheetReport> {
     check_may_import(caller)?;
-    let sheet = tokio::task::block_in_place(|| sheet::read(file))?;
+    let sheet = read(file)?;
     let writer = caller.write().await?;
     check_may_import(caller)?;
-    save(writer, sheet, dry_run, &|_, _, _| {}).await
+    save(writer, sheet, options, &|_, _, _| {}).await
 }
 
 /// Lets a door refuse before it takes in a large file.
@@ -61,24 +95,31 @@ pub fn check_may_import(caller: &Caller) -> Result<()> {
 pub async fn import_by_command(
     operator: &Operator,
     file: &[u8],
-    dry_run: bool,
+    options: SpreadsheetOptions,
     progress: Progress<'_>,
 ) -> Result<SpreadsheetReport> {
     progress("Reading", 0, 1);
-    let sheet = tokio::task::block_in_place(|| sheet::read(file))?;
-    save(operator.write().await?, sheet, dry_run, progress).await
+    let sheet = read(file)?;
+    save(operator.write().await?, sheet, options, progress).await
+}
+
+fn read(file: &[u8]) -> Result<sheet::Sheet> {
+    let read = if zipped::is_one(file) { workbook::read } else { delimited::read };
+    Ok(tokio::task::block_in_place(|| read(file))?)
 }
 
 async fn save(
     writer: Writer,
     sheet: sheet::Sheet,
-    dry_run: bool,
+    options: SpreadsheetOptions,
     progress: Progress<'_>,
 ) -> Result<SpreadsheetReport> {
-    let sheet::Sheet { rows, ignored_columns } = sheet;
-    let outcome =
-        tokio::task::block_in_place(|| writer.edit(|draft| apply::rows(draft, &rows, progress)))?;
+    let sheet::Sheet { rows, faults, ignored_columns, ignored_sheets } = sheet;
+    let (dry_run, records) = (options.dry_run, rows.len());
+    let outcome = tokio::task::block_in_place(|| {
+        writer.edit(|draft| apply::rows(draft, rows, faults, options, progress))
+    })?;
     let changes = if dry_run { writer.dry_run() } else { writer.commit_with(progress).await? };
-    let import = ImportReport { dry_run, records: rows.len(), changes };
-    Ok(SpreadsheetReport { import, ignored_columns, outcome })
+    let import = ImportReport { dry_run, records, changes };
+    Ok(SpreadsheetReport { import, ignored_columns, ignored_sheets, outcome })
 }

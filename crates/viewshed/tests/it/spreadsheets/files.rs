@@ -73,10 +73,53 @@ async fn a_fault_names_its_row_and_cause_and_nothing_is_saved() {
         ("name,department\nLan,Sales".into(), "\"email\" column"),
         ("email,name\n".into(), "no people"),
         ("email,name,E-mail\na@example.com,A,b@example.com".into(), "two columns mean email"),
-        (zip(&[("xl/workbook.xml", "<workbook/>")]), "save it as CSV"),
+        (zip(&[("xl/workbook.xml", "<workbook/>")]), "not an .xlsx workbook"),
     ] {
         let detail = upload(&app.admin(), file).await.refused(422, "invalid_request");
         assert!(detail.contains(cause), "{detail}");
     }
     assert_eq!(export(&app).await, before);
+}
+
+#[tokio::test]
+async fn headings_are_read_as_directories_and_people_write_them() {
+    let app = App::start().await;
+    let (ada, lan) = (("Ada Quill", "Sales"), ("Trần Thị Lan", "Kinh doanh"));
+    for (file, (name, department)) in [
+        ("First Name,Last Name,Email,Department\nAda Quill,,@,Sales", ada),
+        ("Last Name,First Name,Email,Department\nQuill,Ada,@,Sales", ada),
+        ("Display name,User principal name,Department\nAda Quill,@,Sales", ada),
+        (
+            "userPrincipalName,displayName,surname,mail,givenName,department\na@x.test,Ada Quill,Q,@,A,Sales",
+            ada,
+        ),
+        (
+            "First Name [Required],Last Name [Required],Email Address [Required],Dept\nAda,Quill,@,Sales",
+            ada,
+        ),
+        ("Họ và tên,Email,Phòng ban\nTrần Thị Lan,@,Kinh doanh", lan),
+        ("STT;Tên;Họ đệm;Địa chỉ email;Bộ phận\n1;Lan;Trần Thị;@;Kinh doanh", lan),
+        ("HO TEN,Email,Pho\u{300}ng ban\nTrần Thị Lan,@,Kinh doanh", lan),
+    ] {
+        let file = file.replace('@', "new@example.com");
+        let report =
+            app.admin().send("POST", "/v1/people.csv?dry_run=true", &file).await.expect(200);
+        let person = &report["people"][0];
+        assert_eq!(person["email"], "new@example.com", "{file}");
+        assert_eq!(person["name"], name, "{file}");
+        assert_eq!(person["joins"][0], department, "{file}");
+    }
+    let half = upload(&app.admin(), "email,first name\nana@example.com,Anita").await.expect(200);
+    assert_eq!(half["people"], serde_json::json!([]));
+    assert_eq!(half["ignored_columns"][0], "first name");
+}
+
+#[tokio::test]
+async fn rows_are_numbered_alike_under_any_line_ending() {
+    let app = App::start().await;
+    for ending in ["\n", "\r\n", "\r"] {
+        let file = "\nemail,name\n\n\nlan@example.com,Lan\n\nnobody,X\n".replace('\n', ending);
+        let detail = upload(&app.admin(), file).await.refused(422, "invalid_request");
+        assert!(detail.starts_with("row 7: "), "{ending:?}: {detail}");
+    }
 }

@@ -1,7 +1,10 @@
 //! People from a spreadsheet, and back into one.
 
+mod denies;
 mod files;
 mod rights;
+mod sizes;
+mod workbooks;
 
 use serde_json::{Value, json};
 
@@ -81,4 +84,27 @@ async fn an_export_holds_no_formula_and_imports_unchanged() {
 
     let unclear = upload(&app.admin(), "email,groups\ncy@example.com,Contractors").await;
     assert!(unclear.refused(422, "invalid_request").contains("several groups"));
+}
+
+#[tokio::test]
+async fn a_dry_run_shows_old_values_or_every_bad_row() {
+    let app = App::start().await;
+    upload(&app.admin(), "email,timezone\nana@example.com,Europe/Paris").await.expect(200);
+    let dry_run =
+        async |file: &str| app.admin().send("POST", "/v1/people.csv?dry_run=true", file).await;
+    let report = dry_run("email,name,timezone\nana@example.com,Ana Núñez,Asia/Tokyo").await;
+    assert_eq!(
+        report.expect(200)["people"][0]["changed"],
+        json!([
+            {"field": "name", "before": "Ana", "after": "Ana Núñez"},
+            {"field": "timezone", "before": "Europe/Paris", "after": "Asia/Tokyo"},
+        ])
+    );
+
+    let file = format!("email,name\nnew@example.com,\nlan@example.com,Lan\n{}", "x,X\n".repeat(60));
+    let detail = dry_run(&file).await.refused(422, "invalid_request");
+    let lines: Vec<_> = detail.lines().collect();
+    assert_eq!(lines[0], "row 2: new@example.com is new here, and needs a name");
+    assert!(lines[1].starts_with("row 4: ") && lines[49].starts_with("row 52: "), "{detail}");
+    assert_eq!(lines[50..], ["and 11 more"]);
 }

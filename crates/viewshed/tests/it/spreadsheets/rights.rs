@@ -32,7 +32,7 @@ async fn an_upload_can_do_only_what_its_uploader_could() {
 
     let path = app.store.path("people.csv");
     std::fs::write(&path, release).unwrap();
-    app.store.run(&["import", "--org", "acme", &path]).await;
+    app.store.run(&["import", "--org", "acme", "--lift-denies", &path]).await;
     assert!(app.person("bo").sees("plan").await);
 }
 

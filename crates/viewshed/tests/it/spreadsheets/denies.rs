@@ -1,0 +1,39 @@
+//! A cell lifts a deny only when that was asked for.
+
+use serde_json::json;
+
+use super::upload;
+use crate::support::App;
+
+#[tokio::test]
+async fn leaving_a_denied_unit_is_refused_unless_asked_for() {
+    let app = App::start().await;
+    app.import_records(json!([{"kind": "resource", "id": "plan", "type": "prompt", "name": "Plan",
+        "org_wide": true, "deny": [{"group": "contractors"}, {"department": "legal"}]}]))
+        .await;
+    let file = "email,department,groups\nana@example.com,Legal,\nbo@example.com,Sales,Ops\ncy@example.com,,";
+    let path = app.store.path("people.csv");
+    std::fs::write(&path, file).unwrap();
+    let refusals = [
+        app.store.fail(&["import", "--org", "acme", &path]).await,
+        app.store.fail(&["import", "--org", "acme", "--dry-run", &path]).await,
+        upload(&app.admin(), file).await.refused(409, "lifts_deny"),
+    ];
+    for refusal in refusals {
+        assert!(
+            refusal.contains(r#"row 3: bo@example.com would leave "Contractors""#),
+            "{refusal}"
+        );
+        assert!(refusal.contains(r#"row 4: cy@example.com would leave "Legal""#), "{refusal}");
+    }
+    let trial =
+        app.admin().send("POST", "/v1/people.csv?dry_run=true&lift_denies=true", file).await;
+    let report = trial.expect(200);
+    assert_eq!(report["rows_lifting_denies"], 2);
+    assert_eq!(report["people"][0]["lifts_denies_of"], json!([]));
+    assert_eq!(report["people"][1]["lifts_denies_of"], json!(["Contractors"]));
+    assert!(!app.person("bo").sees("plan").await && !app.person("cy").sees("plan").await);
+
+    app.store.run(&["import", "--org", "acme", "--lift-denies", &path]).await;
+    assert!(app.person("bo").sees("plan").await && app.person("cy").sees("plan").await);
+}
