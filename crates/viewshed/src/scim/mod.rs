@@ -19,6 +19,7 @@ use crate::http::body::read_body;
 
 /// Room for a group of 100,000 in one request.
 const MAX_BYTES: usize = 16 << 20;
+const MAX_SEARCH_BYTES: usize = 256 << 10;
 
 pub fn routes() -> Router<Service> {
     let unknown = || any(async |_: Provider| ScimError(Error::NotFound));
@@ -44,18 +45,17 @@ pub fn routes() -> Router<Service> {
 }
 
 async fn get_configuration(_: Provider, State(service): State<Service>) -> Document {
-    Document(discovery::configuration(&service))
+    Document(discovery::configuration(&service).to_string())
 }
 
 fn catalogue(path: &str, entries: fn(&Service) -> Vec<Value>) -> Router<Service> {
     let list = async move |Provider(operator, _): Provider| {
-        let all = entries(operator.service());
-        let total = all.len();
-        Document(discovery::list(all, 1, total))
+        let all: Vec<_> = entries(operator.service()).iter().map(Value::to_string).collect();
+        Document(discovery::list(&all, 1, all.len()))
     };
     let one = async move |Provider(operator, _): Provider, ResourceId(id): ResourceId| {
         let found = entries(operator.service()).into_iter().find(|entry| entry["id"] == id);
-        found.map(Document).ok_or(ScimError(Error::NotFound))
+        found.map(|entry| Document(entry.to_string())).ok_or(ScimError(Error::NotFound))
     };
     Router::new().route(path, get(list)).route(&format!("{path}/{{id}}"), get(one))
 }
@@ -79,7 +79,7 @@ fn resources(path: &str, kinds: &'static [Kind; 1]) -> Router<Service> {
 
 fn search_by_post(kinds: &'static [Kind]) -> MethodRouter<Service> {
     post(async move |Provider(operator, _): Provider, body: Body| -> Result<_> {
-        let fields = parse_json(&read_body(body, MAX_BYTES).await?)
+        let fields = parse_json(&read_body(body, MAX_SEARCH_BYTES).await?)
             .map_err(|why| Refusal { code: "invalidSyntax", ..why })?;
         Ok(Document(scim::search(&operator, kinds, &Search::read(fields)?).await?))
     })

@@ -5,7 +5,7 @@ use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use serde_json::json;
 use viewshed_core::KeyScope;
 use viewshed_service::provisioning::scim::Search;
 use viewshed_service::{Error, Operator, Service};
@@ -21,7 +21,8 @@ pub(super) struct Provider(pub Operator, pub Search);
 
 pub(super) struct ResourceId(pub String);
 
-pub(super) struct Document(pub Value);
+/// Holds JSON.
+pub(super) struct Document(pub String);
 
 pub(super) struct ScimError(pub Error);
 
@@ -47,7 +48,7 @@ impl FromRequestParts<Service> for ResourceId {
 
 impl IntoResponse for Document {
     fn into_response(self) -> Response {
-        ([(CONTENT_TYPE, "application/scim+json")], self.0.to_string()).into_response()
+        ([(CONTENT_TYPE, "application/scim+json")], self.0).into_response()
     }
 }
 
@@ -85,5 +86,5 @@ pub(super) fn problem(status: StatusCode, scim_type: Option<&str>, detail: &str)
     if let Some(scim_type) = scim_type {
         body["scimType"] = scim_type.into();
     }
-    (status, Document(body)).into_response()
+    (status, Document(body.to_string())).into_response()
 }

@@ -50,14 +50,14 @@ pub fn schemas(service: &Service) -> Vec<Value> {
 }
 
 /// One page of a list, whose first item is number `start` of `total`.
-pub fn list(resources: Vec<Value>, start: usize, total: usize) -> Value {
-    json!({
+pub fn list(resources: &[String], start: usize, total: usize) -> String {
+    let envelope = json!({
         "schemas": ["urn:ietf:params:scim:api:messages:2.0:ListResponse"],
         "totalResults": total,
         "startIndex": start,
         "itemsPerPage": resources.len(),
-        "Resources": resources,
-    })
+    });
+    super::view::with_list(&envelope, "Resources", resources)
 }
 
 fn described(service: &Service, kind: &str, path: &str, mut fields: Value) -> Value {

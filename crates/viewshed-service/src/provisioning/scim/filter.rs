@@ -30,7 +30,7 @@ enum Scope {
 
 impl Test {
     pub fn parse(kind: Kind, filter: &str) -> Result<Self, Refusal> {
-        check_text("the filter", filter, MAX_CHARACTERS).map_err(|why| invalid(why.detail))?;
+        check_length(filter)?;
         let parsed = tuck_in_sub_attributes(filter).parse();
         Self::of(kind, &parsed.map_err(|why| invalid(format!("the filter is malformed: {why}")))?)
     }
@@ -139,6 +139,10 @@ impl Scope {
         };
         path.ok_or_else(|| invalid(format!("there is no attribute {name:?} to filter on")))
     }
+}
+
+pub(super) fn check_length(filter: &str) -> Result<(), Refusal> {
+    check_text("the filter", filter, MAX_CHARACTERS).map_err(|why| invalid(why.detail))
 }
 
 /// Every value at `path`, through any lists on the way.

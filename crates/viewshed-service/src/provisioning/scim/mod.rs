@@ -5,6 +5,7 @@
 //! provider sent is kept, so that it reads back unaltered, and the directory's record follows it.
 //! A refusal's code is its `scimType`.
 
+mod body;
 pub mod discovery;
 mod filter;
 mod groups;
@@ -12,14 +13,16 @@ pub(super) mod links;
 mod operation;
 mod patch;
 mod records;
+mod roster;
 mod schema;
 mod search;
 mod users;
+mod values;
 mod view;
 
 pub use links::{Activity, activity};
+use operation::Request;
 pub use search::{Search, search};
-use serde_json::Value;
 pub use view::Projection;
 use viewshed_core::{Id, Refusal};
 pub use viewshed_store::provisioning::Kind;
@@ -34,28 +37,29 @@ pub fn location(service: &Service, kind: Kind, id: &Id) -> String {
     service.link(&format!("{BASE}{}/{id}", schema::resource_type(kind).endpoint))
 }
 
-pub async fn get(operator: &Operator, kind: Kind, id: &str, shown: &Projection) -> Result<Value> {
-    let (ids, shape) = ([id_or_missing(id)?], shown.shape(kind));
-    let found = view::documents(operator, operator.db(), kind, &ids, shape.members()).await?;
-    found.into_iter().next().map(|document| shape.cut(document)).ok_or(Error::NotFound)
+/// The user or group, as JSON.
+pub async fn get(operator: &Operator, kind: Kind, id: &str, shown: &Projection) -> Result<String> {
+    let mut found = Vec::new();
+    view::render(operator, kind, &[id_or_missing(id)?], shown, &mut found).await?;
+    found.pop().ok_or(Error::NotFound)
 }
 
 /// Returns the new user's or group's id.
 pub async fn create(operator: &Operator, kind: Kind, body: &[u8]) -> Result<Id> {
-    let operations = operation::of_document(kind, body)?;
+    let request = Request::of_document(kind, body)?;
     match kind {
-        Kind::User => users::create(operator, operations).await,
-        Kind::Group => groups::write(operator, None, Base::Blank, operations).await,
+        Kind::User => users::create(operator, request.operations).await,
+        Kind::Group => groups::write(operator, None, request).await,
     }
 }
 
 pub async fn replace(operator: &Operator, kind: Kind, id: &str, body: &[u8]) -> Result<()> {
-    update(operator, kind, id, Base::Blank, operation::of_document(kind, body)?).await
+    update(operator, kind, id, Request::of_document(kind, body)?).await
 }
 
 /// All of the operations apply, or none.
 pub async fn modify(operator: &Operator, kind: Kind, id: &str, body: &[u8]) -> Result<()> {
-    update(operator, kind, id, Base::Current, operation::of_patch(kind, id, body)?).await
+    update(operator, kind, id, Request::of_patch(kind, id, body)?).await
 }
 
 /// A user is disabled and hidden from SCIM, and nothing is erased. A group's denies stay in force.
@@ -73,18 +77,11 @@ enum Base {
     Current,
 }
 
-async fn update(
-    operator: &Operator,
-    kind: Kind,
-    id: &str,
-    base: Base,
-    operations: Vec<operation::Operation>,
-) -> Result<()> {
+async fn update(operator: &Operator, kind: Kind, id: &str, request: Request) -> Result<()> {
+    let id = id_or_missing(id)?;
     match kind {
-        Kind::User => users::update(operator, id_or_missing(id)?, base, operations).await,
-        Kind::Group => {
-            groups::write(operator, Some(id_or_missing(id)?), base, operations).await.map(drop)
-        }
+        Kind::User => users::update(operator, id, request.base, request.operations).await,
+        Kind::Group => groups::write(operator, Some(id), request).await.map(drop),
     }
 }
 

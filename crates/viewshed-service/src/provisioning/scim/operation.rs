@@ -1,17 +1,23 @@
-//! Reads a request's body into operations on known attributes, or refuses it whole.
+//! Reads a request's body into operations on known attributes, or refuses it whole. An attribute
+//! that the schema lacks is passed over, so that it cannot hold up a leaver's deactivation.
 
 use scim_v2::filter::PatchPath;
-use serde_json::{Map, Value};
-use viewshed_core::{Refusal, check_text};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use viewshed_core::Refusal;
 
-use super::filter::{Test, boolean};
+use super::body::{self, Fields, syntax};
+use super::filter::{self, Test};
+use super::roster::Roster;
 use super::schema::{self, Attribute, Path, Shape, Usage};
-use super::{Kind, bad};
-use crate::parse_json;
+use super::values::{item, only, parts, simple, value_fault};
+use super::{Base, Kind, bad};
 
-const MAX_TEXT: usize = 8_192;
 /// A provider may send one operation for each member of a group.
 const MAX_OPERATIONS: usize = 100_000;
+/// These two leave members out.
+const MAX_CHANGES: usize = 1_000;
+const MAX_CHANGE_BYTES: usize = 512 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verb {
@@ -26,86 +32,117 @@ pub(super) struct Operation {
     pub path: Path,
     /// Some items of that list, and perhaps one sub-attribute of theirs.
     pub items: Option<(Test, Option<&'static Attribute>)>,
-    /// In the schema's spelling and types; null for none. Members are left as they came.
+    /// In the schema's spelling and types; null for none.
     pub value: Value,
 }
 
-/// The body of a POST or PUT.
-pub(super) fn of_document(kind: Kind, body: &[u8]) -> Result<Vec<Operation>, Refusal> {
-    let mut reader = Reader { kind, operations: Vec::new() };
-    reader.attributes(Verb::Replace, object(body, schema::resource_type(kind).urn)?)?;
-    Ok(reader.operations)
-}
-
-pub(super) fn of_patch(kind: Kind, id: &str, body: &[u8]) -> Result<Vec<Operation>, Refusal> {
-    let mut body = object(body, "urn:ietf:params:scim:api:messages:2.0:PatchOp")?;
-    let list = match take(&mut body, "Operations") {
-        Some(Value::Array(list)) if (1..=MAX_OPERATIONS).contains(&list.len()) => list,
-        _ => return Err(syntax(format!("Operations must list 1 to {MAX_OPERATIONS} operations"))),
-    };
-    let mut reader = Reader { kind, operations: Vec::new() };
-    for (number, operation) in (1..).zip(list) {
-        reader.operation(id, operation).map_err(|why| why.at(format!("operation {number}")))?;
-    }
-    Ok(reader.operations)
-}
-
-struct Reader {
+pub(super) struct Request {
+    pub base: Base,
+    /// On everything but a group's members.
+    pub operations: Vec<Operation>,
+    pub roster: Roster,
     kind: Kind,
-    operations: Vec<Operation>,
+    bytes: usize,
 }
 
-impl Reader {
-    fn operation(&mut self, id: &str, operation: Value) -> Result<(), Refusal> {
-        let Value::Object(mut fields) = operation else { return Err(syntax("not an object")) };
-        let verb = take(&mut fields, "op").and_then(|op| Some(op.as_str()?.to_ascii_lowercase()));
+impl Request {
+    fn new(kind: Kind, base: Base) -> Self {
+        Self { base, operations: Vec::new(), roster: Roster::default(), kind, bytes: 0 }
+    }
+
+    /// The body of a POST or PUT.
+    pub fn of_document(kind: Kind, body: &[u8]) -> Result<Self, Refusal> {
+        let mut request = Self::new(kind, Base::Blank);
+        request
+            .attributes(Verb::Replace, Fields::of_body(body, schema::resource_type(kind).urn)?)?;
+        Ok(request)
+    }
+
+    pub fn of_patch(kind: Kind, id: &str, body: &[u8]) -> Result<Self, Refusal> {
+        let mut body = Fields::of_body(body, "urn:ietf:params:scim:api:messages:2.0:PatchOp")?;
+        let miscounted =
+            || syntax(format!("Operations must list 1 to {MAX_OPERATIONS} operations"));
+        let (mut request, mut number) = (Self::new(kind, Base::Current), 0);
+        body::each_item(body.take("Operations").ok_or_else(miscounted)?, |operation| {
+            number += 1;
+            if number > MAX_OPERATIONS {
+                return Err(miscounted());
+            }
+            request.operation(id, operation).map_err(|why| why.at(format!("operation {number}")))
+        })?;
+        if number == 0 { Err(miscounted()) } else { Ok(request) }
+    }
+
+    fn operation(&mut self, id: &str, operation: &RawValue) -> Result<(), Refusal> {
+        let mut fields = Fields::of(operation)?.ok_or_else(|| syntax("not an object"))?;
+        let verb = fields.take("op").and_then(body::text).map(|op| op.to_ascii_lowercase());
         let verb = match verb.as_deref() {
             Some("add") => Verb::Add,
             Some("replace") => Verb::Replace,
             Some("remove") => Verb::Remove,
             _ => return Err(syntax("op must be add, replace or remove")),
         };
-        let (path, value) = (take(&mut fields, "path"), take(&mut fields, "value"));
+        let (path, value) = (fields.take("path"), fields.take("value"));
         // A misspelt `value` would otherwise turn the removal of one member into that of all.
-        if let Some(name) = fields.keys().find(|name| *name != "name") {
+        if let Some(name) = fields.0.keys().find(|name| *name != "name") {
             return Err(syntax(format!("{name:?} is not op, path or value")));
         }
-        match (path.unwrap_or_default(), verb, value) {
+        match (path.filter(|path| !body::is_null(path)), verb, value) {
             (_, Verb::Add | Verb::Replace, None) => Err(value_fault("it needs a value")),
-            (Value::String(path), _, value) => self.at(verb, &path, value.unwrap_or_default()),
-            (Value::Null, Verb::Remove, _) => Err(bad("noTarget", "remove needs a path")),
-            (Value::Null, _, Some(Value::Object(mut attributes))) => {
+            (Some(path), _, value) => {
+                let path =
+                    body::text(path).ok_or_else(|| bad("invalidPath", "path must be a string"))?;
+                self.check_form(&path)?;
+                self.at(verb, &path, value.unwrap_or(RawValue::NULL))
+            }
+            (None, Verb::Remove, _) => Err(bad("noTarget", "remove needs a path")),
+            (None, _, Some(value)) => {
+                let no_object = || value_fault("without a path, the value must be an object");
+                let mut attributes = Fields::of(value)?.ok_or_else(no_object)?;
                 // Okta repeats the id when it renames a group.
-                if take(&mut attributes, "id").is_some_and(|repeated| repeated != id) {
+                if attributes.take("id").is_some_and(|said| body::text(said).as_deref() != Some(id))
+                {
                     return Err(bad("mutability", "id cannot be changed"));
                 }
                 self.attributes(verb, attributes)
             }
-            (Value::Null, ..) => Err(value_fault("without a path, the value must be an object")),
-            _ => Err(bad("invalidPath", "path must be a string")),
         }
     }
 
-    fn attributes(&mut self, verb: Verb, attributes: Map<String, Value>) -> Result<(), Refusal> {
-        for (name, value) in attributes {
-            let is_ignored = match schema::resolve(self.kind, &name) {
-                Some(path) => path[0].usage == Usage::ReadOnly,
-                None => name == "schemas" || (says_nothing(&value) && !name.contains('[')),
-            };
-            if !is_ignored {
+    /// `/active` or `members(value eq "a")` must not pass for an attribute that the schema lacks.
+    fn check_form(&self, path: &str) -> Result<(), Refusal> {
+        let name = path.split('[').next().unwrap_or_default().trim();
+        let start = name.split([' ', '(', ']', '=', '/', '"']).next().unwrap_or_default();
+        let is_garbled = start != name && schema::resolve(self.kind, start).is_some();
+        if start.is_empty() || is_garbled { Err(malformed(path)) } else { Ok(()) }
+    }
+
+    fn attributes(&mut self, verb: Verb, mut attributes: Fields) -> Result<(), Refusal> {
+        if let Some(wrapped) = attributes.take(schema::resource_type(self.kind).urn) {
+            attributes.0.extend(Fields::of(wrapped)?.into_iter().flat_map(|own| own.0));
+        }
+        for (name, value) in attributes.0 {
+            if schema::resolve(self.kind, &name).is_none_or(|path| path[0].usage != Usage::ReadOnly)
+            {
                 self.at(verb, &name, value)?;
             }
         }
         Ok(())
     }
 
-    fn at(&mut self, verb: Verb, text: &str, value: Value) -> Result<(), Refusal> {
-        let (name, filter) = match text.contains('[').then(|| text.parse()) {
-            None => (text.trim().to_owned(), None),
-            Some(Ok(PatchPath::Value(path))) => (path.attr.to_string(), Some(path)),
-            Some(_) => return Err(bad("invalidPath", format!("the path {text:?} is malformed"))),
+    fn at(&mut self, verb: Verb, text: &str, json: &RawValue) -> Result<(), Refusal> {
+        let (name, rest) = text.split_at(text.find('[').unwrap_or(text.len()));
+        if name.eq_ignore_ascii_case(schema::resource_type(self.kind).urn) {
+            return Err(bad("invalidPath", "to change the whole resource, leave the path out"));
+        }
+        filter::check_length(rest)?;
+        // The filter must be sound even where the attribute's name is none that the grammar allows.
+        let filter = match (!rest.is_empty()).then(|| format!("list{rest}").parse()) {
+            None => None,
+            Some(Ok(PatchPath::Value(path))) => Some(path),
+            Some(_) => return Err(malformed(text)),
         };
-        let mut path = schema::resolve(self.kind, &name).ok_or_else(|| unknown(text))?;
+        let Some(mut path) = schema::resolve(self.kind, name.trim()) else { return Ok(()) };
         let top = path[0];
         match (top.usage, verb) {
             (Usage::Discarded, _) => return Ok(()),
@@ -116,27 +153,50 @@ impl Reader {
         }
         let items = match filter {
             Some(filter) if top.is_list() && path.len() == 1 => {
-                let part = filter.sub_attr.map(|name| top.part(&name).ok_or_else(|| unknown(text)));
-                Some((Test::of_item(top, &filter.filter)?, part.transpose()?))
+                let test = Test::of_item(top, &filter.filter)?;
+                match filter.sub_attr.map(|name| top.part(&name)) {
+                    Some(None) => return Ok(()),
+                    part => Some((test, part.flatten())),
+                }
             }
             Some(_) => return Err(bad("invalidPath", format!("{name} is not a list"))),
             None if top.is_list() && path.len() == 2 => Some((Test::All(Vec::new()), path.pop())),
-            None => return self.whole(verb, path, value),
+            None => None,
         };
+        if top.name == "members" {
+            return self.roster.note(verb, items, json, self.base);
+        }
+        self.bytes += text.len() + json.get().len();
+        if self.bytes > MAX_CHANGE_BYTES {
+            let most = MAX_CHANGE_BYTES >> 10;
+            return Err(value_fault(format!(
+                "with {}, the attributes are over {most} KiB",
+                top.name
+            )));
+        }
+        let unreadable = |_| value_fault(format!("{} holds a value that cannot be read", top.name));
+        let value = serde_json::from_str(json.get()).map_err(unreadable)?;
         let value = match &items {
-            _ if top.name == "members" => value,
+            None => return self.whole(verb, path, value),
             _ if verb == Verb::Remove => Value::Null,
             Some((_, Some(part))) => simple(part, value)?,
             _ => item(top, only(value))?,
         };
-        self.operations.push(Operation { verb, path, items, value });
+        self.push(Operation { verb, path, items, value })
+    }
+
+    fn push(&mut self, operation: Operation) -> Result<(), Refusal> {
+        if self.operations.len() == MAX_CHANGES {
+            return Err(value_fault(format!("at most {MAX_CHANGES} attributes change at once")));
+        }
+        self.operations.push(operation);
         Ok(())
     }
 
     fn whole(&mut self, verb: Verb, path: Path, value: Value) -> Result<(), Refusal> {
         let attribute = path[path.len() - 1];
         let value = match (attribute.shape, value) {
-            (Shape::List(_), value) if value.is_null() || attribute.name == "members" => value,
+            (Shape::List(_), value) if value.is_null() => value,
             (Shape::List(_), Value::Array(items)) => {
                 items.into_iter().map(|one| item(attribute, one)).collect::<Result<_, _>>()?
             }
@@ -150,88 +210,11 @@ impl Reader {
             }
             (_, value) => simple(attribute, value)?,
         };
-        self.operations.push(Operation { verb, path, items: None, value });
-        Ok(())
+        self.push(Operation { verb, path, items: None, value })
     }
 }
 
-fn parts(whole: &Attribute, value: Value) -> Result<Vec<(&'static Attribute, Value)>, Refusal> {
-    match (value, whole.part("value")) {
-        (Value::Object(fields), _) => (fields.into_iter())
-            .filter_map(|(name, value)| match whole.part(&name) {
-                Some(part) => Some(Ok((part, value))),
-                None if name == "schemas" || says_nothing(&value) => None,
-                None => Some(Err(unknown(&format!("{}.{name}", whole.name)))),
-            })
-            .collect(),
-        // Entra sends a manager as a bare id.
-        (text @ Value::String(_), Some(part)) => Ok(vec![(part, text)]),
-        _ => Err(value_fault(format!("{} takes an object", whole.name))),
-    }
-}
-
-fn item(list: &Attribute, value: Value) -> Result<Value, Refusal> {
-    let read = |(part, value): (&Attribute, _)| Ok((part.name, simple(part, value)?));
-    parts(list, value)?.into_iter().map(read).collect()
-}
-
-fn simple(attribute: &Attribute, value: Value) -> Result<Value, Refusal> {
-    let (name, is_boolean) = (attribute.name, matches!(attribute.shape, Shape::Boolean));
-    let not_boolean = || value_fault(format!("{name} takes true or false"));
-    match only(value) {
-        // An `active` that says neither must not pass for a deactivation that was done.
-        Value::Null if name == "active" => Err(not_boolean()),
-        Value::Null => Ok(Value::Null),
-        Value::Bool(flag) if is_boolean => Ok(flag.into()),
-        Value::String(word) if is_boolean => {
-            boolean(&word).map(Value::from).ok_or_else(not_boolean)
-        }
-        _ if is_boolean => Err(not_boolean()),
-        Value::String(text) if text.trim().is_empty() => Ok(Value::Null),
-        Value::String(text) => check_text(name, &text, MAX_TEXT).map(|()| text.into()),
-        _ => Err(value_fault(format!("{name} takes a string"))),
-    }
-}
-
-/// Entra may wrap a single value in a list.
-fn only(value: Value) -> Value {
-    match value {
-        Value::Array(mut items) if items.len() == 1 => items.remove(0),
-        other => other,
-    }
-}
-
-pub(super) fn says_nothing(value: &Value) -> bool {
-    value.is_null()
-        || value.as_array().is_some_and(Vec::is_empty)
-        || value.as_object().is_some_and(Map::is_empty)
-}
-
-fn object(body: &[u8], urn: &str) -> Result<Map<String, Value>, Refusal> {
-    let mut fields = parse_json(body).map_err(|why| syntax(why.detail))?;
-    let is_ours = |named: &Value| named.as_str().is_some_and(|n| n.eq_ignore_ascii_case(urn));
-    match take(&mut fields, "schemas") {
-        Some(named) if !named.as_array().is_some_and(|named| named.iter().any(is_ours)) => {
-            Err(syntax(format!("schemas must list {urn}")))
-        }
-        _ => Ok(fields),
-    }
-}
-
-/// Names are not case-sensitive anywhere in SCIM.
-pub(super) fn take(fields: &mut Map<String, Value>, name: &str) -> Option<Value> {
-    let spelt = fields.keys().find(|key| key.eq_ignore_ascii_case(name))?.clone();
-    fields.remove(&spelt)
-}
-
-fn unknown(path: &str) -> Refusal {
-    bad("invalidPath", format!("there is no attribute {path:?}; /Schemas lists those there are"))
-}
-
-fn syntax(detail: impl AsRef<str>) -> Refusal {
-    bad("invalidSyntax", detail)
-}
-
-pub(super) fn value_fault(detail: impl AsRef<str>) -> Refusal {
-    bad("invalidValue", detail)
+fn malformed(path: &str) -> Refusal {
+    let path: String = path.chars().take(200).collect();
+    bad("invalidPath", format!("the path {path:?} is malformed"))
 }

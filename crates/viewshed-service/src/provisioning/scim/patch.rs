@@ -5,17 +5,14 @@ use viewshed_core::Refusal;
 
 use super::bad;
 use super::filter::Test;
-use super::operation::{Operation, Verb, says_nothing, value_fault};
+use super::operation::{Operation, Verb};
 use super::schema::Attribute;
+use super::values::{says_nothing, value_fault};
 
 const MAX_ITEMS: usize = 200;
-const MAX_OPERATIONS: usize = 1_000;
 const MAX_BYTES: usize = 128 << 10;
 
 pub(super) fn apply(mut document: Value, operations: Vec<Operation>) -> Result<Value, Refusal> {
-    if operations.len() > MAX_OPERATIONS {
-        return Err(value_fault(format!("at most {MAX_OPERATIONS} attributes change at once")));
-    }
     for Operation { verb, path, items, value } in operations {
         let slot = path.iter().fold(&mut document, |parent, step| &mut parent[step.name]);
         if !path[0].is_list() {

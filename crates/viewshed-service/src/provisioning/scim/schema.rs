@@ -185,7 +185,13 @@ pub(super) fn resolve(kind: Kind, path: &str) -> Option<Path> {
     if path.eq_ignore_ascii_case(ENTERPRISE) {
         return extension.map(|extension| vec![extension]);
     }
-    let (given_urn, path) = path.rsplit_once(':').map_or((None, path), |(a, b)| (Some(a), b));
+    // Some providers put a dot after the URN, where a colon belongs.
+    let after_dot = [urn, ENTERPRISE].into_iter().find_map(|known| {
+        let (start, rest) = path.split_at_checked(known.len())?;
+        start.eq_ignore_ascii_case(known).then_some((start, rest.strip_prefix('.')?))
+    });
+    let halves = after_dot.or_else(|| path.rsplit_once(':'));
+    let (given_urn, path) = halves.map_or((None, path), |(urn, rest)| (Some(urn), rest));
     let allows = |urn: &str| given_urn.is_none_or(|given| given.eq_ignore_ascii_case(urn));
     let mut names = path.split('.');
     let first = names.next()?;

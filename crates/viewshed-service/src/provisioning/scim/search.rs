@@ -10,8 +10,8 @@ use viewshed_core::{Id, Refusal, Source, UnitKind};
 use viewshed_store::{Db, provisioning};
 
 use super::filter::Test;
-use super::operation::{take, value_fault};
-use super::view::{self, Members, Projection};
+use super::values::value_fault;
+use super::view::{self, Members, Projection, RECORDS_PER_READ, View};
 use super::{Kind, bad, discovery, records};
 use crate::provisioning::names;
 use crate::{Operator, Result};
@@ -58,26 +58,25 @@ impl Search {
 }
 
 /// Lists the resources of each of `kinds` in turn. A filter need fit only one of them.
-pub async fn search(operator: &Operator, kinds: &[Kind], search: &Search) -> Result<Value> {
+pub async fn search(operator: &Operator, kinds: &[Kind], search: &Search) -> Result<String> {
     let parse = |kind| search.filter.as_deref().map(|filter| Test::parse(kind, filter)).transpose();
     let tests: Vec<_> = kinds.iter().map(|&kind| Ok::<_, Refusal>((kind, parse(kind)?))).collect();
     if let Some(Err(refusal)) = tests.first().filter(|_| tests.iter().all(Result::is_err)) {
         return Err(refusal.clone().into());
     }
     let (db, mut total, mut page) = (operator.db(), 0, Vec::new());
+    let mut is_full = false;
     for (kind, test) in tests.into_iter().flatten() {
         let ids = match test {
             Some(test) => passing(operator, db, kind, &test).await?,
             None => all(operator, db, kind).await?,
         };
         let rest = ids.get((search.start - 1).saturating_sub(total)..).unwrap_or_default();
-        let (wanted, shape) =
-            (&rest[..rest.len().min(search.count - page.len())], search.shown.shape(kind));
-        let documents = view::documents(operator, db, kind, wanted, shape.members()).await?;
-        page.extend(documents.into_iter().map(|document| shape.cut(document)));
+        let wanted = &rest[..rest.len().min(search.count - page.len())];
+        is_full = is_full || view::render(operator, kind, wanted, &search.shown, &mut page).await?;
         total += ids.len();
     }
-    Ok(discovery::list(page, search.start, total))
+    Ok(discovery::list(&page, search.start, total))
 }
 
 async fn passing(operator: &Operator, db: &Db, kind: Kind, test: &Test) -> Result<Vec<Id>> {
@@ -87,19 +86,22 @@ async fn passing(operator: &Operator, db: &Db, kind: Kind, test: &Test) -> Resul
         _ => None,
     });
     let members = match (test.mentions("members"), member) {
-        (0, _) => Members::None,
-        (1, Some(id)) => Members::Only(id),
-        _ => Members::All,
+        (0, _) => None,
+        (1, Some(id)) => Some(Members::Only(id)),
+        _ => Some(Members::All),
     };
     let candidates = match look_up(operator, db, kind, test).await? {
         Some(ids) => ids.into_iter().collect(),
         None => all(operator, db, kind).await?,
     };
-    let mut passing = Vec::new();
-    for ids in candidates.chunks(MAX_RESULTS) {
-        let documents = view::documents(operator, db, kind, ids, members).await?;
-        let passed = documents.iter().filter(|document| test.passes(document));
-        passing.extend(passed.filter_map(|document| Id::new(document["id"].as_str()?).ok()));
+    let (view, mut passing) = (View::new(operator, kind, members.is_some()).await?, Vec::new());
+    for ids in candidates.chunks(RECORDS_PER_READ) {
+        for (id, mut document) in view.documents(ids).await? {
+            if let Some(members) = members {
+                document["members"] = view.members(id, members).collect();
+            }
+            passing.extend(test.passes(&document).then(|| id.clone()));
+        }
     }
     Ok(passing)
 }
@@ -161,4 +163,10 @@ async fn all(operator: &Operator, db: &Db, kind: Kind) -> Result<Vec<Id>> {
     };
     ids.sort_unstable();
     Ok(ids)
+}
+
+/// Names are not case-sensitive anywhere in SCIM.
+fn take(fields: &mut Map<String, Value>, name: &str) -> Option<Value> {
+    let spelt = fields.keys().find(|key| key.eq_ignore_ascii_case(name))?.clone();
+    fields.remove(&spelt)
 }

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use viewshed_core::{Draft, Id, Person, Refusal, Source, Unit, UnitKind, check_line, limits};
 use viewshed_store::provisioning::{self, Sent};
 
-use super::operation::{Operation, value_fault};
+use super::operation::Operation;
 use super::schema::ENTERPRISE;
+use super::values::value_fault;
 use super::view::{self, department_in};
 use super::{Base, Kind, patch, records, taken};
 use crate::access::Writer;

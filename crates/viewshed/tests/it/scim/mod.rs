@@ -1,10 +1,12 @@
 //! SCIM, in the forms that Entra ID and Okta document.
 
 mod entra;
+mod extensions;
 mod filters;
 mod lifecycle;
 mod okta;
 mod refusals;
+mod sizes;
 mod user_types;
 
 use serde_json::{Value, json};

@@ -57,8 +57,11 @@ async fn a_patch_that_is_not_understood_changes_nothing() {
         (json!({"op": "replace", "path": "active", "value": 0}), "invalidValue"),
         (json!({"op": "replace", "path": "active", "value": null}), "invalidValue"),
         (json!({"op": "replace", "path": "active"}), "invalidValue"),
-        (json!({"op": "replace", "path": "enabled", "value": false}), "invalidPath"),
-        (json!({"op": "replace", "value": {"actve": false}}), "invalidPath"),
+        (json!({"op": "replace", "path": "/active", "value": false}), "invalidPath"),
+        (json!({"op": "replace", "path": "active eq", "value": false}), "invalidPath"),
+        (json!({"op": "add", "path": "badges[type is 1]", "value": "x"}), "invalidPath"),
+        (json!({"op": "remove", "path": "emails[colour eq \"red\"]"}), "invalidFilter"),
+        (json!({"op": "move", "path": "badge", "value": "x"}), "invalidSyntax"),
         (json!({"op": "replace", "value": false}), "invalidValue"),
         (json!({"op": "replace", "value": {"id": "ana"}}), "mutability"),
         (json!({"op": "add", "path": "groups", "value": [{"value": "contractors"}]}), "mutability"),
@@ -104,6 +107,7 @@ async fn members_are_users_and_a_refusal_keeps_them_all() {
         (json!({"op": "remove", "path": "members", "values": [{"value": "bo"}]}), "invalidSyntax"),
         (json!({"op": "remove", "path": "members", "value": [{"id": "bo"}]}), "invalidValue"),
         (json!({"op": "remove", "path": "members[value ne \"bo\"]"}), "invalidPath"),
+        (json!({"op": "remove", "path": "members(value eq \"ana\")"}), "invalidPath"),
     ] {
         fault(&provider.patch(&path, json!([removal])).await, 400, scim_type);
     }
