@@ -62,8 +62,10 @@ pub async fn get(caller: &Caller, name: &str, given: Map<String, Value>) -> Resu
         Value::Null => None,
         other => Some(other.to_string()),
     };
-    let values: foldhash::HashMap<String, String> =
-        given.into_iter().filter_map(|(name, value)| Some((name, as_text(value)?))).collect();
+    let values: foldhash::HashMap<String, String> = given
+        .into_iter()
+        .filter_map(|(name, value)| Some((prompt::name_of(&name), as_text(value)?)))
+        .collect();
     let missing = arguments.iter().filter(|argument| !values.contains_key(*argument)).join(", ");
     if !missing.is_empty() {
         return Err(Error::invalid(format!("this prompt needs a value for: {missing}")));

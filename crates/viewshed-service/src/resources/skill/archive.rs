@@ -5,12 +5,12 @@ use std::io::{Cursor, Read, Write};
 
 use viewshed_core::{Refusal, check_line, check_text};
 use viewshed_store::contents::File;
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
 use super::FrontMatter;
 use crate::resources::content::MAX_TEXT;
-use crate::{Error, Result};
+use crate::{Error, Result, zipped};
 
 /// Zipped, and also unpacked.
 pub const MAX_BYTES: usize = 50 << 20;
@@ -33,7 +33,7 @@ pub(super) fn unpack(zip: &[u8]) -> Result<(String, Vec<File>)> {
 
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
-        return Err(Error::invalid("SKILL.md is not UTF-8 text"));
+        return Err(Error::invalid("SKILL.md is not UTF-8 text; save it as UTF-8"));
     }
     check_text(SKILL_MD, &text, MAX_TEXT)?;
     FrontMatter::parse(&text)?;
@@ -51,13 +51,12 @@ pub(super) fn unpack(zip: &[u8]) -> Result<(String, Vec<File>)> {
 }
 
 fn read_files(zip: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
-    let unreadable =
-        |cause: &dyn std::fmt::Display| Error::invalid(format!("the ZIP cannot be read: {cause}"));
-    let mut archive = ZipArchive::new(Cursor::new(zip)).map_err(|cause| unreadable(&cause))?;
+    let unreadable = |cause| zipped::unreadable("ZIP", cause);
+    let mut archive = zipped::open("ZIP", zip)?;
     let (mut files, mut room) = (BTreeMap::new(), MAX_BYTES);
     for number in 0..archive.len() {
-        let entry = archive.by_index(number).map_err(|cause| unreadable(&cause))?;
-        let path = entry.name().map_err(|cause| unreadable(&cause))?.replace('\\', "/");
+        let entry = archive.by_index(number).map_err(unreadable)?;
+        let path = entry.name().map_err(unreadable)?.replace('\\', "/");
         let path = path.trim_start_matches("./").to_owned();
         let is_litter = |part| matches!(part, "__MACOSX" | ".DS_Store" | "Thumbs.db" | ".git");
         if path.is_empty() || path.ends_with('/') || path.split('/').any(is_litter) {
@@ -73,8 +72,11 @@ fn read_files(zip: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
             )));
         }
         // The sizes that an archive declares can lie, so count what comes out.
-        let mut bytes = Vec::new();
-        entry.take(room as u64 + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(&cause))?;
+        let mut bytes = Vec::with_capacity(entry.size().min(room as u64) as usize);
+        entry
+            .take(room as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| unreadable(cause.into()))?;
         if bytes.len() > room || files.len() == MAX_FILES {
             let most = MAX_BYTES >> 20;
             return Err(Refusal::too_large(format!(
@@ -83,7 +85,10 @@ fn read_files(zip: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
             .into());
         }
         room -= bytes.len();
-        files.insert(path, bytes);
+        bytes.shrink_to_fit();
+        if files.insert(path.clone(), bytes).is_some() {
+            return Err(Error::invalid(format!("the ZIP holds {path:?} twice")));
+        }
     }
     Ok(files)
 }

@@ -39,7 +39,8 @@ pub async fn download(proof: &Authorized<Read>) -> Result<Download> {
     let (db, org, id) = (proof.caller().db(), proof.org(), skill_id(proof)?);
     let text = contents::text(db, org, id).await?.ok_or(Error::NotFound)?;
     let files = contents::files(db, org, id).await?;
-    let folder = FrontMatter::parse(&text)?.name;
+    let title = proof.caller().index().resource(id).map(|skill| skill.name().to_owned());
+    let folder = FrontMatter::parse(&text)?.folder(&title.unwrap_or_default());
     let path = format!("{folder}.zip");
     let bytes = tokio::task::spawn_blocking(move || archive::pack(&folder, text, files)).await??;
     Ok(File { path, bytes }.into())

@@ -40,13 +40,77 @@ async fn a_skill_must_be_a_valid_skill_md() {
     let faults = [
         ("Steps.", "---"),
         ("---\nname: a\n---", "description"),
-        ("---\nname: Bad--Name\ndescription: d\n---", "lower-case"),
-        ("---\nname: a\ndescription: b: c\n---", "line 3"),
+        ("---\nname: a\ndescription: b\ndescription: c\n---", "line 4: description is given twice"),
+        (
+            "\n---\ndescription: b\nmetadata:\n  hint: c: d\n---",
+            "line 5: write it as `name: value`",
+        ),
     ];
     for (text, cause) in faults {
         let detail = create(text).await.refused(422, "invalid_request");
         assert!(detail.contains(cause), "{detail}");
     }
+}
+
+#[tokio::test]
+async fn a_skill_md_is_read_as_its_clients_read_it() {
+    let app = App::start().await;
+    let (ana, long) = (app.person("ana"), format!("name: a\ndescription: {}", "d".repeat(1_068)));
+    let alias =
+        |level: u8| format!("l{}: &l{0} [{}]\n", level + 1, format!("*l{level},").repeat(9));
+    let aliases = format!("description: d\nl0: &l0 x\n{}", (0..30).map(alias).collect::<String>());
+    for (head, folder) in [
+        ("name: a\ndescription: Use when: a quote arrives", "a"),
+        ("name: a\ndescription: |\n  Checks: quotes\nargument-hint: [file] [tone]", "a"),
+        ("name: \"a\" # short\ndescription: Checks.\n  Example: a quote\nglobs: *.md", "a"),
+        ("name: a\ndescription: [Draft]\ncompatibility: [one, two]", "a"),
+        (&long, "a"),
+        ("name: ba\u{301}o-cáo\ndescription: Viết báo cáo", "báo-cáo"),
+        ("name: Quote Check\ndescription: d", "Quote-Check"),
+        ("name: ../team:quotes\ndescription: d", "team-quotes"),
+        (&aliases, "my-skill"),
+    ] {
+        let text = format!("---\n{head}\n---\nSteps.");
+        let new = json!({"type": "skill", "name": "My skill", "content": {"text": text}});
+        let made = ana.post("/v1/resources", new).await.expect(201);
+        assert_eq!(made["content"]["text"], text);
+        let packed =
+            ana.get(&format!("/v1/resources/{}/archive", made["id"].as_str().unwrap())).await;
+        let archive = zip::ZipArchive::new(Cursor::new(packed.bytes)).unwrap();
+        assert!(archive.index_for_name(&format!("{folder}/SKILL.md")).is_some(), "{head}");
+    }
+}
+
+#[tokio::test]
+async fn a_bad_zip_is_refused_in_plain_words() {
+    let app = App::start().await;
+    let ana = app.person("ana");
+    let path = format!("/v1/resources/{}/archive", ana.create("skill", "S").await);
+    let whole = zip(&[("SKILL.md", SKILL)]);
+    let mut locked = whole.clone();
+    let listed = whole.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    (locked[6], locked[listed + 8]) = (1, 1);
+    for (file, detail) in [
+        (SKILL.into(), "this file is not a ZIP"),
+        (whole[..60].to_vec(), "the ZIP is damaged or incomplete; save or download it again"),
+        (locked, "the ZIP needs a password; save a copy without one"),
+        (zip(&[("SKILL.md", SKILL), ("a/b", "1"), ("a\\b", "2")]), "the ZIP holds \"a/b\" twice"),
+    ] {
+        assert_eq!(ana.send("PUT", &path, file).await.refused(422, "invalid_request"), detail);
+    }
+}
+
+#[tokio::test]
+async fn blanks_are_found_as_people_write_them() {
+    let app = App::start().await;
+    let code = r#"${{ github.ref }} ${{secrets.KEY}} style={{color: red}} {{#if a}} {{"a": 1}}"#;
+    let blanks =
+        "{{customer's name}} {{date (dd/mm)}} {{ชื่อลูกค้า}} {{te\u{302}n}} {{tên}} ${{price}}";
+    let text = format!("{blanks} \\{{{{kept}}}} {code}");
+    let new = json!({"type": "prompt", "name": "P", "content": {"text": text}});
+    let made = app.person("ana").post("/v1/resources", new).await.expect(201);
+    let names = json!(["customer's name", "date (dd/mm)", "ชื่อลูกค้า", "tên", "price"]);
+    assert_eq!(made["content"]["arguments"], names);
 }
 
 #[tokio::test]
