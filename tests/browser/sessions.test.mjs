@@ -25,6 +25,28 @@ test("opening a link does not spend it; its button does, once", async () => {
   await second.getByText("This link no longer works").waitFor();
 });
 
+test("a double click on a slow link signs in", async () => {
+  const link = await server.signInLink("sal");
+  const page = await server.visit();
+  await page.goto(link);
+  // The first press reaches the server, and its answer never reaches the browser.
+  await page.route(
+    "**/sign-in/link",
+    async (route) => {
+      const body = route.request().postData();
+      const headers = { "content-type": "application/x-www-form-urlencoded" };
+      await fetch(route.request().url(), { method: "POST", body, headers, redirect: "manual" });
+      await route.abort("aborted");
+    },
+    { times: 1 },
+  );
+  const lost = page.waitForEvent("requestfailed");
+  await button(page, "Sign in").click({ noWaitAfter: true });
+  await lost;
+  await button(page, "Sign in").click();
+  await page.getByRole("heading", { name: "Library" }).waitFor();
+});
+
 test("signing out ends the session on the server", async () => {
   const page = await server.signIn("sal", { size: "phone" });
   const cookies = await page.context().cookies();

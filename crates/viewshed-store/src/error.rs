@@ -53,10 +53,12 @@ fn classify(cause: &dyn DatabaseError) -> Option<Error> {
             _ => None,
         };
     }
-    // The classes: connection, rollback, resources, operator intervention; then two time-outs.
+    // Two time-outs and a read-only server; then the classes connection, rollback, resources and
+    // operator intervention.
     match code.as_ref() {
         "53100" => Some(Error::Full),
-        code if ["08", "40", "53", "57", "55P03", "25P03"].iter().any(|c| code.starts_with(c)) => {
+        "55P03" | "25P03" | "25006" => unavailable(),
+        code if ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class)) => {
             unavailable()
         }
         _ => None,

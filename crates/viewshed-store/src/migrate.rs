@@ -6,9 +6,9 @@ use std::path::Path;
 use sqlx::migrate::Migrator;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{Connection, PgConnection, SqliteConnection};
+use sqlx::{Connection, SqliteConnection};
 
-use crate::Result;
+use crate::{Result, postgres};
 
 pub(crate) static MIGRATIONS: Migrator = sqlx::migrate!();
 
@@ -33,7 +33,7 @@ pub(crate) async fn sqlite(path: &Path, options: &SqliteConnectOptions) -> Resul
 }
 
 pub(crate) async fn postgres(options: &PgConnectOptions) -> Result<()> {
-    let mut connection = PgConnection::connect_with(options).await?;
+    let mut connection = postgres::connect(options).await?;
     sqlx::query(POSTGRES_TYPES).execute(&mut connection).await?;
     MIGRATIONS.run_direct(None, &mut connection, false).await?;
     Ok(connection.close().await?)

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use sqlx::pool::PoolOptions;
-use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection};
 
 use crate::db::{Held, Pool};
-use crate::{Db, Result, Transaction, migrate};
+use crate::{Db, Result, Transaction, migrate, postgres, records};
 
 /// How long a writer waits for the one before it.
 const LOCK_WAIT: Duration = Duration::from_secs(30);
@@ -61,19 +60,23 @@ impl Store {
                     ("idle_in_transaction_session_timeout", "120s".into()),
                     ("client_min_messages", "warning".into()),
                 ];
-                let options =
-                    url.parse::<PgConnectOptions>()?.options(settings).disable_statement_logging();
+                let options = postgres::options(url)?.options(settings).disable_statement_logging();
                 migrate::postgres(&options).await?;
                 let pool = |size| {
                     let pool = PoolOptions::new()
                         .max_connections(size)
+                        .after_connect(|connection, _| {
+                            Box::pin(postgres::refuse_standby(connection))
+                        })
                         .acquire_timeout(POSTGRES_CONNECT_WAIT);
                     Pool::Postgres(pool.connect_lazy_with(options.clone()))
                 };
                 (pool(READERS), pool(POSTGRES_WRITERS))
             }
         };
-        Ok(Self { db: Db::pooled(readers.clone()), readers, writers })
+        let store = Self { db: Db::pooled(readers.clone()), readers, writers };
+        records::past::fill_in(&store).await?;
+        Ok(store)
     }
 
     /// For statements that stand alone.
@@ -97,9 +100,9 @@ impl Store {
             Pool::Sqlite(pool) => {
                 Held::Sqlite(sqlx::SqliteConnection::connect_with(&*pool.connect_options()).await?)
             }
-            Pool::Postgres(pool) => Held::Postgres(Box::new(
-                sqlx::PgConnection::connect_with(&*pool.connect_options()).await?,
-            )),
+            Pool::Postgres(pool) => {
+                Held::Postgres(Box::new(postgres::connect(&pool.connect_options()).await?))
+            }
         }))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Pending, tidy};
-use crate::{Change, Id, Index, Person, Resource, Target, UnitKind};
+use crate::{Change, Id, Index, Person, Resource, ResourceRef, ResourceType, Target, UnitKind};
 
 impl Pending {
     /// The changes that take `index` to the drafted state. A record that ends as it began is
@@ -14,6 +14,7 @@ impl Pending {
         self.freeze_members(index, &deleted_units);
         self.take_back_deleted_roles(index);
         self.withdraw_grants(index, deleted_units);
+        self.pass_on_denies(index);
         self.end_credentials(index);
         for person in &self.removed_people {
             let chosen = index.chosen_by(person).map(|resource| (person.clone(), resource.clone()));
@@ -25,6 +26,18 @@ impl Pending {
     fn draft_people<'a>(&mut self, people: impl Iterator<Item = &'a Person>) {
         for person in people {
             self.people.entry(person.id.clone()).or_insert_with(|| person.clone());
+        }
+    }
+
+    pub(super) fn draft_resources_naming<'a>(
+        &mut self,
+        index: &Index,
+        targets: impl Iterator<Item = &'a Target>,
+    ) {
+        for resource in targets.flat_map(|target| index.resources_naming(target)) {
+            self.resources
+                .entry(resource.id().clone())
+                .or_insert_with(|| Some(resource.to_record()));
         }
     }
 
@@ -72,11 +85,7 @@ impl Pending {
         if gone.is_empty() {
             return;
         }
-        for resource in gone.iter().flat_map(|target| index.resources_naming(target)) {
-            self.resources
-                .entry(resource.id().clone())
-                .or_insert_with(|| Some(resource.to_record()));
-        }
+        self.draft_resources_naming(index, gone.iter());
         for resource in self.resources.values_mut().flatten() {
             resource.owner.take_if(|owner| gone.contains(&Target::Person(owner.clone())));
             resource.sharing.allow.retain(|rule| !gone.contains(&rule.target));
@@ -88,7 +97,9 @@ impl Pending {
         let inactive =
             self.people.values().filter(|person| !person.is_active()).map(|person| &person.id);
         let people = inactive.flat_map(|id| index.credentials_of_person(id));
-        let agents = self.deleted_resources.iter().flat_map(|id| index.credentials_of_agent(id));
+        let handed_over = self.resources.values().flatten().filter(|new| index.changes_hands(new));
+        let agents = self.deleted_resources.iter().chain(handed_over.map(|agent| &agent.id));
+        let agents = agents.flat_map(|id| index.credentials_of_agent(id));
         self.credentials
             .extend(people.chain(agents).map(|credential| (credential.id.clone(), None)));
     }
@@ -133,6 +144,14 @@ impl Pending {
             }
         }
         changes
+    }
+}
+
+impl Index {
+    /// Whether `new` gives a stored agent another owner, or none. Its tokens then end.
+    pub fn changes_hands(&self, new: &Resource) -> bool {
+        let is_new_owner = |old: ResourceRef| old.owner().map(|it| &it.id) != new.owner.as_ref();
+        new.kind == ResourceType::Agent && self.resource(&new.id).is_some_and(is_new_owner)
     }
 }
 

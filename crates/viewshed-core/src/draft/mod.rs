@@ -1,15 +1,19 @@
 //! Changes in the making: checked one by one, then completed with their consequences.
 
+mod admins;
 mod finish;
 mod people;
 mod resources;
 mod roles;
+mod succession;
 mod units;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
+pub use succession::Inheritance;
 
+use crate::index::FormerAddresses;
 use crate::{
     Capabilities, Choice, Credential, Id, Index, Person, Resource, Role, Source, Target, Unit,
 };
@@ -20,7 +24,11 @@ pub struct Pending {
     people: BTreeMap<Id, Person>,
     /// Who was last given each lower-case email here.
     emails: HashMap<String, Id>,
-
+    former_addresses: FormerAddresses,
+    /// For each person who took an address here, those who had given it up.
+    predecessors: BTreeMap<Id, Vec<Id>>,
+    /// Whether SCIM or sign-in claims drafted any of this.
+    by_provider: bool,
     removed_people: BTreeSet<Id>,
     units: BTreeMap<Target, Unit>,
     roles: BTreeMap<Id, Option<Role>>,
@@ -49,6 +57,7 @@ impl<'a> Draft<'a> {
         holds: Capabilities,
         source: Source,
     ) -> Self {
+        pending.by_provider |= source != Source::Local;
         Self { index, pending, holds, source }
     }
 

@@ -1,5 +1,5 @@
 use super::{Draft, tidy};
-use crate::{Capability, Id, Person, Refusal, Role, Target};
+use crate::{Capability, Id, Past, Person, Refusal, Role, Target, Unit};
 
 impl Draft<'_> {
     /// A person who is not removed.
@@ -22,13 +22,14 @@ impl Draft<'_> {
             .min_by_key(|person| (person.first_admin, &person.id))
     }
 
-    /// Creates or replaces a person. The deleted units that they were in are never dropped.
+    /// Creates or replaces a person. The deleted units that they were in are never dropped, and an
+    /// address that a leaver gave up brings the leaver's denies.
     pub fn put_person(&mut self, mut person: Person) -> Result<(), Refusal> {
         tidy(&mut person.groups);
         tidy(&mut person.roles);
         person.roles.retain(|role| *role != Role::MEMBER);
         person.removed = false;
-        person.check()?;
+        person.check_all_but_email()?;
         if self.pending.removed_people.contains(&person.id) {
             // No removal would be recorded, so their memory and conversations would pass on.
             let detail = format!("person {:?} is removed and made anew in one go", person.id);
@@ -37,44 +38,59 @@ impl Draft<'_> {
 
         let blank = Person::new(person.id.clone(), "", "");
         let old = self.person_or_removed(&person.id).unwrap_or(&blank);
-        self.check_email_change(old, &person)?;
-        self.check_giving(person.roles.iter().filter(|role| !old.roles.contains(role)))?;
-        for joined in person.units().filter(|unit| !is_in(old, unit)) {
-            self.check_joining(&joined)?;
+        let moves = old.email.is_empty() || old.email.to_lowercase() != person.email.to_lowercase();
+        if moves {
+            // A stored address is not judged again, so that a faulty one blocks no suspension.
+            Person::check_email(&person.email)?;
+            self.check_return(&person)?;
         }
-        let mut former = old.former.clone();
-        for left in old.units().filter(|unit| !is_in(&person, unit)) {
-            if self.unit(&left).is_some() {
-                self.check_leaving(&left)?;
-            } else {
-                former.push(left);
+        if moves || old.first_admin != person.first_admin {
+            self.check_email_change(old, &person)?;
+        }
+        self.check_rights_change(old, &person)?;
+
+        person.former = self.deleted_units_of(old);
+        let addresses = old.former_addresses().to_vec();
+        person.past = (!addresses.is_empty()).then(|| Past { addresses, units: Vec::new() }.into());
+        if moves {
+            if !old.email.is_empty() && !(old.is_active() && person.is_active()) {
+                self.give_up_address(&mut person, &old.email);
             }
+            self.succeed(&mut person);
+            person.past.take_if(|past| past.addresses.is_empty());
         }
-        person.former = former;
+        tidy(&mut person.former);
         if !person.first_admin {
             self.pending.emails.insert(person.email.to_lowercase(), person.id.clone());
         }
-        self.pending.people.insert(person.id.clone(), person);
+        self.keep_person(person);
         Ok(())
     }
 
-    /// Removes a person. Their name stays, for the deny rules that name them.
-    pub fn remove_person(&mut self, id: &Id) {
-        let Some(old) = self.person(id) else { return };
-        let deleted_units = old.units().filter(|unit| self.unit(unit).is_none());
-        let former = old.former.iter().cloned().chain(deleted_units).collect();
-        let removed = Person { removed: true, former, ..Person::new(id.clone(), &old.name, "") };
+    /// Removes a person. Their name and a hash of their address stay, for the denies that hid
+    /// something from them.
+    pub fn remove_person(&mut self, id: &Id) -> Result<(), Refusal> {
+        let Some(old) = self.person(id) else { return Ok(()) };
+        self.holds.require_each(self.given_to(old), &format!("removing {}", old.name))?;
+        let (addresses, units) = (old.former_addresses().to_vec(), old.units().collect());
+        let mut removed = Person {
+            removed: true,
+            former: self.deleted_units_of(old),
+            past: Some(Past { addresses, units }.into()),
+            ..Person::new(id.clone(), &old.name, "")
+        };
+        self.give_up_address(&mut removed, &old.email);
         self.pending.removed_people.insert(id.clone());
-        self.pending.people.insert(id.clone(), removed);
+        self.keep_person(removed);
+        Ok(())
     }
 
     /// Records someone who was removed before they were known here, so that a deny can name them.
     pub fn put_removed_person(&mut self, id: Id, name: &str) -> Result<(), Refusal> {
         crate::check_line("name", name, crate::limits::NAME)?;
         if self.person_or_removed(&id).is_none() {
-            self.pending
-                .people
-                .insert(id.clone(), Person { removed: true, ..Person::new(id, name, "") });
+            let past = Some(Box::default());
+            self.keep_person(Person { removed: true, past, ..Person::new(id, name, "") });
         }
         Ok(())
     }
@@ -87,43 +103,61 @@ impl Draft<'_> {
         let found = self.person_or_removed(person).cloned();
         let mut person = found.ok_or_else(|| Refusal::unknown_target("person", person))?;
         person.former.push(unit.clone());
-        self.pending.people.insert(person.id.clone(), person);
+        self.keep_person(person);
         Ok(())
     }
 
+    pub(super) fn keep_person(&mut self, person: Person) {
+        self.pending.former_addresses.add(&person);
+        self.pending.people.insert(person.id.clone(), person);
+    }
+
     fn check_email_change(&self, old: &Person, new: &Person) -> Result<(), Refusal> {
-        if old.email.to_lowercase() == new.email.to_lowercase()
-            && old.first_admin == new.first_admin
-        {
-            return Ok(());
-        }
         if !old.email.is_empty() {
             // Sign-in can match by email, so this decides who signs in as whom.
             self.holds.require(Capability::SettingsManage, "changing someone's email")?;
         }
         match self.person_by_email(&new.email) {
             Some(other) if other.id != new.id && !other.first_admin && !new.first_admin => {
-                let detail =
-                    format!("{:?} is already the email of person {:?}", new.email, other.id);
+                let detail = format!("{:?} is already the email of {}", new.email, other.name);
                 Err(Refusal::conflict("email_taken", detail))
             }
             _ => Ok(()),
         }
     }
 
-    fn check_joining(&self, target: &Target) -> Result<(), Refusal> {
-        let unit =
-            self.unit(target).ok_or_else(|| Refusal::unknown_target(target.noun(), target.id()))?;
-        self.check_source(unit)?;
-        self.check_giving(&unit.roles)
+    /// Coming back outside a unit that a deny names is a way of leaving it.
+    fn check_return(&self, person: &Person) -> Result<(), Refusal> {
+        let units = self.inheritance(&person.email).units;
+        let left = units.iter().find(|unit| !is_in(person, unit)).and_then(|unit| self.unit(unit));
+        left.map_or(Ok(()), |Unit { name, .. }| {
+            let action = format!("adding this address again outside {name}, which a deny names,");
+            self.holds.require(Capability::VisibilityManage, &action)
+        })
     }
 
-    fn check_leaving(&self, target: &Target) -> Result<(), Refusal> {
-        self.unit(target).map_or(Ok(()), |unit| self.check_source(unit))?;
-        if self.index.is_denied_anywhere(target) {
-            let action =
-                format!("taking someone out of a {} that a deny rule names", target.noun());
-            self.holds.require(Capability::VisibilityManage, &action)?;
+    /// Nobody hands out or takes away a capability that they lack, or lifts a deny unentitled.
+    fn check_rights_change(&self, old: &Person, new: &Person) -> Result<(), Refusal> {
+        self.check_roles_change(&old.roles, &new.roles)?;
+        for joined in new.units().filter(|unit| !is_in(old, unit)) {
+            let unit = self.unit(&joined);
+            let unit = unit.ok_or_else(|| Refusal::unknown_target(joined.noun(), joined.id()))?;
+            self.check_source(unit)?;
+            self.check_roles_change(&[], &unit.roles)?;
+        }
+        for left in old.units().filter(|unit| !is_in(new, unit)) {
+            let Some(unit) = self.unit(&left) else { continue };
+            self.check_source(unit)?;
+            self.check_roles_change(&unit.roles, &[])?;
+            if self.index.is_denied_anywhere(&left) {
+                let action =
+                    format!("taking someone out of a {} that a deny rule names", left.noun());
+                self.holds.require(Capability::VisibilityManage, &action)?;
+            }
+        }
+        if (old.suspended, old.disabled) != (new.suspended, new.disabled) {
+            let verb = if new.is_active() { "reinstating" } else { "suspending" };
+            self.holds.require_each(self.given_to(old), &format!("{verb} {}", new.name))?;
         }
         Ok(())
     }

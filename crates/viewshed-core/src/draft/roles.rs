@@ -1,5 +1,5 @@
 use super::Draft;
-use crate::{Id, Refusal, Role, check_line, limits};
+use crate::{Capabilities, Id, Person, Refusal, Role, check_line, limits};
 
 impl Draft<'_> {
     pub fn role(&self, id: &str) -> Option<&Role> {
@@ -40,15 +40,25 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Nobody hands out a capability that they lack.
-    pub(super) fn check_giving<'r>(
-        &self,
-        roles: impl IntoIterator<Item = &'r Id>,
-    ) -> Result<(), Refusal> {
-        roles.into_iter().try_for_each(|id| {
-            let role = self.role(id).ok_or_else(|| Refusal::unknown_target("role", id))?;
-            self.holds.require_each(role.capabilities, &format!("giving the role {:?}", role.name))
-        })
+    /// What a person's roles and groups give them, whether or not they are active.
+    pub(super) fn given_to(&self, person: &Person) -> Capabilities {
+        let member = Role::MEMBER;
+        let of_groups = person.units().filter_map(|unit| self.unit(&unit)).flat_map(|it| &it.roles);
+        let roles = person.roles.iter().chain(of_groups).chain([&member]);
+        let known = roles.filter_map(|id| self.role(id));
+        known.fold(Capabilities::default(), |given, role| given | role.capabilities)
+    }
+
+    /// Nobody hands out or takes away a capability that they lack.
+    pub(super) fn check_roles_change(&self, old: &[Id], new: &[Id]) -> Result<(), Refusal> {
+        let require = |verb: &str, role: &Role| {
+            self.holds.require_each(role.capabilities, &format!("{verb} the role {:?}", role.name))
+        };
+        for id in new.iter().filter(|id| !old.contains(id)) {
+            require("giving", self.role(id).ok_or_else(|| Refusal::unknown_target("role", id))?)?;
+        }
+        let mut taken = old.iter().filter(|id| !new.contains(id)).filter_map(|id| self.role(id));
+        taken.try_for_each(|role| require("taking away", role))
     }
 }
 

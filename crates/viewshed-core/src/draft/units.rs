@@ -34,9 +34,7 @@ impl Draft<'_> {
         if old.is_none_or(|old| old.name != unit.name || old.source != unit.source) {
             self.check_source(old.unwrap_or(&unit))?;
         }
-        self.check_giving(
-            unit.roles.iter().filter(|role| old.is_none_or(|old| !old.roles.contains(role))),
-        )?;
+        self.check_roles_change(old.map_or(&[], |old| &old.roles), &unit.roles)?;
         self.pending.units.insert(target, unit);
         Ok(())
     }
@@ -45,6 +43,7 @@ impl Draft<'_> {
     pub fn delete_unit(&mut self, target: &Target) -> Result<(), Refusal> {
         let Some(unit) = self.unit(target) else { return Ok(()) };
         self.check_source(unit)?;
+        self.check_roles_change(&unit.roles, &[])?;
         let deleted = Unit { deleted: true, roles: Vec::new(), ..unit.clone() };
         self.pending.units.insert(target.clone(), deleted);
         Ok(())

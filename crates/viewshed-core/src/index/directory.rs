@@ -1,8 +1,8 @@
 //! Looking up people, units and roles, and resolving capabilities. Nothing here knows of rules,
 //! except whether a deny names a unit.
 
-use super::Index;
 use super::principals::Record;
+use super::{FormerAddresses, Index};
 use crate::decision::Viewer;
 use crate::{Capabilities, Id, Person, Role, Target, Unit};
 
@@ -25,6 +25,10 @@ impl Index {
     /// The person that an email means: the directory's own record before a first admin's.
     pub fn person_by_email(&self, email: &str) -> Option<&Person> {
         self.people_with_email(email).min_by_key(|person| (person.first_admin, &person.id))
+    }
+
+    pub(crate) fn former_addresses(&self) -> &FormerAddresses {
+        &self.principals.former_addresses
     }
 
     /// A group or department that is not deleted.

@@ -7,6 +7,7 @@ mod catalogue;
 mod check;
 mod credentials;
 mod directory;
+mod former_addresses;
 mod handles;
 mod listing;
 mod merge;
@@ -23,6 +24,7 @@ pub use apply::Batch;
 pub use audience::{Listed, NameKey, PrincipalSet};
 use catalogue::{Catalogue, Entry, Handle};
 pub use check::Explanation;
+pub(crate) use former_addresses::FormerAddresses;
 pub use listing::{ResourceSet, Sort, SortKey};
 pub use resource_ref::ResourceRef;
 

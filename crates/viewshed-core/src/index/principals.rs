@@ -5,6 +5,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::FormerAddresses;
 use super::blocks::Blocks;
 use super::order::{Order, opening};
 use super::postings::Postings;
@@ -37,6 +38,7 @@ pub(super) struct Principals {
     pub units: [FixedBitSet; 2],
     pub by_name: Order,
     pub by_email: HashMap<String, SmallVec<[Principal; 4]>>,
+    pub former_addresses: FormerAddresses,
     /// Held in the table itself, so that finding a person costs one trip to memory.
     viewers: HashMap<Id, Viewer>,
     unit_slots: HashMap<Target, Principal>,
@@ -150,6 +152,10 @@ impl Principals {
     }
 
     fn update_email(&mut self, me: Principal, person: &Person) {
+        if let Record::Person(old) = &self.details[me.slot()].record {
+            self.former_addresses.forget(old);
+        }
+        self.former_addresses.add(person);
         if let Some(old) = self.person(me).map(|old| old.email.to_lowercase())
             && let Some(mut holders) = self.by_email.remove(&old)
         {

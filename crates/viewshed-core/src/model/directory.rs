@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Capabilities, Capability, Id, Refusal, ResourceType, Target, Timestamp, check_line, limits,
+    AddressHash, Capabilities, Capability, Id, Past, Refusal, ResourceType, Target, Timestamp,
+    check_line, limits,
 };
 
 /// Someone in an organisation.
@@ -10,6 +11,7 @@ pub struct Person {
     pub id: Id,
     pub name: String,
     pub email: String,
+    /// This and `timezone` are empty until somebody chooses one.
     pub locale: String,
     pub timezone: String,
     pub department: Option<Id>,
@@ -27,6 +29,8 @@ pub struct Person {
     pub first_admin: bool,
     /// When groups taken from sign-in claims become too old to trust.
     pub claims_expire_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub past: Option<Box<Past>>,
 }
 
 impl Person {
@@ -35,8 +39,8 @@ impl Person {
             id,
             name: name.into(),
             email: email.into(),
-            locale: "en".into(),
-            timezone: "UTC".into(),
+            locale: String::new(),
+            timezone: String::new(),
             department: None,
             groups: Vec::new(),
             roles: Vec::new(),
@@ -46,6 +50,7 @@ impl Person {
             removed: false,
             first_admin: false,
             claims_expire_at: None,
+            past: None,
         }
     }
 
@@ -59,12 +64,29 @@ impl Person {
         department.chain(self.groups.iter().cloned().map(Target::Group))
     }
 
+    /// Their department and groups or, if they are removed, those that they had.
+    pub(crate) fn last_units(&self) -> impl Iterator<Item = Target> {
+        self.units().chain(self.past.iter().flat_map(|past| past.units.iter().cloned()))
+    }
+
+    pub(crate) fn former_addresses(&self) -> &[AddressHash] {
+        self.past.as_ref().map_or(&[], |past| &past.addresses)
+    }
+
+    pub(crate) fn forget_address(&mut self, hash: AddressHash) {
+        self.past.iter_mut().for_each(|past| past.addresses.retain(|other| *other != hash));
+    }
+
     /// The faults that show in the record alone.
     pub fn check(&self) -> Result<(), Refusal> {
+        self.check_all_but_email()?;
+        Self::check_email(&self.email)
+    }
+
+    pub(crate) fn check_all_but_email(&self) -> Result<(), Refusal> {
         check_line("name", &self.name, limits::NAME)?;
-        Self::check_email(&self.email)?;
-        Self::check_locale(&self.locale)?;
-        Self::check_timezone(&self.timezone)?;
+        Self::check_locale(self.locale_or_default())?;
+        Self::check_timezone(self.timezone_or_default())?;
         if self.groups.len() > limits::GROUPS_PER_PERSON {
             let most = limits::GROUPS_PER_PERSON;
             return Err(Refusal::invalid(format!("a person can be in at most {most} groups")));
@@ -74,9 +96,14 @@ impl Person {
 
     pub fn check_email(email: &str) -> Result<(), Refusal> {
         check_line("email", email, limits::EMAIL)?;
-        let parts = email.rsplit_once('@').filter(|_| !email.contains(char::is_whitespace));
-        match parts {
-            Some((local, domain)) if !local.is_empty() && !domain.is_empty() => Ok(()),
+        let is_part = |part: &str| {
+            !part.is_empty() && !part.contains(|c: char| c.is_whitespace() || ",;:<>".contains(c))
+        };
+        match email.split_once('@') {
+            Some((_, rest)) if rest.contains('@') => {
+                Err(Refusal::invalid(format!("{email:?} is not an email address: give just one")))
+            }
+            Some((local, domain)) if is_part(local) && is_part(domain) => Ok(()),
             _ => Err(Refusal::invalid(format!("{email:?} is not an email address"))),
         }
     }

@@ -2,10 +2,12 @@
 
 mod credential;
 mod directory;
+mod past;
 mod resource;
 
 pub use credential::{Credential, Grant, KeyScope};
 pub use directory::{Person, Role, Source, Unit, UnitKind};
+pub use past::{AddressHash, Past};
 pub use resource::{Level, Resource, ResourceType, Rule, RuleId, Sharing, Target};
 use serde::{Deserialize, Serialize};
 

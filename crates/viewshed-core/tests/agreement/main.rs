@@ -33,7 +33,7 @@ fn draft(draft: &mut Draft, change: Modelled) -> Result<(), Refusal> {
             disabled: person.disabled,
             ..Person::new(id(&name), person.name.0, format!("{name}@example.com"))
         })?,
-        Modelled::RemovePerson(person) => draft.remove_person(&id(&person)),
+        Modelled::RemovePerson(person) => draft.remove_person(&id(&person))?,
         Modelled::PutResource(name, resource) => {
             let created_at = Timestamp::from_micros(resource.created.into());
             let rule =

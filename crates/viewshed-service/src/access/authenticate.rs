@@ -1,6 +1,6 @@
 //! From a secret to a [`Caller`] or an [`Operator`]. Every failure is the same error.
 
-use viewshed_core::{Credential, Grant, Id, Index, KeyScope, Timestamp};
+use viewshed_core::{Grant, Id, KeyScope, Timestamp};
 
 use super::{Caller, Operator};
 use crate::credentials::secret;
@@ -32,9 +32,6 @@ impl Service {
                 _ => None,
             })
             .await?;
-        if has_stale_claims(&through.index(), &person, Timestamp::now()) {
-            return Err(Error::Unauthenticated);
-        }
         through.acting_as(&person)
     }
 
@@ -55,9 +52,9 @@ impl Service {
         let org = self.current(&org).await?.ok_or(Error::Unauthenticated)?;
         let now = Timestamp::now();
         let index = org.index();
+        let credential = index.credential_by_digest(&secret::digest(secret));
         let credential =
-            index.credential_by_digest(&secret::digest(secret)).ok_or(Error::Unauthenticated)?;
-        check_usable(&index, credential, now)?;
+            credential.filter(|it| !it.is_expired(now)).ok_or(Error::Unauthenticated)?;
         let accepted = accept(&credential.grant).ok_or(Error::Unauthenticated)?;
         self.rates.admit(&org.id, credential)?;
         self.uses.note(&org.id, credential, now);
@@ -65,19 +62,4 @@ impl Service {
         drop(index);
         Ok((Operator { service: self.clone(), org, credential }, accepted))
     }
-}
-
-pub(super) fn check_usable(index: &Index, credential: &Credential, now: Timestamp) -> Result<()> {
-    let stale_claims = match &credential.grant {
-        Grant::Token { person, .. } | Grant::Session { person } => {
-            has_stale_claims(index, person, now)
-        }
-        _ => false,
-    };
-    if credential.is_expired(now) || stale_claims { Err(Error::Unauthenticated) } else { Ok(()) }
-}
-
-/// Groups from old claims may lack one that a deny names, so the person must sign in again.
-pub(crate) fn has_stale_claims(index: &Index, person: &str, now: Timestamp) -> bool {
-    index.person(person).and_then(|person| person.claims_expire_at).is_some_and(|end| end <= now)
 }

@@ -4,6 +4,7 @@ use parking_lot::MappedRwLockReadGuard;
 use viewshed_core::{Capabilities, Capability, Grant, Id, Index, Person, Refusal, Timestamp};
 use viewshed_store::{Db, organisations};
 
+use super::{Once, claims};
 use crate::node::Org;
 use crate::{Error, Result, Service};
 
@@ -16,11 +17,12 @@ pub struct Operator {
     pub(super) credential: Option<Id>,
 }
 
-/// An active person, through some credential. It has passed the barrier.
+/// An active person whose groups are known, through some credential. It has passed the barrier.
 #[derive(Clone)]
 pub struct Caller {
     pub(super) through: Operator,
     pub(super) person: Id,
+    pub(super) once: Option<Once>,
 }
 
 impl Operator {
@@ -44,9 +46,20 @@ impl Operator {
 
     /// Goes on with just one person's access. The audit trail names them and this credential.
     pub fn acting_as(self, person: &str) -> Result<Caller> {
-        let person =
-            self.index().person(person).filter(|person| person.is_active()).map(|p| p.id.clone());
-        Ok(Caller { person: person.ok_or(Error::Unauthenticated)?, through: self })
+        let person = self.admits(person).ok_or(Error::Unauthenticated)?;
+        Ok(Caller { person, through: self, once: None })
+    }
+
+    /// The id of `person`, if anything may be done as them now. Every door and delivery asks this.
+    pub(crate) fn admits(&self, person: &str) -> Option<Id> {
+        let index = self.index();
+        // A sign-in link is the way back when single sign-on breaks.
+        let is_signing_in = || {
+            let credential = self.credential().and_then(|id| index.credential(id));
+            credential.is_some_and(|it| matches!(it.grant, Grant::SignInLink { .. }))
+        };
+        let person = index.person(person).filter(|person| person.is_active())?;
+        (!claims::are_stale(person) || is_signing_in()).then(|| person.id.clone())
     }
 
     /// Passes the barrier again, and fails if the credential has ended since.
@@ -82,8 +95,8 @@ impl Operator {
     pub(super) fn check_credential(&self) -> Result<()> {
         let Some(id) = &self.credential else { return Ok(()) };
         let index = self.index();
-        let credential = index.credential(id).ok_or(Error::Unauthenticated)?;
-        super::authenticate::check_usable(&index, credential, Timestamp::now())
+        let live = index.credential(id).filter(|it| !it.is_expired(Timestamp::now()));
+        live.map(drop).ok_or(Error::Unauthenticated)
     }
 }
 
@@ -117,7 +130,7 @@ impl Caller {
     /// streams and other work that outlives a request's first moment.
     pub async fn refresh(&self) -> Result<()> {
         self.through.refresh().await?;
-        self.check_active()
+        self.check_admitted()
     }
 
     pub(crate) fn credential(&self) -> Option<&Id> {
@@ -144,8 +157,7 @@ impl Caller {
         self.through.db()
     }
 
-    pub(super) fn check_active(&self) -> Result<()> {
-        let active = self.index().person(&self.person).is_some_and(Person::is_active);
-        if active { Ok(()) } else { Err(Error::Unauthenticated) }
+    pub(super) fn check_admitted(&self) -> Result<()> {
+        self.through.admits(&self.person).map(drop).ok_or(Error::Unauthenticated)
     }
 }

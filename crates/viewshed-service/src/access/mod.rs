@@ -6,13 +6,16 @@
 
 mod authenticate;
 mod caller;
+pub(crate) mod claims;
+mod once;
+pub mod precondition;
 mod proof;
 mod rates;
 mod writer;
 
 pub use authenticate::Door;
-pub(crate) use authenticate::has_stale_claims;
 pub use caller::{Caller, Operator};
+pub use once::Once;
 pub(crate) use proof::Locked;
 pub use proof::{Action, Authorized, Read, Review, Share, Write};
 pub(crate) use rates::Rates;

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use parking_lot::{MappedRwLockReadGuard, Mutex};
+use serde_json::json;
 use tokio::sync::OwnedMutexGuard;
-use viewshed_core::{Capabilities, Change, Draft, Id, Index, Pending, Source, Timestamp};
+use viewshed_core::{
+    Capabilities, Capability, Change, Draft, Id, Index, Pending, Source, Timestamp,
+};
 use viewshed_store::log::{self, Head};
 use viewshed_store::{Transaction, organisations, records};
 
 use super::{Caller, Operator};
 use crate::audit::{self, Author, Event};
 use crate::{Error, Progress, Result, agents, knowledge, provisioning, sso};
-
-/// Bounds the memory that a large import's audit entries take.
-const CHANGES_PER_STEP: usize = 5_000;
 
 /// How many records each kind of change touched, such as `person.created`.
 pub(crate) type Tally = BTreeMap<String, usize>;
@@ -35,8 +35,10 @@ pub(crate) struct Writer {
 impl Caller {
     pub(crate) async fn write(&self) -> Result<Writer> {
         let writer = self.through.write().await?;
-        self.check_active()?;
-        Ok(Writer { caller: Some(self.clone()), ..writer })
+        self.check_admitted()?;
+        let writer = Writer { caller: Some(self.clone()), ..writer };
+        writer.refuse_repeat().await?;
+        Ok(writer)
     }
 }
 
@@ -114,17 +116,31 @@ impl Writer {
         self.commit_with(&|_, _, _| {}).await.map(drop)
     }
 
-    /// What a commit would change. Nothing is saved.
+    /// Commits or, in a dry run, saves nothing. Either way it says what changes.
+    pub async fn conclude(self, dry_run: bool, progress: Progress<'_>) -> Result<Tally> {
+        let reviews = |holds: Capabilities| {
+            holds.has(Capability::VisibilityManage) || holds.has(Capability::AuditRead)
+        };
+        let counts_rules = self.caller.as_ref().is_none_or(|caller| reviews(caller.capabilities()));
+        let mut tally = if dry_run { self.rehearse()? } else { self.commit_with(progress).await? };
+        // Denies that pass to a re-added person are on resources that may be hidden from the caller.
+        tally.retain(|action, _| counts_rules || action != "sharing.changed");
+        Ok(tally)
+    }
+
     pub fn dry_run(self) -> Tally {
-        let mut tally = Tally::new();
-        let changes = self.finish();
+        self.rehearse().unwrap_or_default()
+    }
+
+    fn rehearse(self) -> Result<Tally> {
+        let (changes, mut tally) = self.finish()?;
         audit::events(&self.index(), None, &changes, 0..changes.len())
             .for_each(|event| count(&mut tally, &event));
-        tally
+        Ok(tally)
     }
 
     pub async fn commit_with(self, progress: Progress<'_>) -> Result<Tally> {
-        let (mut changes, mut tally) = (self.finish(), Tally::new());
+        let (mut changes, mut tally) = self.finish()?;
         if !changes.is_empty() {
             // Before the records go, so that each subject can still see the rows that hang on them.
             sso::on_changes(&self, &mut changes).await?;
@@ -134,17 +150,19 @@ impl Writer {
         }
         let person = self.caller.as_ref().map(Caller::person);
         let author = Author { person, credential: self.operator.credential(), at: self.now };
-        for start in (0..changes.len()).step_by(CHANGES_PER_STEP) {
-            progress("Saving", start, changes.len());
-            let step = start..changes.len().min(start + CHANGES_PER_STEP);
-            records::write(self.db(), self.org(), &changes[step.clone()]).await?;
-            let events: Vec<_> = audit::events(&self.index(), person, &changes, step).collect();
+        let mut saved = 0;
+        while saved < changes.len() {
+            progress("Saving", saved, changes.len());
+            let (step, events) = audit::next_events(&self.index(), person, &changes, saved);
+            saved = step.end;
+            records::write(self.db(), self.org(), &changes[step]).await?;
             events.iter().for_each(|event| count(&mut tally, event));
             author.record(self.db(), self.org(), events).await?;
         }
         let events = std::mem::take(&mut *self.events.lock());
         author.record(self.db(), self.org(), events).await?;
 
+        self.keep_receipt().await?;
         if changes.is_empty() {
             self.transaction.commit().await?;
         } else {
@@ -155,8 +173,19 @@ impl Writer {
         Ok(tally)
     }
 
-    fn finish(&self) -> Vec<Change> {
-        std::mem::take(&mut *self.pending.lock()).finish(&self.index())
+    /// The drafted changes, and a tally of the denies that they pass on.
+    fn finish(&self) -> Result<(Vec<Change>, Tally)> {
+        let mut tally = Tally::new();
+        self.edit(|draft| {
+            for (heir, earlier) in draft.heirs() {
+                let event =
+                    Event::new("deny.inherited").subject(heir).after(json!({"from": earlier}));
+                count(&mut tally, &event);
+                self.audit(event);
+            }
+            draft.check_an_admin_stays()
+        })?;
+        Ok((std::mem::take(&mut *self.pending.lock()).finish(&self.index()), tally))
     }
 }
 

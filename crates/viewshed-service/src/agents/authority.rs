@@ -1,13 +1,13 @@
 //! What a delivery is good for now, and who may read what came of it.
 
-use viewshed_core::{Id, Index, RefusalKind, ResourceType, Timestamp};
+use viewshed_core::{Id, Index, Person, RefusalKind, ResourceType, Timestamp};
 use viewshed_store::Db;
 use viewshed_store::agents::conversations;
 use viewshed_store::agents::deliveries::{Delivery, Source, Sources, Status};
 use viewshed_store::agents::grants::{self, Scope, Scopes};
 use viewshed_store::agents::manifests::{self, Agent};
 
-use crate::access::has_stale_claims;
+use crate::access::claims;
 use crate::{Error, Operator, Result};
 
 pub(super) fn sees(index: &Index, person: &Id, resource: &Id) -> bool {
@@ -22,10 +22,17 @@ pub(super) fn reads_all(index: &Index, person: &Id, sources: &Sources) -> bool {
     })
 }
 
-/// A webhook's owner answers for its server, so it reaches only what they can see.
+pub(super) fn owner<'a>(index: &'a Index, agent: &Agent) -> Option<&'a Person> {
+    index.resource(&agent.id)?.owner()
+}
+
+/// A webhook's owner answers for its server, so it reaches only what they are known to see.
 fn is_answered_for(index: &Index, agent: &Agent, resource: &Id) -> bool {
-    let owner = index.resource(&agent.id).and_then(|agent| agent.owner());
-    agent.relay_model.is_some() || owner.is_some_and(|owner| sees(index, &owner.id, resource))
+    let answers = |owner: &Person| {
+        claims::answers_until(owner).is_none_or(|end| Timestamp::now() < end)
+            && sees(index, &owner.id, resource)
+    };
+    agent.relay_model.is_some() || owner(index, agent).is_some_and(answers)
 }
 
 pub(super) fn is_available(index: &Index, agent: &Agent) -> bool {
@@ -52,7 +59,7 @@ impl Authority {
         let stands = delivery.status != Status::Cancelled
             && delivery.epoch == agent.epoch
             && is_member
-            && !has_stale_claims(&operator.index(), person, Timestamp::now())
+            && operator.admits(person).is_some()
             && sees(&operator.index(), person, &agent.id)
             && is_available(&operator.index(), &agent);
         if !stands {

@@ -7,7 +7,7 @@ use viewshed_store::agents::{grants, manifests};
 
 use super::Scopes;
 use super::schemas::AgentScope;
-use crate::access::{Locked, Read, Write};
+use crate::access::{Locked, Read, Write, Writer};
 use crate::audit::Event;
 use crate::{Caller, Named, Page, Paging, Result};
 
@@ -63,8 +63,12 @@ pub async fn set(caller: &Caller, agent: &str, scopes: Option<&Scopes>) -> Resul
 }
 
 pub(super) async fn clear(agent: &Locked<'_, Write>) -> Result<()> {
-    for (person, old) in grants::clear_agent(agent.writer.db(), agent.org(), agent.id()).await? {
-        agent.writer.audit(changed(agent.id(), &person).before(old.0));
+    clear_all(agent.writer, agent.id()).await
+}
+
+pub(super) async fn clear_all(writer: &Writer, agent: &Id) -> Result<()> {
+    for (person, old) in grants::clear_agent(writer.db(), writer.org(), agent).await? {
+        writer.audit(changed(agent, &person).before(old.0));
     }
     Ok(())
 }

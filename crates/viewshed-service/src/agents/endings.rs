@@ -1,14 +1,15 @@
-//! What ends with a person or a resource. An import can use an id again, and nothing of the old
-//! holder may pass to the new one.
+//! What ends with a person, a resource or an ownership. An import can use an id again, and nothing
+//! of the old holder may pass to the new one.
 
 use viewshed_core::{Change, Id, ResourceType};
 use viewshed_store::agents::deliveries::{self, Source, Sources};
 use viewshed_store::agents::work::Of;
-use viewshed_store::agents::{conversations, grants};
+use viewshed_store::agents::{conversations, grants, manifests};
 
-use super::work;
+use super::{consent, work};
 use crate::Result;
 use crate::access::Writer;
+use crate::audit::Event;
 
 /// Runs within every commit that changes indexed records, before they are written.
 pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()> {
@@ -19,6 +20,9 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
             Change::Person(person) if !person.is_active() => {
                 inactive.push(person.id.clone());
                 removed.extend(person.removed.then(|| person.id.clone()));
+            }
+            Change::Resource(agent) if writer.index().changes_hands(agent) => {
+                hand_over(writer, &agent.id).await?;
             }
             Change::ResourceDeleted(id) => {
                 let kind = writer.index().resource(id).map(|resource| resource.kind());
@@ -42,6 +46,25 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
         gone.extend(removed.into_iter().map(Source::Memory));
     }
     if gone.is_empty() { Ok(()) } else { retire(writer, &gone).await }
+}
+
+/// The last owner's server gets nothing more, whatever changed the owner. The draft has already
+/// ended the agent's tokens.
+async fn hand_over(writer: &Writer, id: &Id) -> Result<()> {
+    let mut agent = manifests::get(writer.db(), writer.org(), id).await?;
+    let (address, keys) = (agent.relay_url.take(), agent.sealed_keys.take());
+    if address.is_some() {
+        agent.epoch += 1;
+        agent.manifest_version += 1;
+        (agent.last_relay_at, agent.last_relay_worked) = (None, None);
+        writer.audit(Event::new("agent.address_cleared").resource(id));
+        consent::clear_all(writer, id).await?;
+        work::cancel(writer, Of::Agents(std::slice::from_ref(id))).await?;
+    }
+    if address.is_some() || keys.is_some() {
+        manifests::put(writer.db(), writer.org(), &agent).await?;
+    }
+    Ok(())
 }
 
 /// Puts a source that nobody can read in place of those that have gone, so that the answers made

@@ -7,11 +7,11 @@ use viewshed_store::agents::deliveries::{self, Delivery};
 use viewshed_store::agents::manifests::{self, Agent};
 use viewshed_store::agents::models;
 
-use super::authority::{is_available, sees};
+use super::authority::{is_available, owner, sees};
 use super::models::admits;
 use super::schemas::{AgentScope, DeliveryProgress};
 use super::{DeliveryStatus, Scopes};
-use crate::access::Read;
+use crate::access::{Read, claims};
 use crate::resources::{self, Can};
 use crate::{Authorized, Caller, Error, Named, Page, Paging, Result};
 
@@ -48,6 +48,10 @@ pub struct Operations {
     pub last_relay_at: Option<Timestamp>,
     pub manifest_version: i64,
     pub taken_down_at: Option<Timestamp>,
+    /// Where groups come from sign-in claims: a webhook agent stops then, unless its owner has
+    /// signed in again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign_in_by: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -140,7 +144,9 @@ pub async fn operations(caller: &Caller, id: &str) -> Result<Operations> {
         Some(false) => Health::Failing,
         None => Health::Untried,
     };
+    let sign_in_by = owner(&caller.index(), &agent).and_then(claims::answers_until);
     Ok(Operations {
+        sign_in_by: sign_in_by.filter(|_| readiness.is_webhook),
         health,
         last_relay_at: agent.last_relay_at,
         manifest_version: agent.manifest_version,

@@ -10,9 +10,9 @@ use request::{Question, Request};
 pub use search::{Found, search_actions, search_resources, search_subjects};
 use serde::Serialize;
 use serde_json::{Value, json};
-use viewshed_core::{Access, Id, Index, Refusal, ResourceRef, Timestamp};
+use viewshed_core::{Access, Id, Index, Refusal, ResourceRef};
 
-use crate::access::has_stale_claims;
+use crate::access::claims;
 use crate::{Error, Operator, Result};
 
 const SUBJECT_TYPE: &str = "user";
@@ -89,8 +89,8 @@ fn allows(access: Access, action: &str) -> bool {
 
 /// By id, or else by email. Someone whose groups are too old to trust has no access.
 fn find_person<'a>(index: &'a Index, (kind, id): (&str, &str)) -> Option<&'a Id> {
-    let person = &index.person(id).or_else(|| index.person_by_email(id))?.id;
-    (kind == SUBJECT_TYPE && !has_stale_claims(index, person, Timestamp::now())).then_some(person)
+    let person = index.person(id).or_else(|| index.person_by_email(id))?;
+    (kind == SUBJECT_TYPE && !claims::are_stale(person)).then_some(&person.id)
 }
 
 fn find_resource<'a>(index: &'a Index, (kind, id): (&str, &str)) -> Option<ResourceRef<'a>> {

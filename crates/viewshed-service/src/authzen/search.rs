@@ -6,11 +6,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use viewshed_core::{Capability, ResourceType, Timestamp};
+use viewshed_core::{Capability, ResourceType};
 
 use super::request::Request;
 use super::{ACTIONS, SUBJECT_TYPE, access, allows, find_person, find_resource};
-use crate::access::has_stale_claims;
 use crate::{Error, Operator, Result};
 
 const DEFAULT_LIMIT: u64 = 1_000;
@@ -44,14 +43,15 @@ pub fn search_subjects(operator: &Operator, body: &[u8]) -> Result<Found> {
     let asked = request.question()?;
     let (kind, action, resource) = (asked.subject_type()?, asked.action()?, asked.resource()?);
     let place = Place::of(&request, json!(["subject", kind, action, resource]))?;
-    let (index, now) = (operator.index(), Timestamp::now());
+    let index = operator.index();
     let mut ids = Vec::new();
     if let Some(resource) = find_resource(&index, resource).filter(|_| kind == SUBJECT_TYPE) {
         // Only sharing is open to people who cannot see it.
         let people =
             if action == "share" { index.people() } else { index.audience(&resource.to_record()) };
         let may = |id: &&str| {
-            allows(index.access_for(id)(resource), action) && !has_stale_claims(&index, id, now)
+            find_person(&index, (kind, id))
+                .is_some_and(|id| allows(index.access_for(id)(resource), action))
         };
         ids.extend(people.sorted(None).map(|person| person.id.as_str()).filter(may));
     }

@@ -1,5 +1,6 @@
 //! Backup and restore of a whole store, in one format for both databases.
 
+mod aftermath;
 mod file;
 
 use std::io::{BufRead, Write};
@@ -10,6 +11,7 @@ use viewshed_core::Timestamp;
 use viewshed_store::backup::{self, Dump, Load};
 use viewshed_store::{Db, Store, facts, organisations};
 
+pub use self::aftermath::{Ended, Purpose, Reset};
 use self::file::{Header, Line, Reader, Writer};
 use crate::node::MasterKey;
 use crate::{Config, Progress};
@@ -23,6 +25,14 @@ pub struct Summary {
     /// Their slugs.
     pub organisations: Vec<String>,
     pub rows: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Restored {
+    #[serde(flatten)]
+    pub backup: Summary,
+    /// Empty after a move.
+    pub ended: Vec<Reset>,
 }
 
 /// Writes one moment of the store, while it may be serving. It needs no master key.
@@ -72,8 +82,9 @@ async fn write_from(
 pub async fn restore(
     config: &Config,
     input: impl BufRead,
+    purpose: Purpose,
     progress: Progress<'_>,
-) -> Result<Summary> {
+) -> Result<Restored> {
     let (file, header) = Reader::new(input)?;
     ensure!(
         header.format <= backup::latest_format(),
@@ -82,7 +93,7 @@ pub async fn restore(
     );
     check_master_key(config, &header)?;
     let store = config.open_store().await?;
-    let outcome = restore_into(&store, file, &header, progress).await;
+    let outcome = restore_into(&store, file, &header, purpose, progress).await;
     store.close().await;
     outcome
 }
@@ -103,8 +114,9 @@ async fn restore_into(
     store: &Store,
     mut file: Reader<impl BufRead>,
     header: &Header,
+    purpose: Purpose,
     progress: Progress<'_>,
-) -> Result<Summary> {
+) -> Result<Restored> {
     let Some(load) = Load::begin(store, header.format).await? else {
         bail!("the store is not empty: it has {}", slugs(store.db()).await?.join(", "));
     };
@@ -130,8 +142,14 @@ async fn restore_into(
         }
     }
     ensure!(matches!(line, Line::End), file.damaged());
-    load.commit().await?;
-    Ok(Summary { taken_at: header.taken_at, organisations: slugs(store.db()).await?, rows })
+    let (transaction, taken_at) = (load.migrate().await?, header.taken_at);
+    let (mut organisations, mut ended) = (Vec::new(), Vec::new());
+    for org in organisations::all(&transaction).await? {
+        ended.extend(aftermath::settle(&transaction, &org, (purpose, taken_at)).await?);
+        organisations.push(org.slug);
+    }
+    transaction.commit().await?;
+    Ok(Restored { backup: Summary { taken_at, organisations, rows }, ended })
 }
 
 async fn slugs(db: &Db) -> Result<Vec<String>> {

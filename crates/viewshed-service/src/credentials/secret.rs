@@ -5,6 +5,8 @@ use compact_str::format_compact;
 use sha2::{Digest, Sha256};
 use viewshed_core::{Credential, Grant, Id, Timestamp};
 
+const SESSION: char = 's';
+
 /// A new credential, and its secret, which is shown once.
 pub(crate) fn mint(
     org: &Id,
@@ -12,15 +14,25 @@ pub(crate) fn mint(
     grant: Grant,
     expires_at: Option<Timestamp>,
 ) -> (Credential, String) {
+    mint_from(rand::random(), org, name, grant, expires_at)
+}
+
+/// Like [`mint`], for a secret that its holder must be able to ask for twice.
+pub(super) fn mint_from(
+    bits: [u8; 32],
+    org: &Id,
+    name: &str,
+    grant: Grant,
+    expires_at: Option<Timestamp>,
+) -> (Credential, String) {
     let (id_prefix, letter) = match grant {
         Grant::Token { .. } => ("tok", 't'),
-        Grant::Session { .. } => ("ses", 's'),
+        Grant::Session { .. } => ("ses", SESSION),
         Grant::SignInLink { .. } => ("lnk", 'l'),
         Grant::Key { .. } => ("key", 'k'),
         Grant::Agent { .. } => ("agt", 'a'),
     };
-    let random = hex::encode(rand::random::<[u8; 32]>());
-    let secret = format!("vs{letter}_{}_{random}", org.trim_start_matches("org_"));
+    let secret = spell(letter, org, bits);
     let (id, digest) = (Id::random(id_prefix), digest(&secret));
     (
         Credential {
@@ -33,6 +45,15 @@ pub(crate) fn mint(
         },
         secret,
     )
+}
+
+/// The secret of the session that [`mint_from`] makes of `bits`.
+pub(super) fn of_session(org: &Id, bits: [u8; 32]) -> String {
+    spell(SESSION, org, bits)
+}
+
+fn spell(letter: char, org: &Id, bits: [u8; 32]) -> String {
+    format!("vs{letter}_{}_{}", org.trim_start_matches("org_"), hex::encode(bits))
 }
 
 pub(crate) fn organisation(secret: &str) -> Option<Id> {

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 use viewshed_core::{Capability, Grant, Id, Person, Refusal, Timestamp};
 use viewshed_store::credentials;
 
 use super::secret;
-use crate::access::Writer;
+use crate::access::{Door, Writer};
 use crate::{Caller, Error, Operator, Result, Service};
 
 pub const SESSION_LIFE: Duration = Duration::from_hours(14 * 24);
@@ -16,6 +17,8 @@ const LINK_LIFE: Duration = Duration::from_hours(1);
 const INVITATION_LIFE: Duration = Duration::from_hours(7 * 24);
 /// Past this many, a person's oldest session ends.
 const MAX_SESSIONS: usize = 50;
+/// In hex digits. Whoever else has the spent link must not be able to guess it.
+const SHORTEST_NONCE: usize = 32;
 
 /// A link that signs one person in, once.
 #[derive(Debug, Serialize, ToSchema)]
@@ -69,18 +72,54 @@ pub async fn invite(caller: &Caller, person: &str) -> Result<SignInLink> {
     issue_link(writer, &person, INVITATION_LIFE).await
 }
 
+/// One browser's visit to a sign-in link. If the answer to its press of the button is lost, as a
+/// double click loses the first, it is given the same session again. No other browser can be.
+#[derive(Clone, Copy)]
+pub struct Arrival<'a> {
+    pub link: &'a str,
+    /// A secret of the browser's own. Without one, there is no second try.
+    pub nonce: Option<&'a str>,
+}
+
+impl Arrival<'_> {
+    fn session_bits(self) -> Option<[u8; 32]> {
+        let nonce = self.nonce.filter(|nonce| nonce.len() >= SHORTEST_NONCE)?;
+        Some(Sha256::digest(format!("session {} {nonce}", self.link)).into())
+    }
+
+    /// The session that this arrival has already started, and its secret.
+    async fn earlier_session(self, service: &Service) -> Result<(Caller, String)> {
+        let known = secret::organisation(self.link).zip(self.session_bits());
+        let (org, bits) = known.ok_or(Error::Unauthenticated)?;
+        let session = secret::of_session(&org, bits);
+        let caller = service.authenticate(&session, Door::Portal).await?;
+        let began =
+            caller.credential().and_then(|id| Some(caller.index().credential(id)?.created_at));
+        let is_recent = began.is_some_and(|at| Timestamp::now().since(at) < LINK_LIFE);
+        if is_recent { Ok((caller, session)) } else { Err(Error::Unauthenticated) }
+    }
+}
+
 /// Looks at a link without spending it.
-pub async fn peek(service: &Service, link_secret: &str) -> Result<LinkHolder> {
-    let (operator, person) = identify_link(service, link_secret).await?;
-    let Person { name, email, locale, .. } =
-        operator.index().person(&person).cloned().ok_or(Error::Unauthenticated)?;
-    Ok(LinkHolder { org: operator.org_slug().into(), name, email, locale })
+pub async fn peek(service: &Service, arrival: Arrival<'_>) -> Result<LinkHolder> {
+    let caller = match holder_of_link(service, arrival.link).await {
+        Err(Error::Unauthenticated) => arrival.earlier_session(service).await?.0,
+        holder => holder?,
+    };
+    let Person { name, email, locale, .. } = caller.record()?;
+    Ok(LinkHolder { org: caller.org_slug().into(), name, email, locale })
 }
 
 /// Spends a link, and returns the new session's secret.
-pub async fn redeem(service: &Service, link_secret: &str) -> Result<String> {
-    let (operator, person) = identify_link(service, link_secret).await?;
-    let caller = operator.acting_as(&person)?;
+pub async fn redeem(service: &Service, arrival: Arrival<'_>) -> Result<String> {
+    match spend(service, arrival).await {
+        Err(Error::Unauthenticated) => Ok(arrival.earlier_session(service).await?.1),
+        session => session,
+    }
+}
+
+async fn spend(service: &Service, arrival: Arrival<'_>) -> Result<String> {
+    let caller = holder_of_link(service, arrival.link).await?;
     let writer = caller.write().await?;
     // A link is the way back after single sign-on breaks, so old claims get a short reprieve.
     let (mut record, reprieve) = (caller.record()?, writer.now() + LINK_LIFE);
@@ -88,7 +127,8 @@ pub async fn redeem(service: &Service, link_secret: &str) -> Result<String> {
         record.claims_expire_at = Some(reprieve);
         writer.edit(|draft| draft.put_person(record))?;
     }
-    let session = begin(&writer, &person).await?;
+    let bits = arrival.session_bits().unwrap_or_else(rand::random);
+    let session = begin_from(bits, &writer, caller.person()).await?;
     writer.commit().await?;
     Ok(session)
 }
@@ -114,9 +154,13 @@ pub async fn end(caller: &Caller) -> Result<()> {
 
 /// Drafts a session for an active person, and returns its secret.
 pub(crate) async fn begin(writer: &Writer, person: &Id) -> Result<String> {
+    begin_from(rand::random(), writer, person).await
+}
+
+async fn begin_from(bits: [u8; 32], writer: &Writer, person: &Id) -> Result<String> {
     let grant = Grant::Session { person: person.clone() };
     let (session, secret) =
-        secret::mint(writer.org(), "Session", grant, Some(writer.now() + SESSION_LIFE));
+        secret::mint_from(bits, writer.org(), "Session", grant, Some(writer.now() + SESSION_LIFE));
     writer.edit(|draft| {
         let held = draft.stored().credentials_of_person(person);
         let mut sessions: Vec<_> =
@@ -138,11 +182,12 @@ pub(crate) async fn note_sign_in(writer: &Writer, person: &Id) -> Result<()> {
     Ok(credentials::note_sign_in(writer.db(), writer.org(), person, writer.now()).await?)
 }
 
-async fn identify_link(service: &Service, secret: &str) -> Result<(Operator, Id)> {
+async fn holder_of_link(service: &Service, secret: &str) -> Result<Caller> {
     let holder = |grant: &Grant| {
         grant.person().filter(|_| matches!(grant, Grant::SignInLink { .. })).cloned()
     };
-    service.identify(secret, holder).await
+    let (operator, person) = service.identify(secret, holder).await?;
+    operator.acting_as(&person)
 }
 
 async fn issue_link(writer: Writer, person: &Person, life: Duration) -> Result<SignInLink> {

@@ -14,7 +14,6 @@ use super::claims::Claims;
 use super::issuer::Expected;
 use super::provider::Provider;
 use super::rejection::Stop;
-use crate::access::has_stale_claims;
 use crate::credentials::sessions;
 use crate::{Caller, Error, Operator, Result, Service};
 
@@ -108,14 +107,14 @@ async fn admit(
     let account = find(&finder, attempt).await?;
     let (org, person) = (&provider.org, &account.person.id);
     service.rates.admit_person(org, person)?;
-    if has_stale_claims(&operator.index(), person, now) {
+    if operator.admits(person).is_none() {
         let detail = "This person's groups are unknown or over 12 hours old. They must sign in to \
                       the portal again.";
         return Err(Reason::ClaimsTooOld.because(detail).into());
     }
     let issued = claims.time("iat").unwrap_or_default();
     if sso::cutoff(service.db(), org, person).await?.is_some_and(|cutoff| issued <= cutoff) {
-        let detail = "The token is from before this person was last suspended or disabled.";
+        let detail = "The token is from before a restore, or before this person was last suspended or disabled.";
         return Err(Reason::PersonInactive.because(detail).into());
     }
     let known = credentials::has_signed_in(service.db(), org, person).await?;

@@ -84,7 +84,10 @@ pub(super) async fn redeem(
         )),
         RequestTokenError::Request(cause) => unusable(&cause),
         // The parser's own message may quote a token.
-        RequestTokenError::Parse(cause, _) => unusable(&format!("{} is malformed", cause.path())),
+        RequestTokenError::Parse(cause, _) => match cause.path().to_string().as_str() {
+            "." | "?" => unusable(&"it is not the JSON of a token response"),
+            field => unusable(&format!("its field {field} is malformed")),
+        },
         RequestTokenError::Other(cause) => unusable(&cause),
     })?;
     let id_token = tokens.id_token().ok_or_else(|| unusable(&"it has no ID token"))?.to_string();

@@ -11,8 +11,8 @@ use super::settings::Settings;
 use super::{Reason, Rejection};
 use crate::Result;
 use crate::access::Writer;
+use crate::access::claims::{LIFE, expired};
 
-const CLAIMS_LIFE: Duration = Duration::from_hours(12);
 /// How long the admin who makes claims the source has to sign in, or to undo it.
 const SAVERS_GRACE: Duration = Duration::from_hours(1);
 
@@ -26,13 +26,13 @@ impl Membership {
     pub fn read(claims: &Claims, claim: &str, now: Timestamp) -> Result<Self, Rejection> {
         let names = claims.groups(claim)?;
         let issued = claims.time("iat").unwrap_or_default().min(now);
-        if now.since(issued) >= CLAIMS_LIFE {
+        if now.since(issued) >= LIFE {
             return Err(Reason::ClaimsTooOld.because(format!(
                 "The token was issued at {issued}, and groups are trusted for 12 hours. Check \
                  this server's clock and the provider's."
             )));
         }
-        Ok(Self { names, expires_at: issued + CLAIMS_LIFE })
+        Ok(Self { names, expires_at: issued + LIFE })
     }
 
     /// Replaces the person's groups from claims, and leaves those of other sources alone. The
@@ -64,7 +64,7 @@ impl Membership {
 
 /// The provider could not say what someone's groups are now, so the old ones stop being trusted.
 pub(super) fn distrust(writer: &Writer, person: Person) -> Result<()> {
-    let person = Person { claims_expire_at: Some(Timestamp::default()), ..person };
+    let person = Person { claims_expire_at: Some(expired(&person, writer.now())), ..person };
     Ok(writer.edit(|draft| draft.put_person(person))?)
 }
 
@@ -94,7 +94,7 @@ pub(super) async fn follow_settings(
             draft.put_unit(Unit { source: taker, ..unit.clone() })?;
         }
         for person in index.people().sorted(None) {
-            let end = if person.id == *saver { grace } else { Timestamp::default() };
+            let end = if person.id == *saver { grace } else { expired(person, writer.now()) };
             let claims_expire_at = from_claims.then_some(end);
             draft.put_person(Person { claims_expire_at, ..person.clone() })?;
         }

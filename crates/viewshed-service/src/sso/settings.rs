@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use viewshed_core::{Capability, Refusal, Timestamp, check_line, check_text, limits};
+use viewshed_core::{Capability, Refusal, check_line, check_text, limits};
 use viewshed_store::sso;
 
 use super::issuer::Issuer;
 use super::provider::{Provider, secret_place};
 use super::{access_tokens, flow, groups};
-use crate::access::has_stale_claims;
+use crate::access::{claims, precondition};
 use crate::audit::{Event, Flag};
 use crate::{Caller, Error, Result, Service};
 
@@ -142,7 +142,11 @@ pub async fn get(caller: &Caller) -> Result<Option<SettingsView>> {
 }
 
 /// Replaces the settings. A provider that is on, or new, must answer first.
-pub async fn save(caller: &Caller, mut settings: Settings) -> Result<SettingsView> {
+pub async fn save(
+    caller: &Caller,
+    mut settings: Settings,
+    if_match: Option<&str>,
+) -> Result<SettingsView> {
     let (service, org) = (caller.service(), caller.org());
     settings.tidy(service)?;
     require_manager(caller)?;
@@ -162,6 +166,7 @@ pub async fn save(caller: &Caller, mut settings: Settings) -> Result<SettingsVie
     let old = Provider::load(writer.db(), org).await?;
     let old_secret = old.as_ref().and_then(|old| old.sealed_secret.clone());
     let old = old.map(|old| old.settings);
+    precondition::check(&precondition::etag(&old), if_match)?;
     let sealed_secret = match settings.client_secret.take() {
         Some(new) => new.map(|new| key.seal(&secret_place(org), new.as_bytes())).transpose()?,
         // Otherwise the stored secret could be sent to an issuer of the saver's choosing.
@@ -195,9 +200,9 @@ pub async fn delete(caller: &Caller) -> Result<()> {
 }
 
 fn view(caller: &Caller, Provider { settings, sealed_secret, .. }: Provider) -> SettingsView {
-    let (index, now) = (caller.index(), Timestamp::now());
+    let index = caller.index();
     let mut awaiting = index.people();
-    awaiting.retain(|person| person.is_active() && has_stale_claims(&index, &person.id, now));
+    awaiting.retain(|person| person.is_active() && claims::are_stale(person));
     SettingsView {
         settings,
         has_secret: sealed_secret.is_some(),

@@ -12,6 +12,8 @@ use crate::directory::people::PersonFields;
 use crate::directory::roles::RoleFields;
 use crate::directory::units::UnitFields;
 
+const PAST_ITEM_BYTES: usize = 128;
+
 /// Returns about how many bytes the draft grew by. A person or a resource that is in step adds none.
 pub(super) fn apply(
     draft: &mut Draft,
@@ -22,7 +24,13 @@ pub(super) fn apply(
     match line {
         Line::Unit(kind, line) => unit(draft, kind, *line),
         Line::Role(line) => role(draft, *line),
-        Line::Person(line) => person(draft, *line),
+        Line::Person(mut line) => {
+            let (id, past) = (line.id.clone(), line.past.take());
+            let bytes = person(draft, *line)?;
+            let Some(past) = past else { return Ok(bytes) };
+            let bytes = bytes + PAST_ITEM_BYTES * (past.addresses.len() + past.units.len());
+            draft.add_past(&id, past).map(|()| bytes)
+        }
         Line::Resource(line) => resource(draft, *line, options, now),
     }
 }
@@ -80,7 +88,7 @@ fn person(draft: &mut Draft, line: PersonLine) -> Result<usize, Refusal> {
         ..
     } = line;
     if line.deleted {
-        draft.remove_person(&id);
+        draft.remove_person(&id)?;
         return name
             .map_or(Ok(()), |name| draft.put_removed_person(id, &name))
             .map(|()| RECORD_BYTES);

@@ -27,7 +27,7 @@ pub fn export(operator: &Operator, out: &mut impl Write, progress: Progress) -> 
         write_line(out, "group", &group.id, json!({"name": group.name, "roles": group.roles}))?;
     }
     for person in index.people().sorted(None) {
-        write_line(out, "person", &person.id, person_fields(person))?;
+        write_line(out, "person", &person.id, person_fields(&index, person))?;
     }
     for target in index.retired().sorted() {
         if let Some(fields) = retired_fields(&index, target) {
@@ -57,7 +57,7 @@ fn write_line(out: &mut impl Write, kind: &str, id: &str, fields: Value) -> io::
     out.write_all(b"\n")
 }
 
-fn person_fields(person: &Person) -> Value {
+fn person_fields(index: &Index, person: &Person) -> Value {
     let mut fields = json!({
         "name": person.name, "email": person.email,
         "department": person.department, "groups": person.groups, "roles": person.roles,
@@ -73,15 +73,18 @@ fn person_fields(person: &Person) -> Value {
     if person.first_admin {
         fields["first_admin"] = true.into();
     }
+    if let Some(past) = index.denied_past(&person.id) {
+        fields["past"] = json!(past);
+    }
     fields
 }
 
 /// Every deleted group and department, so that its id stays retired and its denies in force; and
-/// a removed person only if a deny names them.
+/// a removed person only if a deny hid something from them.
 fn retired_fields(index: &Index, target: &Target) -> Option<Value> {
     let name = index.name_of(target)?;
-    if let Target::Person(_) = target {
-        return index.is_denied_anywhere(target).then(|| json!({"name": name, "deleted": true}));
+    if let Target::Person(id) = target {
+        return Some(json!({"name": name, "deleted": true, "past": index.denied_past(id)?}));
     }
     let former_members: Vec<_> =
         index.members(target).sorted(None).map(|person| &person.id).collect();

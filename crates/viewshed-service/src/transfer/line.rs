@@ -4,7 +4,7 @@ use encoding_rs::DecoderResult;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use viewshed_core::{
-    Capabilities, Id, Refusal, RefusalKind, ResourceType, Timestamp, UnitKind, Wanted,
+    Capabilities, Id, Past, Refusal, RefusalKind, ResourceType, Timestamp, UnitKind, Wanted,
 };
 
 use crate::{Progress, given, parse_json_within};
@@ -59,6 +59,8 @@ line!(PersonLine {
     suspended: bool,
     disabled: bool,
     first_admin: bool,
+    /// From an export: what lets their denies follow their address.
+    past: Past,
 });
 
 line!(ResourceLine {

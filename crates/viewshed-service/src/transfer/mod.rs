@@ -56,7 +56,6 @@ pub async fn import(
             })
         })
     })?;
-    let changes =
-        if options.dry_run { writer.dry_run() } else { writer.commit_with(progress).await? };
+    let changes = writer.conclude(options.dry_run, progress).await?;
     Ok(ImportReport { dry_run: options.dry_run, records, changes })
 }

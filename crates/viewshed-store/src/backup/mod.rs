@@ -1,5 +1,6 @@
 //! Every table out of a store and into an empty one, whatever the tables are.
 
+pub mod aftermath;
 mod schema;
 
 use sqlx::{Connection, Row as _, SqliteConnection};
@@ -111,13 +112,14 @@ impl Load {
         bulk::insert(&self.transaction, &table.name, &[], &columns, rows.into_iter()).await
     }
 
-    pub async fn commit(self) -> Result<()> {
+    /// Brings the rows to this release's format. The caller commits.
+    pub async fn migrate(self) -> Result<Transaction> {
         if !self.transaction.is_sqlite() {
             // A table cannot be altered while checks on it are pending.
             sql("SET CONSTRAINTS ALL IMMEDIATE").execute(&self.transaction).await?;
         }
         migrate(&self.transaction, |version| version > self.format).await?;
-        self.transaction.commit().await
+        Ok(self.transaction)
     }
 }
 

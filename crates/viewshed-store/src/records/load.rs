@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use viewshed_core::{
-    Change, Credential, Id, Person, Resource, ResourceType, Role, Rule, Sharing, Target, Timestamp,
-    Unit,
+    Change, Credential, Id, Past, Person, Resource, ResourceType, Role, Rule, Sharing, Target,
+    Timestamp, Unit,
 };
 
 use super::scan;
@@ -67,6 +67,7 @@ struct PersonRow {
     first_admin: bool,
     #[serde(deserialize_with = "scan::optional_time")]
     claims_expire_at: Option<Timestamp>,
+    past: Option<Json<Box<Past>>>,
 }
 
 impl From<PersonRow> for Person {
@@ -86,6 +87,7 @@ impl From<PersonRow> for Person {
             removed: row.removed,
             first_admin: row.first_admin,
             claims_expire_at: row.claims_expire_at,
+            past: row.past.map(|past| past.0),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The tables that an index is built from.
 
 mod load;
+pub(crate) mod past;
 mod scan;
 mod write;
 

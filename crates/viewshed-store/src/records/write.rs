@@ -57,6 +57,7 @@ table!(Person, "people", |person| {
     removed: person.removed,
     first_admin: person.first_admin,
     claims_expire_at: person.claims_expire_at,
+    past: person.past.as_ref().map(Json),
 });
 
 table!(Resource, "resources", |resource| {

@@ -12,6 +12,7 @@ agent-change = Change permissions
 
 operations-title = Operations
 operations-lead = Only you, its owner, see this. It never shows who wrote, or what.
+operations-sign-in-by = Sign in with single sign-on at least once a week, or this agent stops until you do. Next by { $time }.
 operations-health = Health
 health-healthy = Healthy
 health-failing = Failing

@@ -12,6 +12,7 @@ agent-change = Thay đổi quyền
 
 operations-title = Vận hành
 operations-lead = Chỉ chủ sở hữu là bạn thấy phần này. Ở đây không bao giờ hiện ai đã viết hay viết gì.
+operations-sign-in-by = Hãy đăng nhập bằng đăng nhập một lần ít nhất mỗi tuần một lần, nếu không trợ lý này sẽ dừng cho tới khi bạn đăng nhập. Hạn tiếp theo: { $time }.
 operations-health = Tình trạng
 health-healthy = Hoạt động tốt
 health-failing = Đang lỗi

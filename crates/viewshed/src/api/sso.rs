@@ -1,8 +1,11 @@
 use axum::http::StatusCode;
+use axum::http::header::ETAG;
+use axum::response::IntoResponse;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use viewshed_core::Id;
+use viewshed_service::access::precondition;
 use viewshed_service::sso::accounts;
 use viewshed_service::sso::attempts::{self, Attempt};
 use viewshed_service::sso::settings::{self, Settings, SettingsView};
@@ -10,7 +13,7 @@ use viewshed_service::{Error, Page, Paging};
 
 use super::auth::Auth;
 use super::{Result, Routes};
-use crate::http::extract::{Json, Listing, Path};
+use crate::http::extract::{IfMatch, Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -31,15 +34,24 @@ struct FirstAdminLink {
 /// The identity provider; 404 if there is none. Needs `settings.manage`.
 #[utoipa::path(get, path = "/v1/sign-in", tag = "sign-in",
     responses((status = 200, description = "The settings", body = SettingsView)))]
-async fn get_sign_in(Auth(caller): Auth) -> Result<Json<SettingsView>> {
-    Ok(Json(settings::get(&caller).await?.ok_or(Error::NotFound)?))
+async fn get_sign_in(Auth(caller): Auth) -> Result<impl IntoResponse> {
+    Ok(with_etag(settings::get(&caller).await?.ok_or(Error::NotFound)?))
 }
 
 /// Replaces the identity provider's settings. Needs `settings.manage`.
 #[utoipa::path(put, path = "/v1/sign-in", tag = "sign-in", request_body = Settings,
+    params(("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The settings", body = SettingsView)))]
-async fn save_sign_in(Auth(caller): Auth, Json(new): Json<Settings>) -> Result<Json<SettingsView>> {
-    Ok(Json(settings::save(&caller, new).await?))
+async fn save_sign_in(
+    Auth(caller): Auth,
+    IfMatch(tags): IfMatch,
+    Json(new): Json<Settings>,
+) -> Result<impl IntoResponse> {
+    Ok(with_etag(settings::save(&caller, new, tags.as_deref()).await?))
+}
+
+fn with_etag(view: SettingsView) -> impl IntoResponse {
+    ([(ETAG, precondition::etag(&view.settings))], Json(view))
 }
 
 /// Forgets the identity provider. Needs `settings.manage`.

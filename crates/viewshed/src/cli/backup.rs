@@ -1,9 +1,9 @@
 use std::fs::File;
-use std::io::{BufReader, IsTerminal};
+use std::io::{BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use viewshed_service::backup;
+use viewshed_service::backup::{self, Purpose};
 
 use super::StoreArgs;
 use super::output::{Bar, print};
@@ -18,6 +18,9 @@ pub struct BackupArgs {
 pub struct RestoreArgs {
     /// What `viewshed backup` wrote; - for standard input
     file: PathBuf,
+    /// Keep credentials and waiting work. Only for the last backup of a server that was stopped first
+    #[arg(long)]
+    r#move: bool,
 }
 
 pub async fn backup(BackupArgs { file }: BackupArgs, store: &StoreArgs) -> Result<()> {
@@ -44,14 +47,25 @@ pub async fn backup(BackupArgs { file }: BackupArgs, store: &StoreArgs) -> Resul
     print(&summary)
 }
 
-pub async fn restore(RestoreArgs { file }: RestoreArgs, store: &StoreArgs) -> Result<()> {
+pub async fn restore(RestoreArgs { file, r#move }: RestoreArgs, store: &StoreArgs) -> Result<()> {
     let (config, bar) = (store.config()?, Bar::new("Opening the store"));
-    let restored = if file.as_os_str() == "-" {
-        backup::restore(&config, BufReader::new(std::io::stdin()), &bar.progress()).await
+    let purpose = if r#move { Purpose::Move } else { Purpose::Recovery };
+    let input: Box<dyn Read + Send> = if file.as_os_str() == "-" {
+        Box::new(std::io::stdin())
     } else {
-        let input = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        backup::restore(&config, BufReader::new(input), &bar.progress()).await
+        Box::new(File::open(&file).with_context(|| format!("cannot read {}", file.display()))?)
     };
+    let restored = backup::restore(&config, BufReader::new(input), purpose, &bar.progress()).await;
     drop(bar);
-    print(&restored.context("nothing was restored")?)
+    let restored = restored.context("nothing was restored")?;
+    if purpose == Purpose::Recovery {
+        eprintln!(
+            "The store is back at {}. Later denies, suspensions and changes of owner are undone.\n\
+             Every token, session and key has ended. With this command's --data and --database-url, \
+             an admin gets in by:",
+            restored.backup.taken_at
+        );
+        restored.ended.iter().for_each(|org| eprintln!("  {}", org.sign_in));
+    }
+    print(&restored)
 }

@@ -1,18 +1,24 @@
 //! Signing in by a one-time link, and signing out.
 
+use std::time::Duration;
+
 use askama::Template;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::SET_COOKIE;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Form, Router};
 use serde::Deserialize;
-use viewshed_service::credentials::sessions::{self, LinkHolder};
+use viewshed_service::credentials::sessions::{self, Arrival, LinkHolder};
 use viewshed_service::{Error, Service};
 
 use super::{Language, Page, Rendered, Result, Visit, render, sso};
 use crate::http::session;
+
+/// Keeps an [`Arrival`]'s nonce over a reload, until the browser has its session.
+const NONCE_COOKIE: &str = "viewshed_arrival";
+const NONCE_LIFE: Duration = Duration::from_hours(2);
 
 pub fn routes() -> Router<Service> {
     Router::new()
@@ -34,11 +40,13 @@ struct Start {
 struct Link {
     page: Visit,
     holder: Option<LinkHolder>,
+    nonce: String,
 }
 
 #[derive(Deserialize)]
 struct LinkForm {
     token: String,
+    nonce: Option<String>,
 }
 
 /// Gives the browser its session, and sends it to a path on this site.
@@ -52,8 +60,14 @@ async fn start(State(service): State<Service>, page: Visit) -> Rendered {
 }
 
 /// Shows a button instead of signing in, so that a mail scanner does not spend the link.
-async fn show_link(State(service): State<Service>, mut page: Visit) -> Result<Response> {
-    match sessions::peek(&service, page.param("token")).await {
+async fn show_link(
+    State(service): State<Service>,
+    mut page: Visit,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let nonce = session::read_cookie(&service, &headers, NONCE_COOKIE);
+    let arrival = Arrival { link: page.param("token"), nonce: nonce.as_deref() };
+    match sessions::peek(&service, arrival).await {
         Err(Error::Unauthenticated) => spent(page),
         outcome => {
             let holder = outcome?;
@@ -61,7 +75,10 @@ async fn show_link(State(service): State<Service>, mut page: Visit) -> Result<Re
             if page.language == Language::default() {
                 page.language = Language::choose(&holder.locale);
             }
-            Ok(render(&Link { page, holder: Some(holder) }).into_response())
+            let nonce = nonce.unwrap_or_else(|| hex::encode(rand::random::<[u8; 32]>()));
+            let cookie = session::set_cookie(&service, NONCE_COOKIE, &nonce, NONCE_LIFE);
+            let link = Link { page, holder: Some(holder), nonce };
+            Ok(([(SET_COOKIE, cookie)], render(&link)?).into_response())
         }
     }
 }
@@ -71,14 +88,21 @@ async fn spend_link(
     page: Visit,
     Form(form): Form<LinkForm>,
 ) -> Result<Response> {
-    match sessions::redeem(&service, &form.token).await {
+    let arrival = Arrival { link: &form.token, nonce: form.nonce.as_deref() };
+    match sessions::redeem(&service, arrival).await {
         Err(Error::Unauthenticated) => spent(page),
-        outcome => Ok(enter(&service, &outcome?, "/")),
+        outcome => {
+            let mut response = enter(&service, &outcome?, "/");
+            let forget = session::set_cookie(&service, NONCE_COOKIE, "", Duration::ZERO);
+            response.headers_mut().append(SET_COOKIE, forget);
+            Ok(response)
+        }
     }
 }
 
 fn spent(page: Visit) -> Result<Response> {
-    Ok((StatusCode::UNAUTHORIZED, render(&Link { page, holder: None })?).into_response())
+    Ok((StatusCode::UNAUTHORIZED, render(&Link { page, holder: None, nonce: String::new() })?)
+        .into_response())
 }
 
 async fn sign_out(page: Page) -> Result<Response> {

@@ -10,6 +10,8 @@ use viewshed_store::agents::manifests::Agent;
 use super::deliver::Failure;
 use super::envelope::{Envelope, Subject};
 use crate::Operator;
+use crate::access::claims;
+use crate::agents::authority::owner;
 use crate::agents::keys::signing_keys;
 
 #[derive(Serialize)]
@@ -42,6 +44,13 @@ pub(super) async fn send(
     let mut request = operator.service().config.egress.post(url)?;
     for (name, value) in message.headers(&keys) {
         request = request.header(name, &value);
+    }
+    // Their server is the one way to reach an owner who has stopped signing in.
+    let deadline = owner(&operator.index(), agent)
+        .filter(|owner| claims::are_stale(owner))
+        .and_then(claims::answers_until);
+    if let Some(deadline) = deadline {
+        request = request.header("viewshed-owner-sign-in-by", &deadline.to_string());
     }
     let response = request.json(body).send().await?;
     match response.status() {

@@ -5,10 +5,12 @@ use serde_json::{Value, json};
 use super::{share_master_key, tamper};
 use crate::support::{App, Store};
 
-/// Every table's rows, in any order, without the header and the checksum.
+/// Every table's rows, in any order, without the header, the checksum, and what a restore adds: its
+/// audit entry, and so the organisation's count of them.
 fn rows(backup: &str) -> Vec<&str> {
     let mut lines: Vec<&str> = backup.lines().skip(1).collect();
     lines.pop();
+    lines.retain(|line| !line.contains("store.restored") && !line.contains(",\"acme\","));
     lines.sort_unstable();
     lines
 }
@@ -40,7 +42,7 @@ async fn a_backup_taken_under_writes_is_one_moment() {
     assert_eq!(mode & 0o777, 0o600);
 
     let restored = empty_store_with_key_of(&app).await;
-    assert_eq!(restored.run(&["restore", &file]).await["organisations"], json!(["acme"]));
+    assert_eq!(restored.run(&["restore", "--move", &file]).await["organisations"], json!(["acme"]));
     let server = restored.serve(&[]).await;
     assert!(server.person(&app.org, "ana").sees(&acknowledged).await);
     let created = server.person(&app.org, "eve").get("/v1/audit?action=resource.created").await;
@@ -68,7 +70,7 @@ async fn every_row_survives_a_move_between_databases() {
     for store in &stores {
         share_master_key(&app.store, store);
         std::fs::write(store.path("backup"), &latest).unwrap();
-        store.run(&["restore", &store.path("backup")]).await;
+        store.run(&["restore", "--move", &store.path("backup")]).await;
         latest = store.text(&["backup", "-"]).await;
         assert!(rows(&latest) == rows(&original), "the rows differ");
     }

@@ -58,6 +58,6 @@ async fn the_first_releases_store_opens() {
 async fn the_first_releases_backup_restores() {
     let store = Store::new().await;
     copy("master.key", &store);
-    store.run(&["restore", &format!("{FIXTURE}/backup.jsonl")]).await;
+    store.run(&["restore", "--move", &format!("{FIXTURE}/backup.jsonl")]).await;
     check(&store).await;
 }

@@ -3,6 +3,8 @@
 mod audit_api;
 mod audit_chain;
 mod backup;
+mod certificates;
+mod cluster;
 mod crashes;
 mod first_release;
 mod nodes;
@@ -10,13 +12,14 @@ mod outages;
 mod proxy;
 mod serving;
 
+use serde_json::Value;
 use viewshed_store::sql;
 
-use crate::agents::rig::LOOPBACK;
-use crate::support::{Server, Store};
+use crate::agents::rig::{LOOPBACK, text};
+use crate::support::{App, Server, Store};
 
 /// Runs statements straight on the database, as whoever holds it could.
-async fn tamper(store: &Store, statements: &[&str]) {
+pub async fn tamper(store: &Store, statements: &[&str]) {
     let database = store.open().await;
     let transaction = database.begin().await.unwrap();
     for statement in statements {
@@ -30,6 +33,23 @@ async fn tamper(store: &Store, statements: &[&str]) {
 fn share_master_key(from: &Store, to: &Store) {
     std::fs::create_dir_all(to.data()).unwrap();
     std::fs::copy(from.data().join("master.key"), to.data().join("master.key")).unwrap();
+}
+
+/// Replaces the app's store and server with ones made from `backup`. Returns what the command said.
+pub async fn restore(app: &mut App, backup: &str, flags: &[&str]) -> Value {
+    let store = Store::new().await;
+    share_master_key(&app.store, &store);
+    std::fs::write(store.path("backup"), backup).unwrap();
+    let printed = store.run(&[&["restore", &store.path("backup")], flags].concat()).await;
+    app.server = store.serve(LOOPBACK).await;
+    app.store = store;
+    printed
+}
+
+/// Gives the app a new service key, as a restore ends the old one.
+pub async fn readmit(app: &mut App) {
+    let create = ["key", "create", "--org", "acme", "--scope", "act_as,import,authzen,scim"];
+    app.org.key = text(&app.store.run(&create).await["key"]);
 }
 
 /// Import lines for `count` prompts of Ana's, whose ids start with `prefix`.

@@ -1,55 +1,12 @@
 //! A PostgreSQL of the test's own is stopped, and put back to an earlier state, under running nodes.
 
-use std::process::Command;
-
 use serde_json::json;
-use tempfile::TempDir;
 
-use super::{project_path, second_node};
-use crate::agents::rig::{Events, LOOPBACK, Listener, text};
+use super::cluster::Cluster;
+use super::second_node;
+use crate::agents::rig::{Events, Listener, text};
 use crate::knowledge::remember;
-use crate::support::{App, COMPANY, Client, Store, eventually};
-
-struct Cluster(TempDir);
-
-impl Cluster {
-    /// None on a run without PostgreSQL.
-    async fn with_app() -> Option<(Self, App)> {
-        std::env::var_os("VIEWSHED_TEST_POSTGRES")?;
-        let cluster = Self(TempDir::new().unwrap());
-        let store = Store::at(Some(cluster.run("start")));
-        let org = store.create_org("acme").await;
-        let app = App { server: store.serve(LOOPBACK).await, store, org };
-        app.import(COMPANY).await;
-        Some((cluster, app))
-    }
-
-    fn script(&self, verb: &str) -> Command {
-        let mut command = Command::new(project_path("scripts/postgres"));
-        command.arg(verb).arg(self.0.path());
-        command
-    }
-
-    fn run(&self, verb: &str) -> String {
-        let output = self.script(verb).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap().trim().into()
-    }
-
-    /// Runs a shell command in the cluster's folder while it is stopped.
-    fn while_stopped(&self, command: &str) {
-        self.run("stop");
-        let status = Command::new("sh").args(["-c", command]).current_dir(self.0.path()).status();
-        assert!(status.unwrap().success());
-        self.run("start");
-    }
-}
-
-impl Drop for Cluster {
-    fn drop(&mut self) {
-        let _ = self.script("stop").output();
-    }
-}
+use crate::support::{Client, eventually};
 
 async fn wait_until_ready(client: &Client) {
     eventually("the node is ready", async || {
@@ -145,4 +102,31 @@ async fn a_database_put_back_takes_every_index_with_it() {
     assert_eq!(facts, ["A new fact", "An early fact"]);
     let message = app.store.fail(&["audit", "verify", "--org", "acme"]).await;
     assert!(message.contains(&format!("entry {} ", kept + 1)), "{message}");
+}
+
+#[tokio::test]
+async fn a_standby_is_unavailable_until_it_is_the_primary() {
+    let Some((cluster, app)) = Cluster::with_app().await else { return };
+    let record = json!({"kind": "resource", "id": "plan", "type": "prompt", "name": "Plan", "org_wide": true});
+    app.import_records(json!([record])).await;
+    let bo = app.person("bo");
+    cluster.while_stopped("cp -a data standby && touch standby/standby.signal");
+    wait_until_ready(&bo).await;
+    app.deny("plan", json!({"person": "bo"})).await;
+
+    // The address now leads to a standby that has not heard of the deny.
+    cluster.while_stopped("mv data primary && mv standby data");
+    for reply in [
+        bo.get("/v1/resources/plan").await,
+        bo.post("/v1/resources", json!({"type": "prompt", "name": "Lost"})).await,
+        bo.get("/readyz").await,
+    ] {
+        reply.refused(503, "unavailable");
+    }
+    assert!(app.store.fail(&["export", "--org", "acme"]).await.contains("standby"));
+
+    cluster.while_stopped("rm -r data && mv primary data");
+    wait_until_ready(&bo).await;
+    assert!(!bo.sees("plan").await);
+    bo.create("prompt", "Saved").await;
 }

@@ -92,6 +92,19 @@ async fn a_token_from_before_a_suspension_stays_dead() {
 }
 
 #[tokio::test]
+async fn a_token_from_before_a_restore_stays_dead() {
+    let mut company = Company::start(json!({})).await;
+    company.configure(json!({"mcp_audience": "api-app"})).await.expect(200);
+    let old = company.provider.sign("at+jwt", &claims(&company, "ana", json!({"aud": "api-app"})));
+    list(&company.server.bearer(&old)).await.expect(200);
+    let backup = company.store.text(&["backup", "-"]).await;
+    crate::operations::restore(&mut company.app, &backup, &[]).await;
+    assert_eq!(list(&company.server.bearer(&old)).await.status, 401);
+    let is_let_in = async || list(&holder(&company, "ana", json!({}))).await.status == 200;
+    eventually("a token from a later second works", async || is_let_in().await.then_some(())).await;
+}
+
+#[tokio::test]
 async fn a_token_waits_for_fresh_groups_like_any_other() {
     let company = Company::start(json!({"groups_claim": "groups"})).await;
     let ana = holder(&company, "ana", json!({}));

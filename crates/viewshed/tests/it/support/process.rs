@@ -24,7 +24,9 @@ impl Store {
             viewshed_store::Store::open(&Location::Postgres(server.clone())).await.unwrap();
         sql(format!("CREATE SCHEMA {schema}")).execute(postgres.db()).await.unwrap();
         postgres.close().await;
-        Self::at(Some(format!("{server}?options=-csearch_path%3D{schema}")))
+        Self::at(Some(format!(
+            "{server}?options=-csearch_path%3D{schema}&application_name={schema}"
+        )))
     }
 
     /// On SQLite, or at a PostgreSQL URL.
