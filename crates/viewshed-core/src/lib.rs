@@ -54,7 +54,7 @@ mod time;
 pub use access::Access;
 pub use capability::{Capabilities, Capability};
 pub use decision::Step;
-pub use draft::{Draft, Pending};
+pub use draft::{Draft, Inheritance, Pending};
 pub use id::Id;
 pub use index::{
     Batch, Explanation, Index, Listed, NameKey, PrincipalSet, ResourceRef, ResourceSet, Sort,
