@@ -93,6 +93,17 @@ pub struct Saver<'a> {
     pub now: Timestamp,
 }
 
+impl Resource {
+    /// Refuses what was made from another version of its sharing.
+    pub fn check_version(&self, version: u64) -> Result<(), Refusal> {
+        if version == u64::from(self.version) {
+            return Ok(());
+        }
+        let detail = format!("the sharing is now at version {}; read it again", self.version);
+        Err(Refusal::conflict("version_conflict", detail))
+    }
+}
+
 impl SharingSave {
     /// The faults that show in the body alone, which come before any access check.
     pub fn check_shape(&self) -> Result<(), Refusal> {
@@ -125,11 +136,7 @@ impl SharingSave {
         saver: &Saver,
         exists: impl Fn(&Target) -> bool,
     ) -> Result<Resource, Refusal> {
-        if self.version != u64::from(resource.version) {
-            let detail =
-                format!("the sharing is now at version {}; read it again", resource.version);
-            return Err(Refusal::conflict("version_conflict", detail));
-        }
+        resource.check_version(self.version)?;
         let (old, new) = (&resource.sharing, self.proposed(resource, saver));
         let mut added =
             absent_from(&old.allow, &new.allow).chain(absent_from(&old.deny, &new.deny));

@@ -99,6 +99,10 @@ impl Index {
 }
 
 impl<'a, T: Listed> PrincipalSet<'a, T> {
+    pub fn contains(&self, member: &Target) -> bool {
+        self.index.principals.find(member).is_some_and(|found| self.slots.contains(found.slot()))
+    }
+
     pub fn total(&self) -> usize {
         self.slots.count_ones(..)
     }

@@ -17,9 +17,12 @@ pub struct Me {
     pub groups: Vec<Id>,
     pub roles: Vec<Id>,
     pub capabilities: Capabilities,
+    /// What they or the directory chose. `locale` and `timezone` fill the gaps with defaults.
+    #[serde(skip)]
+    pub chosen: Preferences,
 }
 
-#[derive(Debug, Default, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Preferences {
     pub locale: Option<String>,
@@ -27,22 +30,27 @@ pub struct Preferences {
 }
 
 pub fn get(caller: &Caller) -> Result<Me> {
-    let Person { id, name, email, locale, timezone, department, groups, roles, .. } =
-        caller.record()?;
+    let person = caller.record()?;
     Ok(Me {
-        id,
-        name,
-        email,
-        locale,
-        timezone,
-        department,
-        groups,
-        roles,
+        locale: person.locale_or_default().into(),
+        timezone: person.timezone_or_default().into(),
+        chosen: Preferences {
+            locale: person.chosen_locale().map(Into::into),
+            timezone: person.chosen_timezone().map(Into::into),
+        },
+        id: person.id,
+        name: person.name,
+        email: person.email,
+        department: person.department,
+        groups: person.groups,
+        roles: person.roles,
         capabilities: caller.capabilities(),
     })
 }
 
 pub async fn set_preferences(caller: &Caller, preferences: Preferences) -> Result<Me> {
+    preferences.locale.as_deref().map_or(Ok(()), Person::check_locale)?;
+    preferences.timezone.as_deref().map_or(Ok(()), Person::check_timezone)?;
     let writer = caller.write().await?;
     let mut person = caller.record()?;
     person.locale = preferences.locale.unwrap_or(person.locale);

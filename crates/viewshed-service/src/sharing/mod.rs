@@ -4,7 +4,7 @@ mod preview;
 mod review;
 mod state;
 
-pub use preview::{Affected, Preview, Warning, preview};
+pub use preview::{Affected, Blocked, Preview, Warning, preview};
 pub use review::{
     AudienceMember, Explained, InventoryFilter, Trial, audience, explain, explain_unsaved,
     inventory,
@@ -17,8 +17,7 @@ use crate::{Authorized, Caller, Error, Result};
 
 const MAX_IDS: usize = 200;
 
-/// The states of those of `ids` that the caller may share, in the order asked.
-pub fn states(caller: &Caller, ids: &[&str]) -> Result<Vec<SharingState>> {
+pub fn check_batch(ids: &[&str]) -> Result<()> {
     if ids.len() > MAX_IDS {
         return Err(Refusal::unprocessable(
             "too_many_ids",
@@ -26,6 +25,12 @@ pub fn states(caller: &Caller, ids: &[&str]) -> Result<Vec<SharingState>> {
         )
         .into());
     }
+    Ok(())
+}
+
+/// The states of those of `ids` that the caller may share, in the order asked.
+pub fn states(caller: &Caller, ids: &[&str]) -> Result<Vec<SharingState>> {
+    check_batch(ids)?;
     let index = caller.index();
     let shareable = ids.iter().filter_map(|id| caller.authorize::<Share>(id).ok()?.record().ok());
     Ok(shareable.map(|resource| SharingState::new(&index, resource)).collect())

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_core::{
-    Id, Index, Person, PrincipalSet, Resource, ResourceType, SharingSave, Target, Timestamp,
+    Id, Index, Person, PrincipalSet, Resource, ResourceType, SharingSave, Step, Target, Timestamp,
 };
 
 use super::after_save;
@@ -17,6 +17,15 @@ pub struct Preview {
     pub gain: Affected,
     pub lose: Affected,
     pub warnings: Vec<Warning>,
+    /// Those among the owner and the people whom an allow rule names who would still not see it.
+    pub blocked: Vec<Blocked>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Blocked {
+    pub id: Id,
+    /// `inactive` or `deny`.
+    pub step: Step,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -64,7 +73,20 @@ pub async fn preview(caller: &Caller, id: &str, save: &SharingSave) -> Result<Pr
         gain: affected(&after.without(&before)),
         lose: affected(&before.without(&after)),
         warnings,
+        blocked: blocked(&index, &new, &after),
     })
+}
+
+fn blocked(index: &Index, resource: &Resource, audience: &PrincipalSet<Person>) -> Vec<Blocked> {
+    let owner = resource.owner.clone().map(Target::Person);
+    let allowed = resource.sharing.allow.iter().map(|rule| &rule.target);
+    let named = owner.iter().chain(allowed.filter(|&target| Some(target) != owner.as_ref()));
+    let why = |target: &Target| {
+        let Target::Person(id) = target else { return None };
+        let is_active = index.person(id).is_some_and(Person::is_active);
+        Some(Blocked { id: id.clone(), step: if is_active { Step::Deny } else { Step::Inactive } })
+    };
+    named.filter(|target| !audience.contains(target)).filter_map(why).collect()
 }
 
 fn affected(people: &PrincipalSet<Person>) -> Affected {

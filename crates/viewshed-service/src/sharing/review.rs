@@ -28,6 +28,8 @@ pub struct Trial {
     pub level: Level,
     pub allow: Vec<Wanted>,
     pub deny: Vec<Wanted>,
+    /// The saved sharing that this one was made from. If that has changed since, the answer is 409.
+    pub version: Option<u64>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -43,6 +45,8 @@ pub struct AudienceMember {
 pub struct InventoryFilter {
     /// Only what this person can see.
     pub visible_to: Option<Id>,
+    /// Only what a deny rule hides from this active person.
+    pub denied_to: Option<Id>,
     pub owner: Option<Id>,
     pub ownerless: Option<bool>,
     /// Whether the owner is suspended or disabled.
@@ -62,10 +66,11 @@ pub fn explain(caller: &Caller, id: &str, person: &Id) -> Result<Explained> {
 
 /// The playground: the same decision, on a sharing that is not saved and need not be savable.
 pub fn explain_unsaved(caller: &Caller, id: &str, trial: Trial) -> Result<Explained> {
-    let Trial { person, level, allow, deny } = trial;
+    let Trial { person, level, allow, deny, version } = trial;
     let save = SharingSave { version: 0, level, allow, deny };
     save.check_shape()?;
     let mut resource = caller.authorize::<Review>(id)?.record()?;
+    version.map_or(Ok(()), |version| resource.check_version(version))?;
     resource.sharing = save.proposed(&resource, &saver(caller, Timestamp::now()));
     Ok(Explained::new(&caller.index(), &person, &resource))
 }
@@ -117,8 +122,17 @@ pub fn inventory(
     if !caller.capabilities().has(Capability::AuditRead) {
         caller.require(Capability::VisibilityManage, "without audit.read, the inventory")?;
     }
-    let InventoryFilter { visible_to, owner, ownerless, owner_inactive, level, kind, q, sort } =
-        filter;
+    let InventoryFilter {
+        visible_to,
+        denied_to,
+        owner,
+        ownerless,
+        owner_inactive,
+        level,
+        kind,
+        q,
+        sort,
+    } = filter;
     let index = caller.index();
     let mut set = visible_to
         .as_ref()
@@ -134,6 +148,9 @@ pub fn inventory(
     }
     if let Some(wanted) = owner_inactive {
         set.retain(|resource| resource.owner().is_some_and(|owner| !owner.is_active()) == wanted);
+    }
+    if let Some(person) = &denied_to {
+        set.retain(|resource| index.decide(person, resource.id()) == Step::Deny);
     }
     ResourceFilter { kind, q, sort }.page(set, paging, |resource| SharingState {
         step: visible_to.as_ref().map(|person| index.decide(person, resource.id())),

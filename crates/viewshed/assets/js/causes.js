@@ -53,3 +53,13 @@ export function causeInWords(detail) {
   }
   return detail;
 }
+
+// <refusal-cause>: a cause that the server stored earlier and wrote into the page.
+customElements.define(
+  "refusal-cause",
+  class extends HTMLElement {
+    connectedCallback() {
+      this.textContent = causeInWords(this.textContent ?? "");
+    }
+  },
+);

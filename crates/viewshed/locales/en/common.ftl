@@ -48,6 +48,9 @@ resources-count =
 kind-person = Person
 kind-group = Group
 kind-department = Department
+deleted-person = { $name } (removed person)
+deleted-group = { $name } (deleted group)
+deleted-department = { $name } (deleted department)
 
 pages = Pages
 previous = Previous

@@ -35,6 +35,9 @@ sheet-arrival = How it reaches { $name }
 sheet-offered = Offered
 sheet-pushed = On their shelf
 sheet-saved = Sharing saved
+sheet-earlier-saved = Your earlier save did arrive. What you changed after it is not saved yet.
+sheet-blocked-deny = Cannot use it: a “Hidden from” rule wins
+sheet-blocked-inactive = Cannot use it: their account is inactive
 sheet-discard = Discard your changes?
 sheet-discard-detail = The sharing will stay as it was.
 
@@ -57,6 +60,9 @@ impact-none = Nobody gains or loses access today.
 
 conflict-title = Somebody else changed the sharing while you were editing
 conflict-kept = Your edits are kept on top of theirs. Check them, then save.
+conflict-clash = Their change and one of yours cannot both be kept. Nothing of yours is saved yet.
+conflict-chosen = Your choice and your other edits are shown below. Check them, then save.
+conflict-nothing-left = This is what is saved now, and you have nothing more to save.
 conflict-level = The level is now { $level }
 conflict-owner = Owner: { $name }
 conflict-allow-added = { $name } can now use it
@@ -64,6 +70,11 @@ conflict-allow-removed = { $name } is no longer listed under “Can use it”
 conflict-allow-pushed = How it reaches { $name } changed
 conflict-deny-added = It is now hidden from { $name }
 conflict-deny-removed = It is no longer hidden from { $name }
+clash-level = Who should be able to use it?
+clash-rule = What should hold for { $name }?
+clash-theirs = Keep theirs
+clash-mine = Use mine
+clash-unlisted = Not listed under “Can use it”
 
 ## Who can see it
 
@@ -97,6 +108,8 @@ playground-pick-hint = The first step that answers ends the check.
 playground-visible = { $name } can see it
 playground-hidden = { $name } cannot see it
 playground-failed = The check could not be run
+playground-changed = The sharing has changed. These are its rules now.
+playground-changed-kept = The sharing has changed. These are its rules now, with your trials on top.
 playground-steps = The six steps
 step-inactive = Is the person inactive?
 step-missing = Is the resource missing?
@@ -109,7 +122,7 @@ outcome-passed = No
 outcome-skipped = Not reached
 outcome-visible = Visible
 outcome-hidden = Hidden
-why-inactive = They are suspended or disabled, so no rule is even read.
+why-inactive = Their account is inactive, so no rule is even read.
 why-missing = It does not exist, which looks exactly like being hidden.
 why-deny = A “Hidden from” rule matches, and that beats everything else.
 why-org_wide = It is shared with everyone, and nothing hides it from them.

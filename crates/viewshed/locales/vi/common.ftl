@@ -40,6 +40,9 @@ resources-count = { $count } tài nguyên
 kind-person = Cá nhân
 kind-group = Nhóm
 kind-department = Phòng ban
+deleted-person = { $name } (người đã bị gỡ)
+deleted-group = { $name } (nhóm đã xóa)
+deleted-department = { $name } (phòng ban đã xóa)
 
 pages = Phân trang
 previous = Trước

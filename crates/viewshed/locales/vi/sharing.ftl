@@ -35,6 +35,9 @@ sheet-arrival = Cách gửi tới { $name }
 sheet-offered = Đề xuất
 sheet-pushed = Đặt lên kệ
 sheet-saved = Đã lưu chia sẻ
+sheet-earlier-saved = Lần lưu trước của bạn đã thành công. Những gì bạn đổi sau đó chưa được lưu.
+sheet-blocked-deny = Không dùng được: quy tắc “Ẩn với” được ưu tiên
+sheet-blocked-inactive = Không dùng được: tài khoản đã ngừng hoạt động
 sheet-discard = Bỏ các thay đổi?
 sheet-discard-detail = Chia sẻ sẽ giữ nguyên như cũ.
 
@@ -49,6 +52,9 @@ impact-none = Hiện không ai được thêm hay mất quyền xem.
 
 conflict-title = Có người đã đổi chia sẻ trong lúc bạn chỉnh sửa
 conflict-kept = Thay đổi của bạn được giữ cùng với thay đổi của họ. Hãy kiểm tra rồi lưu.
+conflict-clash = Không thể giữ cả thay đổi của họ lẫn một thay đổi của bạn. Chưa có gì của bạn được lưu.
+conflict-chosen = Lựa chọn và các thay đổi khác của bạn ở bên dưới. Hãy kiểm tra rồi lưu.
+conflict-nothing-left = Đây là chia sẻ đang được lưu, và bạn không còn gì cần lưu thêm.
 conflict-level = Mức chia sẻ giờ là { $level }
 conflict-owner = Chủ sở hữu: { $name }
 conflict-allow-added = { $name } giờ được sử dụng
@@ -56,6 +62,11 @@ conflict-allow-removed = { $name } không còn trong danh sách “Được sử
 conflict-allow-pushed = Cách gửi tới { $name } đã thay đổi
 conflict-deny-added = Giờ đã ẩn với { $name }
 conflict-deny-removed = Không còn ẩn với { $name }
+clash-level = Ai sẽ được sử dụng?
+clash-rule = Áp dụng điều gì cho { $name }?
+clash-theirs = Giữ của họ
+clash-mine = Dùng của tôi
+clash-unlisted = Không có trong “Được sử dụng”
 
 ## Who can see it
 
@@ -85,6 +96,8 @@ playground-pick-hint = Bước đầu tiên có câu trả lời sẽ kết thú
 playground-visible = { $name } xem được
 playground-hidden = { $name } không xem được
 playground-failed = Không chạy được kiểm tra
+playground-changed = Chia sẻ đã thay đổi. Đây là các quy tắc hiện tại.
+playground-changed-kept = Chia sẻ đã thay đổi. Đây là các quy tắc hiện tại, cùng những gì bạn đang thử.
 playground-steps = Sáu bước
 step-inactive = Người này đã ngừng hoạt động?
 step-missing = Tài nguyên không tồn tại?
@@ -97,7 +110,7 @@ outcome-passed = Không
 outcome-skipped = Không xét tới
 outcome-visible = Xem được
 outcome-hidden = Bị ẩn
-why-inactive = Họ bị tạm khóa hoặc vô hiệu hóa nên không quy tắc nào được xét.
+why-inactive = Tài khoản của họ đã ngừng hoạt động nên không quy tắc nào được xét.
 why-missing = Tài nguyên không tồn tại, trông giống hệt như khi bị ẩn.
 why-deny = Một quy tắc “Ẩn với” khớp, và nó được ưu tiên hơn tất cả.
 why-org_wide = Tài nguyên được chia sẻ với mọi người và không bị ẩn với họ.

@@ -1,4 +1,5 @@
-use serde::{Deserialize, Serialize};
+use axum::response::Response;
+use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use viewshed_core::{Id, SharingSave};
@@ -10,6 +11,7 @@ use viewshed_service::{Page, Paging};
 use super::auth::Auth;
 use super::{Result, Routes};
 use crate::http::extract::{Json, Listing, NameFilter, Path, Query};
+use crate::http::parts::{json_batch, json_page};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -30,8 +32,9 @@ struct Ids {
     ids: String,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(ToSchema)]
 struct SharingStates {
+    #[expect(dead_code, reason = "only its schema is used")]
     items: Vec<SharingState>,
 }
 
@@ -45,12 +48,10 @@ struct OnePerson {
 /// The sharing of several resources, in the order asked. Those without share access are left out.
 #[utoipa::path(get, path = "/v1/visibility/resources", tag = "visibility", params(Ids),
     responses((status = 200, description = "The states", body = SharingStates)))]
-async fn get_sharing(
-    Auth(caller): Auth,
-    Query(Ids { ids }): Query<Ids>,
-) -> Result<Json<SharingStates>> {
+async fn get_sharing(Auth(caller): Auth, Query(Ids { ids }): Query<Ids>) -> Result<Response> {
     let ids: Vec<&str> = ids.split(',').map(str::trim).filter(|id| !id.is_empty()).collect();
-    Ok(Json(SharingStates { items: sharing::states(&caller, &ids)? }))
+    sharing::check_batch(&ids)?;
+    json_batch(caller, &ids, sharing::states).await
 }
 
 /// Replaces the whole sharing. Needs share access. A refusal changes nothing.
@@ -125,6 +126,9 @@ async fn transfer_ownership(
 async fn list_inventory(
     Auth(caller): Auth,
     Listing(filter, paging): Listing<InventoryFilter>,
-) -> Result<Json<Page<SharingState>>> {
-    Ok(Json(sharing::inventory(&caller, filter, &paging)?))
+) -> Result<Response> {
+    json_page(caller, paging, move |caller, paging| {
+        std::future::ready(sharing::inventory(&caller, filter.clone(), &paging))
+    })
+    .await
 }

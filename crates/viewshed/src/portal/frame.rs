@@ -1,6 +1,7 @@
 //! The parts that many pages share. Each is a template of its own, so it is compiled only once.
 
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
 
 use askama::Template;
 
@@ -74,6 +75,7 @@ impl Page {
     pub fn pager(&self, total: &usize) -> String {
         let (number, total) = (self.page_number(), *total);
         let pages = total.div_ceil(PAGE_SIZE).max(1);
+        self.pages.fetch_max(pages, Ordering::Relaxed);
         if number == 1 && pages == 1 {
             return String::new();
         }
@@ -87,6 +89,12 @@ impl Page {
             next: (number < pages).then(|| link(number + 1)),
         };
         pager.to_string()
+    }
+
+    /// The address of the last page, if the one that was drawn lies past the end of its lists.
+    pub(super) fn last_page_instead(&self) -> Option<String> {
+        let pages = self.pages.load(Ordering::Relaxed);
+        (1..self.page_number()).contains(&pages).then(|| self.link_with("page", pages))
     }
 
     pub fn section(&self) -> &'static Section {

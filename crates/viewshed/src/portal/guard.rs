@@ -1,5 +1,5 @@
 //! What surrounds every page: the cross-site check, the security headers, and the pages that stand
-//! in for errors.
+//! in for errors and for a page past a list's end.
 
 use std::sync::{Arc, OnceLock};
 
@@ -57,6 +57,8 @@ pub async fn guard(request: Request, next: Next) -> Response {
     let is_page = has(response.headers(), CONTENT_TYPE, "text/html");
     if response.status().as_u16() >= 400 && wants_page && !is_page {
         response = as_page(&parts, signed_in.0.get().cloned(), response);
+    } else if let Some(last) = signed_in.0.get().and_then(Page::last_page_instead) {
+        response = Redirect::to(&last).into_response();
     }
     for (name, value) in [
         (CONTENT_SECURITY_POLICY, POLICY),

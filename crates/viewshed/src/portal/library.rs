@@ -8,7 +8,7 @@ use viewshed_service::library::{self, LibraryFilter};
 use viewshed_service::resources::{self, ResourceFilter, ResourceItem};
 use viewshed_service::{Paging, Service};
 
-use super::{Page, Rendered, Result, render};
+use super::{Page, Rendered, Result, render, system};
 
 const VIEWS: [(&str, Option<LibraryState>); 4] = [
     ("shelf", Some(LibraryState::Shelf)),
@@ -31,18 +31,27 @@ struct Library {
     cards: Vec<(ResourceItem, Option<LibraryState>)>,
     total: usize,
     creatable: Vec<ResourceType>,
+    points_to_checklist: bool,
 }
 
-async fn show(page: Page) -> Rendered {
+async fn show(mut page: Page) -> Rendered {
+    let asked = VIEWS.into_iter().find(|(name, _)| *name == page.param("view"));
+    let (view, state) = asked.unwrap_or(VIEWS[0]);
+    // Only All offers the types that are never shelved, so their filter ends at its edge.
+    let shelved_kind = page.parsed("type").filter(|kind: &ResourceType| kind.is_shelvable());
+    if state.is_some() && shelved_kind.is_none() {
+        page.visit.forget("type");
+    }
     let list = |state: Option<LibraryState>, paging: &Paging| {
         let (kind, q, sort) = (page.parsed("type"), page.parsed("q"), None);
         match state {
-            Some(_) => library::list(&page.caller, LibraryFilter { state, kind, q, sort }, paging),
+            Some(_) => {
+                let filter = LibraryFilter { state, kind: shelved_kind, q, sort };
+                library::list(&page.caller, filter, paging)
+            }
             None => resources::list(&page.caller, &ResourceFilter { kind, q, sort }, paging),
         }
     };
-    let asked = VIEWS.into_iter().find(|(name, _)| *name == page.param("view"));
-    let (view, state) = asked.unwrap_or(VIEWS[0]);
     let found = list(state, &page.paging())?;
     let counted = |(name, state)| Ok((name, list(state, &Paging::first(1))?.total));
     let card = |item: ResourceItem| {
@@ -56,6 +65,7 @@ async fn show(page: Page) -> Rendered {
         cards: found.items.into_iter().map(card).collect(),
         total: found.total,
         creatable: ResourceType::ALL.into_iter().filter(may_create).collect(),
+        points_to_checklist: system::awaits_setup(&page)?,
         page,
     })
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
@@ -9,6 +11,7 @@ use itertools::Itertools;
 use jiff::tz::TimeZone;
 use viewshed_core::{Capability, Refusal, Timestamp};
 use viewshed_service::directory::me::{self, Me};
+use viewshed_service::sharing::RuleView;
 use viewshed_service::{Caller, Named, Paging, Service};
 
 use super::guard::SignedIn;
@@ -27,7 +30,9 @@ pub struct Page {
     pub caller: Caller,
     pub person: Me,
     pub csrf: String,
-    visit: Visit,
+    pub(super) visit: Visit,
+    /// How many pages the longest list drawn so far has. Copies share it.
+    pub(super) pages: Arc<AtomicUsize>,
 }
 
 impl FromRequestParts<Service> for Page {
@@ -37,8 +42,14 @@ impl FromRequestParts<Service> for Page {
         let Session { caller, secret } = session::authenticate(service, parts).await?;
         let person = me::get(&caller)?;
         let mut visit = Visit::new(parts);
-        visit.language = Language::choose(&person.locale);
-        let page = Self { caller, person, csrf: session::csrf_token(&secret), visit };
+        visit.prefer(&person.chosen);
+        let page = Self {
+            caller,
+            person,
+            csrf: session::csrf_token(&secret),
+            visit,
+            pages: Arc::default(),
+        };
         if let Some(SignedIn(slot)) = parts.extensions.get() {
             slot.get_or_init(|| page.clone());
         }
@@ -77,15 +88,30 @@ impl Page {
 
     /// In the person's own time zone.
     pub fn date(&self, at: &Timestamp) -> String {
-        self.local(at, "")
+        let format = if self.language == Language::English { "%-d %b %Y" } else { "%d/%m/%Y" };
+        self.visit.zone.to_datetime(at.to_jiff()).strftime(format).to_string()
     }
 
     pub fn date_time(&self, at: &Timestamp) -> String {
-        self.local(at, ", %H:%M")
+        format!("{}, {}", self.date(at), self.time(at))
+    }
+
+    /// The time of day and its zone, such as `09:30 UTC+7`.
+    pub fn time(&self, at: &Timestamp) -> String {
+        let zone = &self.visit.zone;
+        let local = zone.to_datetime(at.to_jiff());
+        let ahead = zone.to_offset(at.to_jiff()).seconds() / 60;
+        let sign = if ahead < 0 { '-' } else { '+' };
+        let offset = match (ahead.abs() / 60, ahead.abs() % 60) {
+            (0, 0) => String::new(),
+            (hours, 0) => format!("{sign}{hours}"),
+            (hours, minutes) => format!("{sign}{hours}:{minutes:02}"),
+        };
+        format!("{} UTC{offset}", local.strftime("%H:%M"))
     }
 
     pub fn zone(&self) -> TimeZone {
-        TimeZone::get(&self.person.timezone).unwrap_or(TimeZone::UTC)
+        self.visit.zone.clone()
     }
 
     pub fn zone_name(&self) -> String {
@@ -95,11 +121,6 @@ impl Page {
     /// Says, beside a field for a time or a day, which zone it is read in.
     pub fn zone_hint(&self) -> Message {
         self.t("zone-hint").with("zone", self.zone_name().replace('_', " "))
-    }
-
-    fn local(&self, at: &Timestamp, time: &str) -> String {
-        let date = if self.language == Language::English { "%-d %b %Y" } else { "%d/%m/%Y" };
-        self.zone().to_datetime(at.to_jiff()).strftime(&format!("{date}{time}")).to_string()
     }
 
     pub fn last_used(&self, at: &Option<Timestamp>) -> Message {
@@ -114,6 +135,15 @@ impl Page {
                 let size = format!("{:.1} MB", *bytes as f64 / 1e6);
                 if self.language == Language::English { size } else { size.replace('.', ",") }
             }
+        }
+    }
+
+    /// Whom a rule names. A deleted one is marked, since a namesake is somebody else.
+    pub fn rule_name(&self, rule: &RuleView) -> String {
+        if rule.deleted {
+            self.of("deleted", rule.target.noun()).with("name", &rule.name).to_string()
+        } else {
+            rule.name.clone()
         }
     }
 

@@ -36,8 +36,7 @@ struct Tokens {
 async fn preferences(page: Page) -> Rendered {
     let known = jiff::tz::db().available().map(|zone| zone.to_string());
     let places = known.filter(|zone| zone.contains('/') && !zone.starts_with("Etc/"));
-    let zones =
-        places.chain(["UTC".into(), page.person.timezone.clone()]).sorted().dedup().collect();
+    let zones = places.chain(["UTC".into(), page.zone_name()]).sorted().dedup().collect();
     render(&Preferences { page, zones })
 }
 

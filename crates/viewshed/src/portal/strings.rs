@@ -43,13 +43,17 @@ impl Language {
         }
     }
 
-    /// The first that we have among `tags`: a person's locale, or an `Accept-Language` header.
     pub fn choose(tags: &str) -> Self {
+        Self::find(tags).unwrap_or_default()
+    }
+
+    /// The first that we have among `tags`: a person's locale, or an `Accept-Language` header.
+    pub(super) fn find(tags: &str) -> Option<Self> {
         let ours = |tag: &str| {
             let primary = tag.trim().split(['-', ';']).next()?;
             Self::ALL.into_iter().find(|language| language.tag().eq_ignore_ascii_case(primary))
         };
-        tags.split(',').find_map(ours).unwrap_or_default()
+        tags.split(',').find_map(ours)
     }
 
     pub fn t(self, key: impl Display) -> Message {
@@ -67,9 +71,17 @@ impl Language {
         groups.format(if self == Self::English { "," } else { "." }).to_string()
     }
 
-    /// The script that hands every message to `strings.js`. Fluent writes an argument that it was
-    /// not given as `{$name}`, which the browser fills in.
+    /// The script that hands every message to `strings.js`, and the server's own sentences to
+    /// `causes.js`.
     pub(super) fn script(self) -> String {
+        let mut causes = Self::English.messages();
+        causes.retain(|key, _| key.starts_with("cause-"));
+        let (messages, causes) = (json!(self.messages()), json!(causes));
+        format!("globalThis.viewshedStrings = {messages};\nglobalThis.viewshedCauses = {causes};\n")
+    }
+
+    /// Fluent writes an argument that it was not given as `{$name}`, which the browser fills in.
+    fn messages(self) -> BTreeMap<String, Value> {
         let mut bundle = self.load();
         bundle.set_formatter(Some(|value, _| whole(value).map(|_| "{$count}".into())));
         let forms = |key: &str| {
@@ -77,9 +89,7 @@ impl Language {
                 .map(|count| write(&bundle, key, &FluentArgs::from_iter([("count", count)])));
             if forms.iter().all_equal() { json!(forms[0]) } else { json!(forms) }
         };
-        let messages: BTreeMap<String, Value> =
-            self.keys().map(|key| (key.clone(), forms(&key))).collect();
-        format!("globalThis.viewshedStrings = {};\n", json!(messages))
+        self.keys().map(|key| (key.clone(), forms(&key))).collect()
     }
 
     fn sources(self) -> impl Iterator<Item = String> {

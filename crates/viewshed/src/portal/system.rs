@@ -3,12 +3,12 @@
 use askama::Template;
 use axum::Router;
 use axum::routing::get;
-use viewshed_core::UnitKind;
+use viewshed_core::{Capability, UnitKind};
 use viewshed_service::credentials::keys::{self, Key};
 use viewshed_service::directory::{people, units};
 use viewshed_service::{Paging, Service, resources};
 
-use super::{Page, Rendered, chat, render, sso};
+use super::{Page, Rendered, Result, chat, render, sso};
 
 pub fn routes() -> Router<Service> {
     Router::new().route("/system", get(checklist)).route("/system/keys", get(list_keys))
@@ -35,14 +35,27 @@ struct Keys {
     keys: viewshed_service::Page<Key>,
 }
 
+/// Whether this is an admin who has yet to add anyone, or to make anything.
+pub(super) fn awaits_setup(page: &Page) -> Result<bool> {
+    Ok(page.holds(Capability::SettingsManage) && !(has_people(page)? && has_resources(page)?))
+}
+
+fn has_people(page: &Page) -> Result<bool> {
+    Ok(people::list(&page.caller, &Default::default(), &Paging::first(1))?.total > 1)
+}
+
+fn has_resources(page: &Page) -> Result<bool> {
+    Ok(resources::list(&page.caller, &Default::default(), &Paging::first(1))?.total > 0)
+}
+
 async fn checklist(page: Page) -> Rendered {
     let (caller, one) = (&page.caller, &Paging::first(1));
     let tasks = [
-        ("people", "/directory", people::list(caller, &Default::default(), one)?.total > 1),
+        ("people", "/directory", has_people(&page)?),
         ("groups", "/directory/groups", units::list(caller, UnitKind::Group, None, one)?.total > 0),
         ("sign-in", "/system/sign-in", sso::is_set_up(&page).await?),
         ("model", "/system/models", chat::has_model(&page).await?),
-        ("share", "/new/prompt", resources::list(caller, &Default::default(), one)?.total > 0),
+        ("share", "/new/prompt", has_resources(&page)?),
     ]
     .map(|(key, href, done)| Task { key, href, done });
     render(&Checklist { done: tasks.iter().filter(|task| task.done).count(), page, tasks })

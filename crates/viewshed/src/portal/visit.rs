@@ -7,8 +7,10 @@ use axum::extract::FromRequestParts;
 use axum::http::header::{ACCEPT_LANGUAGE, COOKIE};
 use axum::http::request::Parts;
 use cookie::Cookie;
+use jiff::tz::TimeZone;
 use serde::de::DeserializeOwned;
 use url::form_urlencoded;
+use viewshed_service::directory::me::Preferences;
 
 use super::strings::Message;
 use super::{Language, asset};
@@ -19,6 +21,7 @@ pub const THEMES: [&str; 3] = ["system", "light", "dark"];
 pub struct Visit {
     pub language: Language,
     pub theme: &'static str,
+    pub(super) zone: TimeZone,
     pub(super) path: String,
     params: Vec<(String, String)>,
 }
@@ -41,15 +44,31 @@ impl Visit {
         };
         let language = preference("viewshed_language").or_else(|| header(ACCEPT_LANGUAGE).next());
         let theme = preference("viewshed_theme");
+        let zone = preference("viewshed_zone").and_then(|name| TimeZone::get(name).ok());
         let query = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         Self {
             language: Language::choose(language.unwrap_or_default()),
             theme: THEMES.into_iter().find(|known| Some(*known) == theme).unwrap_or(THEMES[0]),
+            zone: zone.unwrap_or(TimeZone::UTC),
             path: parts.uri.path().into(),
             params: (query.into_owned())
                 .filter(|(_, value)| !value.is_empty() && !value.contains('\0'))
                 .collect(),
         }
+    }
+
+    /// What a person or the directory chose beats what the browser asks for.
+    pub(super) fn prefer(&mut self, chosen: &Preferences) {
+        let language = chosen.locale.as_deref().and_then(Language::find);
+        self.language = language.unwrap_or(self.language);
+        if let Some(zone) = chosen.timezone.as_deref().and_then(|name| TimeZone::get(name).ok()) {
+            self.zone = zone;
+        }
+    }
+
+    /// Goes on as if the query did not have this parameter.
+    pub(super) fn forget(&mut self, name: &str) {
+        self.params.retain(|(key, _)| key != name);
     }
 
     pub fn t(&self, key: impl Display) -> Message {

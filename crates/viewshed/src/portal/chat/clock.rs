@@ -34,9 +34,9 @@ impl<'a> Clock<'a> {
 
     /// With its date, unless that is today.
     pub fn time(&self, at: &Timestamp) -> String {
-        if self.days_ago(at) > 0 {
+        if self.days_ago(at) != 0 {
             return self.page.date_time(at);
         }
-        self.zone.to_datetime(at.to_jiff()).strftime("%H:%M").to_string()
+        self.page.time(at)
     }
 }

@@ -3,6 +3,7 @@
 mod access;
 mod editing;
 mod overview;
+mod preview;
 
 pub use access::reason;
 use askama::Template;

@@ -18,13 +18,14 @@ const COLUMNS: [&str; 9] =
 pub async fn csv(page: Page) -> Result<Response> {
     // A refusal must come before the first byte.
     sharing::inventory(&page.caller, super::filter(&page), &Paging::first(1))?;
-    let rows = stream::try_unfold((page, Some(Paging::first(200))), async |(page, paging)| {
-        let Some(paging) = paging else { return anyhow::Ok(None) };
-        page.caller.refresh().await?;
-        let found = sharing::inventory(&page.caller, super::filter(&page), &paging)?;
-        let next = found.next_cursor.map(|cursor| Paging { cursor: Some(cursor), ..paging });
-        Ok(Some((found.items.into_iter().map(line).collect::<String>(), (page, next))))
-    });
+    let rows =
+        stream::try_unfold((page, Some(Paging::first(200).in_parts())), async |(page, paging)| {
+            let Some(paging) = paging else { return anyhow::Ok(None) };
+            page.caller.refresh().await?;
+            let found = sharing::inventory(&page.caller, super::filter(&page), &paging)?;
+            let next = found.next_cursor.map(|cursor| Paging { cursor: Some(cursor), ..paging });
+            Ok(Some((found.items.into_iter().map(line).collect::<String>(), (page, next))))
+        });
     let headers = [
         (CONTENT_TYPE, "text/csv; charset=utf-8"),
         (CONTENT_DISPOSITION, "attachment; filename=\"inventory.csv\""),
@@ -34,9 +35,11 @@ pub async fn csv(page: Page) -> Result<Response> {
 }
 
 fn line(state: SharingState) -> String {
-    let targets = |rules: &[RuleView]| {
-        rules.iter().map(|rule| format!("{}: {}", rule.target.noun(), rule.name)).join("; ")
+    let target = |rule: &RuleView| {
+        let mark = if rule.deleted { "deleted " } else { "" };
+        format!("{mark}{}: {}", rule.target.noun(), rule.name)
     };
+    let targets = |rules: &[RuleView]| rules.iter().map(target).join("; ");
     let owner = state.owner.as_ref();
     row([
         state.id.as_str(),

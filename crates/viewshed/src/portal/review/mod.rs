@@ -5,6 +5,7 @@ mod export;
 use askama::Template;
 use axum::Router;
 use axum::routing::get;
+use itertools::Itertools;
 use viewshed_core::{Capability, Target};
 use viewshed_service::sharing::{self, InventoryFilter, RuleView, SharingState};
 use viewshed_service::{Named, Service, directory};
@@ -44,6 +45,8 @@ struct Leavers {
     page: Page,
     person: Option<Named>,
     ownerless: bool,
+    /// The inventory's query for this same list.
+    listed: String,
     resources: Resources,
     manages: bool,
 }
@@ -65,8 +68,10 @@ fn chosen_person(page: &Page) -> Option<Named> {
     directory::named(&page.caller, &Target::Person(page.parsed("person")?))
 }
 
+/// Deleted targets come first, so that their mark is not among the "and 2 more".
 fn rule_names(page: &Page, rules: &[RuleView]) -> Message {
-    page.names(rules.iter().map(|rule| &rule.name), rules.len())
+    let deleted_first = rules.iter().sorted_by_key(|rule| !rule.deleted);
+    page.names(deleted_first.map(|rule| page.rule_name(rule)), rules.len())
 }
 
 async fn inventory(page: Page) -> Rendered {
@@ -86,12 +91,21 @@ async fn seen_by_person(page: Page) -> Rendered {
 async fn leavers(page: Page) -> Rendered {
     let (person, ownerless) = (chosen_person(&page), page.param("owner") == "none");
     let mut filter = InventoryFilter::default();
-    match &person {
-        Some(person) => filter.owner = Some(person.id.clone()),
-        None if ownerless => filter.ownerless = Some(true),
-        None => filter.owner_inactive = Some(true),
-    }
+    let listed = match &person {
+        Some(person) => {
+            filter.owner = Some(person.id.clone());
+            format!("owner={}", person.id)
+        }
+        None if ownerless => {
+            filter.ownerless = Some(true);
+            "ownerless=true".into()
+        }
+        None => {
+            filter.owner_inactive = Some(true);
+            "owner_inactive=true".into()
+        }
+    };
     let resources = sharing::inventory(&page.caller, filter, &page.paging())?;
     let manages = page.holds(Capability::VisibilityManage);
-    render(&Leavers { page, person, ownerless, resources, manages })
+    render(&Leavers { page, person, ownerless, listed, resources, manages })
 }

@@ -1,5 +1,6 @@
 mod access;
 mod agreement;
+mod blocked;
 mod commands;
 mod content;
 mod credentials;
