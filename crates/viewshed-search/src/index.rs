@@ -13,7 +13,8 @@ use crate::schema::{self, FORMAT, Fields};
 use crate::segment::{BaseNumbers, Segment};
 use crate::{Error, Passage, Scope};
 
-const WRITER_MEMORY_BYTES: usize = 128 << 20;
+/// One large document fills it, so it counts toward what an upload adds to a node.
+const WRITER_MEMORY_BYTES: usize = 48 << 20;
 
 /// One index in one directory, which one process at a time may have open.
 pub struct PassageIndex {

@@ -35,12 +35,12 @@ pub async fn file_sizes(db: &Db, org: &Id, resource: &Id) -> Result<Vec<(String,
 /// Every file, by path.
 pub async fn files(db: &Db, org: &Id, resource: &Id) -> Result<Vec<File>> {
     let query = sql("SELECT path, bytes FROM files WHERE org = $1 AND resource = $2 ORDER BY path");
-    query.bind(org).bind(resource).all(db).await
+    query.bind(org).bind(resource).all_large(db).await
 }
 
 pub async fn file(db: &Db, org: &Id, resource: &Id, path: &str) -> Result<Option<File>> {
     let query = sql("SELECT path, bytes FROM files WHERE org = $1 AND resource = $2 AND path = $3");
-    query.bind(org).bind(resource).bind(path).optional(db).await
+    Ok(query.bind(org).bind(resource).bind(path).all_large(db).await?.pop())
 }
 
 pub async fn replace_files(

@@ -6,6 +6,8 @@ use crate::{Db, Json, Result, Transaction, sql};
 
 /// A node further behind than this many commits loads a snapshot.
 const KEPT_COMMITS: i64 = 10_000;
+/// So does one whose missed commits are longer than this together.
+const BYTES_BEHIND: usize = 32 << 20;
 const PRUNE_EVERY: i64 = 256;
 /// A commit with more changes than this is not worth replaying.
 pub const REPLAYED_CHANGES: usize = 25_000;
@@ -65,12 +67,13 @@ fn replayable(changes: &[Change]) -> Result<Option<String>> {
 }
 
 /// The commits that follow `head`. None if they cannot be replayed from it: the log was pruned,
-/// holds a very large commit, or belongs to another history.
+/// holds a very large commit or too much in all, or belongs to another history.
 pub async fn since(db: &Db, org: &Id, mut head: Head) -> Result<Option<Vec<Commit>>> {
     type Row = (i64, i64, i64, Option<Json<Vec<Change>>>);
-    let query = sql("SELECT revision, previous_stamp, stamp, changes FROM change_log
-         WHERE org = $1 AND revision > $2 ORDER BY revision");
-    let rows: Vec<Row> = query.bind(org).bind(head.revision).all(db).await?;
+    let query = sql("SELECT revision, previous_stamp, stamp, CASE WHEN $3 >= (SELECT
+         SUM(octet_length(changes)) FROM change_log WHERE org = $1 AND revision > $2) THEN changes END
+         FROM change_log WHERE org = $1 AND revision > $2 ORDER BY revision");
+    let rows: Vec<Row> = query.bind(org).bind(head.revision).bind(BYTES_BEHIND).all(db).await?;
     let follow = |(revision, previous_stamp, stamp, changes): Row| {
         let follows = Head { revision: revision - 1, stamp: previous_stamp } == head;
         head = Head { revision, stamp };

@@ -51,7 +51,7 @@ impl Sql {
     /// Hands over the rows as they arrive.
     pub async fn each<T: Record>(self, db: &Db, mut take: impl FnMut(T) + Send) -> Result<()> {
         let mut on_row = |row: Row| {
-            take(row.either(|row| T::from_row(&row), |row| T::from_row(&row))?);
+            take(decode(row)?);
             Ok(())
         };
         db.run(self, &mut on_row).await.map(drop)
@@ -61,6 +61,18 @@ impl Sql {
         let mut records = Vec::new();
         self.each(db, |record| records.push(record)).await?;
         Ok(records)
+    }
+
+    /// Like [`Sql::all`], for rows that hold files. They are copied out only once the database
+    /// has let go of its own copy.
+    pub(crate) async fn all_large<T: Record>(self, db: &Db) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        let mut keep = |row| {
+            rows.push(row);
+            Ok(())
+        };
+        db.run(self, &mut keep).await?;
+        rows.into_iter().map(decode).collect()
     }
 
     pub async fn optional<T: Record>(self, db: &Db) -> Result<Option<T>> {
@@ -82,6 +94,10 @@ impl Sql {
         let sizes: Vec<(i64,)> = self.all(db).await?;
         Ok(sizes.into_iter().map(|(size,)| usize::try_from(size).unwrap_or(0)).collect())
     }
+}
+
+fn decode<T: Record>(row: Row) -> Result<T> {
+    Ok(row.either(|row| T::from_row(&row), |row| T::from_row(&row))?)
 }
 
 /// The same steps for each driver, whose types share no trait that would let a function say this.

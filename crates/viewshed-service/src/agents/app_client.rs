@@ -4,7 +4,9 @@
 use std::time::Duration;
 
 use rmcp::RoleClient;
-use rmcp::model::{CallToolRequestParams, CallToolResponse, ProtocolVersion};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, PaginatedRequestParams, ProtocolVersion,
+};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
@@ -16,7 +18,7 @@ use viewshed_store::agents::approvals::{Arguments, State};
 use viewshed_store::agents::apps::{App, Tool};
 
 use super::app_content::secret_place;
-use crate::{Result, Service};
+use crate::{Result, Service, count_json_values};
 
 const LIST_TIMEOUT: Duration = Duration::from_secs(8);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -25,6 +27,8 @@ const MAX_ANSWER_BYTES: usize = 4 << 20;
 const MAX_RESULT_BYTES: usize = 256 << 10;
 const MAX_PAGES: usize = 10;
 const MAX_TOOLS: usize = 500;
+const MAX_LIST_BYTES: usize = 8 << 20;
+const MAX_LIST_VALUES: usize = 100_000;
 const NO_ANSWER: &str = "the app did not answer in time";
 
 pub(super) struct Target {
@@ -86,12 +90,9 @@ impl Target {
     }
 
     pub async fn list_tools(self) -> Result<Vec<Tool>, String> {
-        let listing = async {
-            let listed = self.connect().await?.list_all_tools_with_max_pages(MAX_PAGES).await;
-            listed.map_err(|_| "the app did not list its tools".to_owned())
-        };
+        let listing = async { all_tools(&self.connect().await?).await };
         let listed = timeout(LIST_TIMEOUT, listing).await.map_err(|_| NO_ANSWER)??;
-        let tools = listed.items.into_iter().take(MAX_TOOLS).map(|tool| Tool {
+        let tools = listed.into_iter().map(|tool| Tool {
             name: tool.name.into(),
             description: tool.description.unwrap_or_default().into(),
             input_schema: Value::Object((*tool.input_schema).clone()),
@@ -128,4 +129,31 @@ impl Target {
             Err(_) => Outcome::without_result(State::Unknown, NO_ANSWER),
         }
     }
+}
+
+/// Gives up as soon as the list is too large, since each page can take far more than its bytes.
+async fn all_tools(
+    session: &RunningService<RoleClient, ()>,
+) -> Result<Vec<rmcp::model::Tool>, String> {
+    const NOT_LISTED: &str = "the app did not list its tools";
+    let (mut tools, mut cursor, mut bytes, mut values) = (Vec::new(), None, 0, 0);
+    for _ in 0..MAX_PAGES {
+        let asked = PaginatedRequestParams::default().with_cursor(cursor);
+        let mut page = session.list_tools(Some(asked)).await.map_err(|_| NOT_LISTED)?;
+        page.tools.truncate(MAX_TOOLS - tools.len());
+        let json = serde_json::to_vec(&page.tools).map_err(|_| NOT_LISTED)?;
+        (bytes, values) = (bytes + json.len(), values + count_json_values(&json));
+        if bytes > MAX_LIST_BYTES || values > MAX_LIST_VALUES {
+            let most = MAX_LIST_BYTES >> 20;
+            return Err(format!(
+                "the app's tools are over {most} MiB or {MAX_LIST_VALUES} JSON values"
+            ));
+        }
+        tools.append(&mut page.tools);
+        cursor = page.next_cursor;
+        if cursor.is_none() {
+            return Ok(tools);
+        }
+    }
+    Err(NOT_LISTED.into())
 }

@@ -6,8 +6,8 @@ use viewshed_core::{Id, Person, Refusal, Resource};
 const LEAST_BYTES: usize = 128 << 20;
 const TIMES_THE_FILE: usize = 3;
 
-/// What a changed record takes, apart from its text and its lists.
-pub(super) const RECORD_BYTES: usize = 640;
+/// What a changed record takes on its way to the store, apart from its text and its lists.
+pub(super) const RECORD_BYTES: usize = 960;
 const RULE_BYTES: usize = 96;
 const ID_BYTES: usize = 32;
 

@@ -125,7 +125,7 @@ pub async fn rename(transaction: &Transaction, org: &Id, id: &Id, name: &str) ->
 
 pub async fn file(db: &Db, org: &Id, id: &Id) -> Result<Option<Vec<u8>>> {
     let query = sql("SELECT bytes FROM document_files WHERE org = $1 AND document = $2");
-    Ok(query.bind(org).bind(id).optional(db).await?.map(|(bytes,)| bytes))
+    Ok(query.bind(org).bind(id).all_large(db).await?.pop().map(|(bytes,)| bytes))
 }
 
 /// Their files and passages go with them.

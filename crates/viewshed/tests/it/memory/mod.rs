@@ -1,5 +1,6 @@
 //! What one request may add to the server's memory, judged by its peak resident size.
 
+mod apps;
 mod bodies;
 mod imports;
 mod lists;
