@@ -54,6 +54,13 @@ fn deriver<'a>(
     let stored = move |id: &Id| index.resource(id).map(|resource| resource.to_record());
     move |change: &Change| {
         Some(match change {
+            // Only what is remembered of someone who was removed earlier has changed.
+            Change::Person(new)
+                if new.removed
+                    && index.person_or_removed(&new.id).is_some_and(|old| old.removed) =>
+            {
+                return None;
+            }
             Change::Person(new) => person_event(index.person(&new.id), new, actor),
             Change::Unit(new) => {
                 let (target, live) = (new.target(), Some(new).filter(|new| !new.deleted));

@@ -4,6 +4,7 @@
 
 mod agents;
 mod audit_review;
+mod authority;
 mod authzen;
 mod hidden;
 mod knowledge;
