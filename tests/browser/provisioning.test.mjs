@@ -61,7 +61,7 @@ test("a spreadsheet is run dry, and saved only when asked", async () => {
 test("a dry run shows old values and every bad row, and asks before it lifts a deny", async () => {
   const temp = (id) => ({ kind: "person", id, name: id, email: `${id}@x.test`, groups: [id] });
   const hide = (group) => ({ kind: "resource", id: "plan", deny: [{ group }] });
-  await server.import([
+  await server.load([
     ...["bo", "cy"].flatMap((id) => [{ kind: "group", id, name: `Agency ${id}` }, temp(id)]),
     { ...hide("bo"), type: "prompt", name: "Plan", org_wide: true },
   ]);
@@ -83,7 +83,7 @@ test("a dry run shows old values and every bad row, and asks before it lifts a d
   assert.equal(await agree.evaluate((box) => box.validity.valueMissing), true);
 
   await agree.check();
-  await server.import([hide("cy")]);
+  await server.load([hide("cy")]);
   await save.click();
   await page.getByText("Row 3: cy leaves Agency cy").waitFor();
   assert.deepEqual(await groupsOfBo(), ["bo"]);

@@ -17,6 +17,7 @@ import { go } from "./toast.js";
  * @property {string[]} joins
  * @property {string[]} leaves
  * @property {string[]} lifts_denies_of
+ * @property {boolean} takes_denies
  *
  * @typedef {object} Report
  * @property {number} records
@@ -80,13 +81,14 @@ function listing(tone, key, all) {
 }
 
 /** @param {Change} change */
-function row({ email, name, is_new, changed, joins, leaves }) {
+function row({ email, name, is_new, changed, joins, leaves, takes_denies }) {
   const moves = [
     ...changed.map(({ field, before, after }) =>
       t(`csv-field-${field}`, { before: before || t("csv-not-set"), after }),
     ),
     joins.length > 0 && t("csv-joins", { names: joins.join(", ") }),
     leaves.length > 0 && t("csv-leaves", { names: leaves.join(", ") }),
+    takes_denies && t("csv-takes-denies"),
   ].filter(Boolean);
   const badge = h("span", { class: is_new ? "badge accent" : "badge" });
   return h(

@@ -29,6 +29,7 @@ csv-leaves = leaves { $names }
 csv-field-name = name: { $before } → { $after }
 csv-field-locale = language: { $before } → { $after }
 csv-field-timezone = time zone: { $before } → { $after }
+csv-takes-denies = has the email of someone who left, so what was hidden from that person stays hidden
 csv-not-set = not set
 csv-ignored-sheets = These sheets have no email column, and are not used: { $names }
 csv-faults = Nothing was imported. Correct these rows, and choose the file again.

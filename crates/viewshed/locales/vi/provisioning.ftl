@@ -29,6 +29,7 @@ csv-leaves = rời { $names }
 csv-field-name = tên: { $before } → { $after }
 csv-field-locale = ngôn ngữ: { $before } → { $after }
 csv-field-timezone = múi giờ: { $before } → { $after }
+csv-takes-denies = dùng email của một người đã rời đi, nên những gì từng bị ẩn với người đó vẫn bị ẩn
 csv-not-set = chưa đặt
 csv-ignored-sheets = Các trang tính này không có cột email nên không được dùng: { $names }
 csv-faults = Chưa nhập gì cả. Hãy sửa các dòng sau rồi chọn lại tệp.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use viewshed_core::{Draft, Id, Person, Refusal, Source, Target, UnitKind};
+use viewshed_core::{Draft, Id, Inheritance, Person, Refusal, Source, Target, UnitKind};
 
 use super::cells::Row;
 use super::faults::{Faults, at};
@@ -50,7 +50,10 @@ impl SpreadsheetOutcome {
     fn note(&mut self, change: RowChange) {
         let lifts = !change.lifts_denies_of.is_empty();
         self.rows_lifting_denies += usize::from(lifts);
-        if self.people.len() < ROWS_REPORTED || (lifts && self.rows_lifting_denies <= ROWS_REPORTED)
+        self.rows_taking_denies += usize::from(change.takes_denies);
+        if self.people.len() < ROWS_REPORTED
+            || (lifts && self.rows_lifting_denies <= ROWS_REPORTED)
+            || (change.takes_denies && self.rows_taking_denies <= ROWS_REPORTED)
         {
             self.people.push(change);
         }
@@ -74,9 +77,10 @@ fn apply(
     groups: &mut Units,
 ) -> Result<Option<RowChange>, Refusal> {
     let old = draft.person_by_email(&row.email).cloned();
+    let inherited = old.is_none().then(|| draft.inheritance(&row.email)).unwrap_or_default();
     let mut new = match (&old, &row.name) {
         (Some(old), _) => old.clone(),
-        (None, Some(name)) => Person::new(Id::random("per"), name, &row.email),
+        (None, Some(name)) => newcomer(draft, name, &row.email, &inherited),
         (None, None) => {
             return Err(Refusal::invalid(format!("{} is new here, and needs a name", row.email)));
         }
@@ -104,15 +108,35 @@ fn apply(
     if old.as_ref() == Some(&new) {
         return Ok(None);
     }
-    let change = describe(draft, row.number, old.as_ref(), &new);
+    let change = describe(draft, row.number, old.as_ref(), &new, &inherited);
     draft.put_person(new).map(|()| Some(change))
 }
 
-fn describe(draft: &Draft, row: u64, old: Option<&Person>, new: &Person) -> RowChange {
+/// A column that is left out changes nothing, so someone who comes back is in the denied units
+/// that they were in.
+fn newcomer(draft: &Draft, name: &str, email: &str, inherited: &Inheritance) -> Person {
+    let mut person = Person::new(Id::random("per"), name, email);
+    for unit in inherited.units.iter().filter_map(|unit| draft.unit(unit)) {
+        match unit.kind {
+            UnitKind::Department => person.department = Some(unit.id.clone()),
+            UnitKind::Group if unit.source == Source::Local => person.groups.push(unit.id.clone()),
+            UnitKind::Group => {}
+        }
+    }
+    person
+}
+
+fn describe(
+    draft: &Draft,
+    row: u64,
+    old: Option<&Person>,
+    new: &Person,
+    inherited: &Inheritance,
+) -> RowChange {
     let before: BTreeSet<_> = old.into_iter().flat_map(Person::units).collect();
     let after: BTreeSet<_> = new.units().collect();
     let name_of = |unit: &Target| Some(draft.unit(unit)?.name.clone());
-    let left = before.difference(&after);
+    let left = before.iter().chain(&inherited.units).filter(|unit| !after.contains(unit));
     let denied = left.clone().filter(|unit| draft.stored().is_denied_anywhere(unit));
     let fields = |person: &Person| {
         [("name", &person.name), ("locale", &person.locale), ("timezone", &person.timezone)]
@@ -130,5 +154,6 @@ fn describe(draft: &Draft, row: u64, old: Option<&Person>, new: &Person) -> RowC
         joins: after.difference(&before).filter_map(name_of).sorted().collect(),
         leaves: left.filter_map(name_of).sorted().collect(),
         lifts_denies_of: denied.filter_map(name_of).sorted().collect(),
+        takes_denies: inherited.takes_denies,
     }
 }

@@ -46,9 +46,10 @@ pub struct SpreadsheetReport {
 pub struct SpreadsheetOutcome {
     pub new_departments: Vec<String>,
     pub new_groups: Vec<String>,
-    /// The first 200 rows that change something, and the first 200 that lift a deny.
+    /// The first 200 rows that change something, and the first 200 each that lift or take denies.
     pub people: Vec<RowChange>,
     pub rows_lifting_denies: usize,
+    pub rows_taking_denies: usize,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -63,6 +64,8 @@ pub struct RowChange {
     pub leaves: Vec<String>,
     /// Those of `leaves` that a deny rule names.
     pub lifts_denies_of: Vec<String>,
+    /// They have the address of someone who left, and take over the denies that named them.
+    pub takes_denies: bool,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -119,7 +122,7 @@ async fn save(
     let outcome = tokio::task::block_in_place(|| {
         writer.edit(|draft| apply::rows(draft, rows, faults, options, progress))
     })?;
-    let changes = if dry_run { writer.dry_run() } else { writer.commit_with(progress).await? };
+    let changes = writer.conclude(dry_run, progress).await?;
     let import = ImportReport { dry_run, records, changes };
     Ok(SpreadsheetReport { import, ignored_columns, ignored_sheets, outcome })
 }

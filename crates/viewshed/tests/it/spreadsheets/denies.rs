@@ -37,3 +37,22 @@ async fn leaving_a_denied_unit_is_refused_unless_asked_for() {
     app.store.run(&["import", "--org", "acme", "--lift-denies", &path]).await;
     assert!(app.person("bo").sees("plan").await && app.person("cy").sees("plan").await);
 }
+
+#[tokio::test]
+async fn someone_who_comes_back_is_held_to_their_denies() {
+    let app = App::start().await;
+    app.import_records(json!([{"kind": "resource", "id": "plan", "type": "prompt", "name": "Plan",
+        "org_wide": true, "deny": [{"group": "contractors"}, {"person": "cy"}]}]))
+        .await;
+    for leaver in ["bo", "cy"] {
+        app.admin().delete(&format!("/v1/people/{leaver}")).await.expect(204);
+    }
+    let emptied = upload(&app.admin(), "email,name,groups\nbo@example.com,Bo,").await;
+    assert!(emptied.refused(409, "lifts_deny").contains("Contractors"));
+
+    let file = "email,name\nbo@example.com,Bo\ncy@example.com,Cy\nlan@example.com,Lan";
+    let report = app.admin().send("POST", "/v1/people.csv?dry_run=true", file).await.expect(200);
+    assert_eq!(report["people"][0]["joins"], json!(["Contractors"]));
+    assert_eq!(report["people"][1]["takes_denies"], true);
+    assert_eq!(report["people"][2]["takes_denies"], false);
+}
