@@ -2,6 +2,7 @@
 
 use viewshed_core::{Id, Timestamp};
 
+use super::sources::FRESH_FOR;
 use crate::{Db, Json, Result, Sql, Transaction, Value, bulk, sql};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -74,18 +75,46 @@ pub async fn by_id(db: &Db, org: &Id, id: &str) -> Result<Option<Passage>> {
     select(org, "id = $2").bind(&id).optional(db).await
 }
 
+/// A condition on a passage: its document comes from no source `s` that passes `test`.
+fn from_no_source(test: &str) -> String {
+    format!(
+        "NOT EXISTS (SELECT 1 FROM documents d JOIN sources s ON s.org = d.org AND s.id = d.source
+         WHERE d.org = p.org AND d.id = p.document AND {test})"
+    )
+}
+
+/// A search's hits, apart from those of a stale source.
 pub async fn at_positions(db: &Db, org: &Id, positions: &[u64]) -> Result<Vec<Passage>> {
     if positions.is_empty() {
         return Ok(Vec::new());
     }
-    let parameters: Vec<_> = (0..positions.len()).map(|at| format!("${}", at + 2)).collect();
-    let query = select(org, &format!("position IN ({})", parameters.join(",")));
+    let parameters: Vec<_> = (0..positions.len()).map(|at| format!("${}", at + 3)).collect();
+    let is_fresh = from_no_source("COALESCE(s.synced_at, s.created_at) < $2");
+    let query = select(org, &format!("position IN ({}) AND {is_fresh}", parameters.join(",")));
+    let query = query.bind(Timestamp::now() - FRESH_FOR);
     query.bind_all(positions.iter().map(|&position| (position as i64).into())).all(db).await
 }
 
-/// The next passages of any base, in order.
+/// The next passages that belong in a search index, in order.
 pub async fn after(db: &Db, org: &Id, position: i64, limit: usize) -> Result<Vec<Passage>> {
-    select(org, "position > $2 ORDER BY position LIMIT $3").bind(position).bind(limit).all(db).await
+    let rest =
+        format!("position > $2 AND {} ORDER BY position LIMIT $3", from_no_source("s.withheld"));
+    select(org, &rest).bind(position).bind(limit).all(db).await
+}
+
+/// Moves a document's passages to the unused positions from `first` on, so that indexes add them.
+pub async fn renumber(
+    transaction: &Transaction,
+    org: &Id,
+    document: &Id,
+    first: i64,
+) -> Result<()> {
+    let Some(old) = of_document(transaction, org, document, 0, 1).await?.pop() else {
+        return Ok(());
+    };
+    let update =
+        sql("UPDATE passages SET position = position + $3 WHERE org = $1 AND document = $2");
+    update.bind(org).bind(document).bind(first - old.position).execute(transaction).await.map(drop)
 }
 
 /// A document's passages from a position on, in order.

@@ -1,6 +1,6 @@
 //! The files and folders of a source's library, and what became of each file.
 
-use viewshed_core::Id;
+use viewshed_core::{Id, Timestamp};
 
 use crate::{Db, Result, Transaction, Value, bulk, sql};
 
@@ -16,6 +16,10 @@ pub struct Item {
     pub path: Option<String>,
     pub outcome: Option<String>,
     pub detail: Option<String>,
+    /// When its permissions were last read. None once it has changed.
+    pub checked_at: Option<Timestamp>,
+    /// A digest of a folder's permissions.
+    pub grantees: Option<String>,
 }
 
 pub async fn all(db: &Db, org: &Id, source: &Id) -> Result<Vec<Item>> {
@@ -46,8 +50,20 @@ pub async fn tally(db: &Db, org: &Id, source: &Id) -> Result<Vec<(String, i64)>>
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, source: &Id, items: Vec<Item>) -> Result<()> {
-    let columns =
-        ["org", "source", "id", "parent", "name", "version", "size", "path", "outcome", "detail"];
+    let columns = [
+        "org",
+        "source",
+        "id",
+        "parent",
+        "name",
+        "version",
+        "size",
+        "path",
+        "outcome",
+        "detail",
+        "checked_at",
+        "grantees",
+    ];
     let row = |item: Item| {
         vec![
             org.into(),
@@ -60,6 +76,8 @@ pub async fn put(transaction: &Transaction, org: &Id, source: &Id, items: Vec<It
             item.path.into(),
             item.outcome.into(),
             item.detail.into(),
+            item.checked_at.into(),
+            item.grantees.into(),
         ]
     };
     let rows = items.into_iter().map(row);

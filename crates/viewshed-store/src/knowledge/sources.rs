@@ -1,8 +1,15 @@
 //! SharePoint sources, and the leases that let one node at a time sync each.
 
+use std::time::Duration;
+
 use viewshed_core::{Id, Timestamp};
 
 use crate::{Db, Result, Sql, Transaction, sql};
+
+/// A source is stale once it has had no successful sync for this long.
+pub(super) const FRESH_FOR: Duration = Duration::from_secs(7 * 86_400);
+/// `$1` is [`FRESH_FOR`] ago.
+const IS_STALE: &str = "(COALESCE(synced_at, created_at) < $1)";
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Source {
@@ -23,14 +30,23 @@ pub struct Source {
     pub lease_until: Option<Timestamp>,
     pub synced_at: Option<Timestamp>,
     pub error: Option<String>,
+    /// When someone last asked for a sync.
+    pub asked_at: Option<Timestamp>,
 }
 
-/// Adds a source, or changes its secret, its interval and when it is next due.
+impl Source {
+    pub fn is_stale(&self, now: Timestamp) -> bool {
+        self.synced_at.unwrap_or(self.created_at) < now - FRESH_FOR
+    }
+}
+
+/// Adds a source, or changes its secret, its interval and when a sync was asked for.
 pub async fn put(transaction: &Transaction, source: &Source) -> Result<()> {
     sql("INSERT INTO sources (org, id, base, url, tenant, client_id, sealed_secret, drive, folder,
              interval_minutes, created_at, due_at)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-         ON CONFLICT (org, id) DO UPDATE SET sealed_secret = $7, interval_minutes = $10, due_at = $12")
+         ON CONFLICT (org, id) DO UPDATE SET sealed_secret = $7, interval_minutes = $10,
+             due_at = $12, asked_at = $12")
     .bind(&source.org)
     .bind(&source.id)
     .bind(&source.base)
@@ -62,6 +78,27 @@ pub async fn by_id(db: &Db, org: &Id, base: &str, id: &str) -> Result<Option<Sou
 pub async fn delete(transaction: &Transaction, org: &Id, id: &Id) -> Result<()> {
     let delete = sql("DELETE FROM sources WHERE org = $1 AND id = $2");
     delete.bind(org).bind(id).execute(transaction).await.map(drop)
+}
+
+/// The sources of any organisation, as `(org, id)`, that [`settle`] would change.
+pub async fn to_settle(db: &Db, now: Timestamp) -> Result<Vec<(Id, Id)>> {
+    let query = sql(format!("SELECT org, id FROM sources WHERE withheld <> {IS_STALE}"));
+    query.bind(now - FRESH_FOR).all(db).await
+}
+
+/// Marks a stale source as withheld, or a fresh one as not. Returns the mark if it changed.
+pub async fn settle(
+    transaction: &Transaction,
+    org: &Id,
+    id: &Id,
+    now: Timestamp,
+) -> Result<Option<bool>> {
+    let update = sql(format!(
+        "UPDATE sources SET withheld = NOT withheld
+         WHERE org = $2 AND id = $3 AND withheld <> {IS_STALE} RETURNING withheld"
+    ));
+    let changed = update.bind(now - FRESH_FOR).bind(org).bind(id).optional(transaction).await?;
+    Ok(changed.map(|(withheld,)| withheld))
 }
 
 const CLAIMABLE: &str = "(lease IS NULL AND due_at <= $1) OR lease_until <= $1";

@@ -10,6 +10,11 @@ use super::graph::{Graph, GraphError};
 
 const MAX_ITEMS: usize = 1_000_000;
 const MAX_PAGES: usize = 50_000;
+/// An item's id, parent, name and version. SharePoint's longest path has 400 characters.
+const MAX_ITEM_BYTES: usize = 4_096;
+/// Has the feed list an item whose permissions changed. Graph takes the last only with the others.
+const SHARING_CHANGES: &str =
+    "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
 
 pub(super) struct Listing {
     /// By item id; `None` for one that was deleted.
@@ -92,10 +97,22 @@ pub(super) async fn list(
 async fn follow(graph: &mut Graph<'_>, first: &str, is_whole: bool) -> Result<Listing, GraphError> {
     let mut changes = HashMap::new();
     let mut address = first.to_owned();
+    let mut prefer = Some(SHARING_CHANGES);
     for _ in 0..MAX_PAGES {
-        let page: Page = graph.get(&address).await?;
-        // An item can repeat, and its last appearance counts.
-        changes.extend(page.value.into_iter().map(Item::into_change));
+        let page: Page = match graph.get_preferring(&address, prefer).await {
+            // An app without full control may be refused that. Deletions must still arrive.
+            Err(GraphError::Forbidden) if prefer.take().is_some() => continue,
+            page => page?,
+        };
+        for (id, change) in page.value.into_iter().map(Item::into_change) {
+            let texts =
+                change.iter().flat_map(|it| [&it.parent, &it.name].into_iter().chain(&it.version));
+            if id.len() + texts.map(String::len).sum::<usize>() > MAX_ITEM_BYTES {
+                return Err(GraphError::Unexpected("an item's name or id is overlong"));
+            }
+            // An item can repeat, and its last appearance counts.
+            changes.insert(id, change);
+        }
         if changes.len() > MAX_ITEMS {
             break;
         }

@@ -12,6 +12,7 @@ const ATTEMPTS: u32 = 5;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
 const MAX_PAGE_BYTES: usize = 32 << 20;
+const MAX_PAGE_VALUES: usize = 200_000;
 const USER_AGENT: &str = concat!("NONISV|Viewshed|Viewshed/", env!("CARGO_PKG_VERSION"));
 
 /// Where Microsoft is. National clouds have addresses of their own.
@@ -43,6 +44,10 @@ pub(super) enum GraphError {
     SignIn(String),
     #[error("The app registration may not read this site. Check its consent and its site grant.")]
     Forbidden,
+    #[error(
+        "The app registration may not see who can read this folder, so its files are left out. Give it Sites.FullControl.All."
+    )]
+    HiddenPermissions,
     #[error("SharePoint has nothing at this address.")]
     NotFound,
     /// The delta link is too old, and the listing must start again.
@@ -56,6 +61,13 @@ pub(super) enum GraphError {
     Unexpected(&'static str),
     #[error("Microsoft could not be reached: {0}.")]
     Network(#[from] viewshed_egress::Error),
+}
+
+impl GraphError {
+    /// Whether it says nothing of the item that was asked for.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::SignIn(_) | Self::Throttled | Self::Status(500..) | Self::Network(_))
+    }
 }
 
 pub(super) struct Graph<'a> {
@@ -76,12 +88,20 @@ impl<'a> Graph<'a> {
     }
 
     pub async fn get<T: DeserializeOwned>(&mut self, address: &str) -> Result<T, GraphError> {
-        parse(successful(self.send_as_app(address, MAX_PAGE_BYTES).await?)?).await
+        self.get_preferring(address, None).await
+    }
+
+    pub async fn get_preferring<T: DeserializeOwned>(
+        &mut self,
+        address: &str,
+        prefer: Option<&str>,
+    ) -> Result<T, GraphError> {
+        parse(successful(self.send_as_app(address, MAX_PAGE_BYTES, prefer).await?)?).await
     }
 
     pub async fn download(&mut self, drive: &str, item: &str) -> Result<Vec<u8>, GraphError> {
         let address = self.address(&["drives", drive, "items", item, "content"]);
-        let mut response = self.send_as_app(&address, MAX_FILE_BYTES).await?;
+        let mut response = self.send_as_app(&address, MAX_FILE_BYTES, None).await?;
         if response.status().is_redirection() {
             // The new address is on another host and carries its own authority: no token.
             let target = location(&response).ok_or(GraphError::Unexpected("a bare redirect"))?;
@@ -93,13 +113,22 @@ impl<'a> Graph<'a> {
         Ok(successful(response)?.bytes().await?)
     }
 
-    async fn send_as_app(&mut self, address: &str, limit: usize) -> Result<Response, GraphError> {
+    async fn send_as_app(
+        &mut self,
+        address: &str,
+        limit: usize,
+        prefer: Option<&str>,
+    ) -> Result<Response, GraphError> {
         // Links come from answers, and must not lead the token anywhere else.
         if !Url::parse(address).is_ok_and(|url| url.origin() == self.cloud.graph.origin()) {
             return Err(GraphError::Unexpected("a link leads away from Microsoft Graph"));
         }
         let token = self.token().await?;
-        patiently(|| Ok(self.egress.get(address)?.bearer(&token).limit(limit))).await
+        patiently(|| {
+            let request = self.egress.get(address)?.bearer(&token).limit(limit);
+            Ok(prefer.into_iter().fold(request, |request, wish| request.header("prefer", wish)))
+        })
+        .await
     }
 
     pub async fn token(&mut self) -> Result<String, GraphError> {
@@ -168,7 +197,10 @@ fn successful(response: Response) -> Result<Response, GraphError> {
 }
 
 async fn parse<T: DeserializeOwned>(response: Response) -> Result<T, GraphError> {
-    serde_json::from_slice(&response.bytes().await?)
+    let json = response.bytes().await?;
+    crate::check_json_values(&json, MAX_PAGE_VALUES)
+        .map_err(|_| GraphError::Unexpected("one page holds over 200,000 values"))?;
+    serde_json::from_slice(&json)
         .map_err(|_| GraphError::Unexpected("it is not the documented JSON"))
 }
 

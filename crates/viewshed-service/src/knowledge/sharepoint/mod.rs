@@ -1,8 +1,11 @@
 //! SharePoint libraries and folders as sources of a base's documents.
 
+mod access;
 mod address;
 mod delta;
+mod grantees;
 mod graph;
+mod staleness;
 mod status;
 mod sync;
 mod tree;
@@ -12,6 +15,7 @@ use address::Address;
 pub use graph::MicrosoftCloud;
 use graph::{Credentials, Graph, GraphError};
 use serde::Deserialize;
+pub use staleness::has_stale_source;
 pub use status::{FileOutcome, Source, SyncState, files, list, open};
 use utoipa::ToSchema;
 use viewshed_core::{Id, Refusal, check_line, limits};
@@ -30,6 +34,8 @@ const MAX_URL_CHARS: usize = 4_000;
 const MAX_SECRET_CHARS: usize = 1_000;
 const DEFAULT_INTERVAL_MINUTES: u32 = 60;
 const INTERVAL_MINUTES: std::ops::RangeInclusive<u32> = 5..=10_080;
+/// Permissions are compared at least daily.
+const LONGEST_INTERVAL_MINUTES: u32 = 1_440;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -41,7 +47,7 @@ pub struct NewSource {
     pub client_id: String,
     /// Sealed, and never shown again.
     pub client_secret: String,
-    /// Between syncs; 60 by default.
+    /// Between syncs; 60 by default. Anything over a day is saved as a day.
     #[schema(minimum = 5, maximum = 10_080)]
     pub interval_minutes: Option<u32>,
 }
@@ -62,6 +68,10 @@ fn check_settings(secret: Option<&str>, interval_minutes: Option<u32>) -> Result
         return Err(Error::invalid(format!("interval_minutes must be from {least} to {most}")));
     }
     Ok(())
+}
+
+fn interval(minutes: u32) -> i64 {
+    minutes.min(LONGEST_INTERVAL_MINUTES).into()
 }
 
 impl NewSource {
@@ -136,7 +146,7 @@ pub async fn attach(caller: &Caller, address: &str, new: NewSource) -> Result<So
         sealed_secret,
         drive: folder.drive,
         folder: folder.id,
-        interval_minutes: new.interval_minutes.unwrap_or(DEFAULT_INTERVAL_MINUTES).into(),
+        interval_minutes: interval(new.interval_minutes.unwrap_or(DEFAULT_INTERVAL_MINUTES)),
         created_at: writer.now(),
         delta_link: None,
         due_at: writer.now(),
@@ -144,6 +154,7 @@ pub async fn attach(caller: &Caller, address: &str, new: NewSource) -> Result<So
         lease_until: None,
         synced_at: None,
         error: None,
+        asked_at: None,
     };
     stored::put(writer.db(), &row).await?;
     locked.audit("source.attached", &row.id);
@@ -152,7 +163,7 @@ pub async fn attach(caller: &Caller, address: &str, new: NewSource) -> Result<So
     Source::new(caller.db(), row).await
 }
 
-/// Saves the changes, if any, and asks for a sync now.
+/// Saves the changes, if any, and asks for a sync now, which compares every file's permissions.
 pub async fn edit(caller: &Caller, address: &str, id: &str, edit: SourceEdit) -> Result<Source> {
     check_settings(edit.client_secret.as_deref(), edit.interval_minutes)?;
     let (service, base) = (caller.service(), Base::check::<Write>(caller, address)?);
@@ -170,7 +181,7 @@ pub async fn edit(caller: &Caller, address: &str, id: &str, edit: SourceEdit) ->
         locked.audit("source.updated", &row.id);
     }
     row.sealed_secret = sealed_secret.unwrap_or(row.sealed_secret);
-    row.interval_minutes = edit.interval_minutes.map_or(row.interval_minutes, i64::from);
+    row.interval_minutes = edit.interval_minutes.map_or(row.interval_minutes, interval);
     row.due_at = writer.now();
     stored::put(writer.db(), &row).await?;
     writer.commit().await?;

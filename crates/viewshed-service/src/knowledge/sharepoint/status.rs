@@ -39,6 +39,8 @@ pub struct Source {
     pub error: Option<String>,
     /// When a sync last ran to its end.
     pub synced_at: Option<Timestamp>,
+    /// No sync has succeeded for seven days, so its files are out of searches until one does.
+    pub stale: bool,
     /// How many files have each outcome.
     pub files: BTreeMap<String, i64>,
 }
@@ -47,7 +49,8 @@ pub struct Source {
 pub struct FileOutcome {
     /// Its path within the source.
     pub name: String,
-    /// `indexed`, `pending`, `download_failed`, or the code that an upload would be refused with.
+    /// `indexed`, `pending`, `restricted`, `download_failed`, or the code that an upload would be
+    /// refused with.
     pub outcome: String,
     pub detail: Option<String>,
 }
@@ -61,6 +64,7 @@ impl Source {
             _ => SyncState::Synced,
         };
         let files = source_items::tally(db, &row.org, &row.id).await?.into_iter().collect();
+        let stale = row.is_stale(Timestamp::now());
         let Row { id, url, tenant, client_id, interval_minutes, error, synced_at, .. } = row;
         let name = Address::parse(&url).map(|address| address.to_string()).unwrap_or_default();
         Ok(Self {
@@ -73,6 +77,7 @@ impl Source {
             state,
             error,
             synced_at,
+            stale,
             files,
         })
     }

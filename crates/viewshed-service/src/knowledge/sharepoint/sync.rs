@@ -1,5 +1,5 @@
-//! One sync: list to the end, apply the listing in one transaction, then fetch file by file.
-//! Wherever it stops, the next one goes on from what is stored.
+//! One sync: list to the end, apply the listing in one transaction, compare permissions, and
+//! then fetch file by file. Wherever it stops, the next one goes on from what is stored.
 
 use viewshed_store::knowledge::documents;
 use viewshed_store::knowledge::source_items::{self, Item};
@@ -8,7 +8,7 @@ use viewshed_store::knowledge::sources::{self, Source};
 use super::graph::{Graph, GraphError};
 use super::tree::{self, PENDING, Tree};
 use super::worker::lease_end;
-use super::{connect, delta, secret_place};
+use super::{access, connect, delta, secret_place};
 use crate::access::Writer;
 use crate::knowledge::base::{Base, LockedBase};
 use crate::knowledge::documents::check_file;
@@ -28,12 +28,13 @@ pub(super) async fn run(service: &Service, source: &Source) -> Result<()> {
     let stored = source_items::all(service.db(), &source.org, &source.id).await?;
     let old: Tree = stored.into_iter().map(|item| (item.id.clone(), item)).collect();
     let delta_link = listing.delta_link.clone();
-    let new = tree::updated(&old, listing, &source.folder);
+    let mut new = tree::updated(&old, listing, &source.folder);
     apply(service, source, old, &new, &delta_link).await?;
 
     if !new.contains_key(&source.folder) {
         return Err(GraphError::NotFound.into());
     }
+    access::check(service, source, &mut graph, &mut new).await?;
     for file in new.into_values() {
         if matches!(file.outcome.as_deref(), Some(PENDING | DOWNLOAD_FAILED)) {
             fetch(service, source, &mut graph, file).await?;
@@ -43,7 +44,7 @@ pub(super) async fn run(service: &Service, source: &Source) -> Result<()> {
 }
 
 /// Takes the organisation's lock, if the source still exists and is this node's to sync.
-async fn lock(service: &Service, source: &Source) -> Result<Writer> {
+pub(super) async fn lock(service: &Service, source: &Source) -> Result<Writer> {
     let writer = Operator::of(service, &source.org).await?.write().await?;
     let is_held = sources::renew(writer.db(), source, lease_end()).await?;
     is_held.then_some(writer).ok_or(Error::NotFound)
@@ -78,6 +79,12 @@ async fn apply(
     filing::remove(&locked, removed).await?;
     sources::set_delta_link(db, source, delta_link).await?;
     writer.commit().await
+}
+
+pub(super) async fn remove_document(writer: &Writer, source: &Source, item: &str) -> Result<()> {
+    let old = documents::synced_from(writer.db(), writer.org(), &source.id, item).await?;
+    let locked = LockedBase { writer, base: Base::of_stored(&source.base) };
+    filing::remove(&locked, old.into_iter().map(|document| document.id).collect()).await
 }
 
 enum Fetched {
@@ -125,8 +132,7 @@ async fn fetch(
         }
         // Whoever emptied or locked a file does not want its old words to answer.
         Fetched::Refused(refusal) => {
-            let old = documents::synced_from(db, org, &source.id, &file.id).await?;
-            filing::remove(&locked, old.into_iter().map(|document| document.id).collect()).await?;
+            remove_document(&writer, source, &file.id).await?;
             (refusal.code, Some(refusal.detail))
         }
         Fetched::Failed(error) => (DOWNLOAD_FAILED, Some(error.to_string())),

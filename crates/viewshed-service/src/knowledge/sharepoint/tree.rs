@@ -8,6 +8,7 @@ use viewshed_store::knowledge::source_items::Item;
 use super::delta::Listing;
 
 pub(super) const PENDING: &str = "pending";
+pub(super) const RESTRICTED: &str = "restricted";
 
 /// Deeper than SharePoint's longest path allows. It ends a walk round a cycle.
 const MAX_DEPTH: usize = 400;
@@ -15,12 +16,15 @@ const MAX_DEPTH: usize = 400;
 pub(super) type Tree = HashMap<String, Item>;
 
 /// The tree after a listing. A file within `folder` has its path, and is pending if it is new or
-/// has changed.
+/// has changed. What the listing names, or has moved, is unchecked.
 pub(super) fn updated(old: &Tree, listing: Listing, folder: &str) -> Tree {
     let mut tree = if listing.is_whole { Tree::new() } else { old.clone() };
     for (id, change) in listing.changes {
         match change {
-            Some(item) => tree.insert(id, item),
+            Some(item) => {
+                let grantees = old.get(&id).and_then(|old| old.grantees.clone());
+                tree.insert(id, Item { grantees, ..item })
+            }
             None => tree.remove(&id),
         };
     }
@@ -28,7 +32,9 @@ pub(super) fn updated(old: &Tree, listing: Listing, folder: &str) -> Tree {
     let mut paths: HashMap<_, _> =
         files.filter_map(|file| Some((file.id.clone(), path_of(&tree, file, folder)?))).collect();
     for item in tree.values_mut() {
-        item.path = paths.remove(&item.id);
+        let path = paths.remove(&item.id);
+        item.checked_at = item.checked_at.filter(|_| item.path == path);
+        item.path = path;
         let unchanged = old.get(&item.id).filter(|old| {
             old.path.is_some() && old.version == item.version && format_of(old) == format_of(item)
         });
@@ -39,6 +45,16 @@ pub(super) fn updated(old: &Tree, listing: Listing, folder: &str) -> Tree {
         };
     }
     tree
+}
+
+/// From a file within `folder` up to that one.
+pub(super) fn folders_above<'a>(
+    tree: &'a Tree,
+    file: &Item,
+    folder: &'a str,
+) -> impl Iterator<Item = &'a Item> {
+    let above = move |item: &&Item| tree.get(&item.parent).filter(|_| item.id != folder);
+    std::iter::successors(tree.get(&file.parent), above).take(MAX_DEPTH)
 }
 
 fn format_of(file: &Item) -> Option<&'static str> {

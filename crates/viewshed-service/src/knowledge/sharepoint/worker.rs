@@ -6,8 +6,8 @@ use tokio::time::{sleep, timeout};
 use viewshed_core::Timestamp;
 use viewshed_store::knowledge::sources::{self, Source};
 
-use super::sync;
-use crate::{Error, Result, Service};
+use super::{staleness, sync};
+use crate::{Error, Operator, Result, Service};
 
 const WORKERS: usize = 2;
 const POLL: Duration = Duration::from_secs(5);
@@ -18,6 +18,7 @@ pub(in crate::knowledge) fn start(service: &Service) {
         // A sync that is cut off is taken up again when its lease runs out.
         service.spawn_until_stopped(work(service.clone()));
     }
+    service.spawn_until_stopped(watch_staleness(service.clone()));
 }
 
 pub(super) fn lease_end() -> Timestamp {
@@ -33,6 +34,16 @@ async fn work(service: Service) {
         if !found_work {
             let _ = timeout(POLL, service.knowledge.sync_wanted.notified()).await;
         }
+    }
+}
+
+/// Apart from the workers, which may be busy for hours.
+async fn watch_staleness(service: Service) {
+    loop {
+        if let Err(error) = staleness::settle_all(&service).await {
+            tracing::warn!(%error, "stale SharePoint sources could not be looked for");
+        }
+        sleep(POLL).await;
     }
 }
 
@@ -60,9 +71,10 @@ async fn sync_next(service: &Service) -> Result<bool> {
             Err("The server could not finish the sync. Its log has the cause.".into())
         }
     };
-    let transaction = service.store.begin().await?;
-    sources::finish(&transaction, &source, outcome).await?;
-    transaction.commit().await?;
+    let writer = Operator::of(service, &source.org).await?.write().await?;
+    sources::finish(writer.db(), &source, outcome).await?;
+    staleness::settle(&writer, &source.id).await?;
+    writer.commit().await?;
     Ok(true)
 }
 

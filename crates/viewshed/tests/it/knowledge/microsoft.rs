@@ -25,6 +25,13 @@ pub struct Library {
     feed: Vec<Value>,
     items: BTreeMap<String, Value>,
     contents: HashMap<String, String>,
+    /// Of the items that do not inherit theirs: a list, or the status to answer with.
+    permissions: HashMap<String, Value>,
+    /// The positions in the feed that only a client which asks for sharing changes gets.
+    sharing_changes: Vec<usize>,
+    /// Without full control, an app sees only the permissions that apply to it.
+    pub lacks_full_control: bool,
+    pub permissions_read: Vec<String>,
     /// Answer 500 to every page after the first.
     pub fail_halfway: bool,
     /// Answer 410 to the next delta link.
@@ -56,10 +63,42 @@ impl Library {
         self.feed.push(json!({"id": id, "deleted": {}}));
     }
 
+    /// Gives an item permissions of its own. The feed lists it, and nothing below it.
+    pub fn share(&mut self, id: &str, permissions: Value) {
+        self.share_unannounced(id, permissions);
+        self.sharing_changes.push(self.feed.len());
+        self.feed.push(self.items[id].clone());
+    }
+
+    pub fn share_unannounced(&mut self, id: &str, permissions: Value) {
+        self.permissions.insert(id.into(), permissions);
+    }
+
+    fn permissions_of(&self, id: &str) -> Value {
+        let inherited =
+            || self.permissions_of(self.items[id]["parentReference"]["id"].as_str().unwrap());
+        self.permissions.get(id).cloned().unwrap_or_else(inherited)
+    }
+
     fn record(&mut self, item: Value) {
         self.items.insert(item["id"].as_str().unwrap().into(), item.clone());
         self.feed.push(item);
     }
+}
+
+/// A permission of one of the site's groups. The deprecated field gives it no id.
+pub fn site_group(id: u8, role: &str) -> Value {
+    let name = format!("Group {id}");
+    json!({
+        "id": format!("permission-{id}"), "roles": [role],
+        "grantedToV2": {"siteGroup": {"id": id.to_string(), "displayName": name, "loginName": name}},
+        "grantedTo": {"user": {"displayName": name}},
+    })
+}
+
+/// Owners, visitors and members.
+pub fn usual_permissions() -> Vec<Value> {
+    vec![site_group(3, "owner"), site_group(4, "read"), site_group(5, "write")]
 }
 
 #[derive(Clone, Default)]
@@ -75,6 +114,7 @@ impl Microsoft {
             .route("/v1.0/drives/b!1/root:/{name}", get(by_name))
             .route("/v1.0/drives/b!1/root/delta", get(delta))
             .route("/v1.0/drives/b!1/items/{id}/content", get(redirect))
+            .route("/v1.0/drives/b!1/items/{id}/permissions", get(permissions))
             .layer(from_fn_with_state(microsoft.clone(), gate))
             .route("/acme/oauth2/v2.0/token", post(token))
             .without_v07_checks();
@@ -83,6 +123,7 @@ impl Microsoft {
         let mut library = microsoft.library();
         (library.graph_host, library.download_host) = hosts;
         library.record(json!({"id": "root", "name": "root", "root": {}, "folder": {}}));
+        library.share_unannounced("root", usual_permissions().into());
         drop(library);
         microsoft
     }
@@ -139,8 +180,14 @@ async fn by_name(State(state): State<Microsoft>, Path(name): Path<String>) -> Re
 async fn delta(
     State(state): State<Microsoft>,
     Query(at): Query<HashMap<String, usize>>,
+    headers: HeaderMap,
 ) -> Response {
     let mut library = state.library();
+    let prefer = headers.get("prefer").map_or("", |wishes| wishes.to_str().unwrap());
+    let wants_sharing = prefer.contains("deltashowsharingchanges");
+    if wants_sharing && library.lacks_full_control {
+        return StatusCode::FORBIDDEN.into_response();
+    }
     let link = format!("http://{}/v1.0/drives/b!1/root/delta", library.graph_host);
     let (since, skip) = (at.get("since").copied(), at.get("skip").copied().unwrap_or(0));
     if since.is_some() && std::mem::take(&mut library.forget_links) {
@@ -150,8 +197,11 @@ async fn delta(
     if skip > 0 && library.fail_halfway {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     }
-    let all = match since {
-        Some(since) => library.feed[since..].to_vec(),
+    let all: Vec<_> = match since {
+        Some(since) => (since..library.feed.len())
+            .filter(|at| wants_sharing || !library.sharing_changes.contains(at))
+            .map(|at| library.feed[at].clone())
+            .collect(),
         None => library.items.values().cloned().collect(),
     };
     let mut page = json!({"value": all.iter().skip(skip).take(PAGE).collect::<Vec<_>>()});
@@ -162,6 +212,34 @@ async fn delta(
     } else {
         let since = since.map(|since| format!("&since={since}")).unwrap_or_default();
         page["@odata.nextLink"] = format!("{link}?skip={}{since}", skip + PAGE).into();
+    }
+    Json(page).into_response()
+}
+
+/// Effective permissions, without `inheritedFrom`, which SharePoint does not give.
+async fn permissions(
+    State(state): State<Microsoft>,
+    Path(id): Path<String>,
+    Query(at): Query<HashMap<String, usize>>,
+) -> Response {
+    let mut library = state.library();
+    library.permissions_read.push(id.clone());
+    let all = match library.permissions_of(&id) {
+        _ if library.lacks_full_control => {
+            vec![
+                json!({"id": "a", "roles": ["read"], "grantedToV2": {"application": {"id": "app"}}}),
+            ]
+        }
+        Value::Array(all) => all,
+        status => {
+            return StatusCode::from_u16(status.as_u64().unwrap() as u16).unwrap().into_response();
+        }
+    };
+    let skip = at.get("skip").copied().unwrap_or(0);
+    let mut page = json!({"value": all.iter().skip(skip).take(PAGE).collect::<Vec<_>>()});
+    if skip + PAGE < all.len() {
+        let link = format!("http://{}/v1.0/drives/b!1/items/{id}/permissions", library.graph_host);
+        page["@odata.nextLink"] = format!("{link}?skip={}", skip + PAGE).into();
     }
     Json(page).into_response()
 }

@@ -5,6 +5,7 @@ mod documents;
 mod index;
 mod memory;
 mod microsoft;
+mod permissions;
 mod search;
 mod sharepoint;
 

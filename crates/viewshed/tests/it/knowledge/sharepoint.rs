@@ -5,12 +5,12 @@ use super::microsoft::{LIBRARY, Microsoft, SECRET};
 use super::{each, found, id_of, search, shared_base};
 use crate::support::{App, Client, Reply, eventually};
 
-struct Site {
-    app: App,
-    microsoft: Microsoft,
+pub struct Site {
+    pub app: App,
+    pub microsoft: Microsoft,
     flags: Vec<String>,
-    base: String,
-    source: String,
+    pub base: String,
+    pub source: String,
 }
 
 fn new_source(url: &str, secret: &str) -> Value {
@@ -18,7 +18,7 @@ fn new_source(url: &str, secret: &str) -> Value {
 }
 
 impl Site {
-    async fn start() -> Self {
+    pub async fn start() -> Self {
         let microsoft = Microsoft::start().await;
         let graph = microsoft.library().graph_host.clone();
         let flags = vec![
@@ -31,11 +31,11 @@ impl Site {
         Self { base: shared_base(&app).await, app, microsoft, flags, source: String::new() }
     }
 
-    async fn restart(&mut self) {
+    pub async fn restart(&mut self) {
         self.app.restart(&self.flags.iter().map(String::as_str).collect::<Vec<_>>()).await;
     }
 
-    fn ana(&self) -> Client {
+    pub fn ana(&self) -> Client {
         self.app.person("ana")
     }
 
@@ -45,18 +45,18 @@ impl Site {
             .await
     }
 
-    async fn attach(&mut self, url: &str) -> Value {
+    pub async fn attach(&mut self, url: &str) -> Value {
         let id = id_of(&self.try_attach(url, SECRET).await.expect(201));
         self.source = format!("/v1/knowledge/{}/sources/{id}", self.base);
         self.settled().await
     }
 
-    async fn sync(&self) -> Value {
+    pub async fn sync(&self) -> Value {
         self.ana().send("POST", &format!("{}/sync", self.source), "").await.expect(202);
         self.settled().await
     }
 
-    async fn settled(&self) -> Value {
+    pub async fn settled(&self) -> Value {
         eventually("the sync ends", async || {
             let source = self.ana().get(&self.source).await.expect(200);
             (source["state"] == "synced" || source["state"] == "failed").then_some(source)
@@ -64,11 +64,11 @@ impl Site {
         .await
     }
 
-    async fn documents(&self) -> Vec<Value> {
+    pub async fn documents(&self) -> Vec<Value> {
         self.ana().all(&format!("/v1/knowledge/{}/documents", self.base)).await
     }
 
-    fn put_files(&self, numbers: std::ops::Range<u8>) {
+    pub fn put_files(&self, numbers: std::ops::Range<u8>) {
         for id in numbers.map(|number| number.to_string()) {
             self.microsoft.library().file(
                 &id,
