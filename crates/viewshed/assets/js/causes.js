@@ -9,7 +9,7 @@ import { hasString, t } from "./strings.js";
 const SENTENCES = Reflect.get(globalThis, "viewshedCauses") ?? {};
 const ARGUMENT = /\{\$([\w-]+)\}/;
 /** These parts are the server's own words too. Any other is somebody's text, and stays as it is. */
-const NESTED = new Set(["action", "cause", "field", "noun", "place"]);
+const NESTED = new Set(["action", "cause", "field", "noun", "verb"]);
 
 /** @param {[key: string, sentence: string]} entry */
 function compile([key, sentence]) {
@@ -19,7 +19,7 @@ function compile([key, sentence]) {
   return {
     key,
     names: pieces.filter((_, index) => index % 2 === 1),
-    pattern: new RegExp(`^${escaped.join("(.+?)")}$`, "s"),
+    pattern: new RegExp(`^${escaped.join("(.+?)")}$`),
     weight: fixed.join("").length,
   };
 }
@@ -33,10 +33,11 @@ let known;
  * @returns {string}
  */
 export function causeInWords(detail) {
+  if (detail.includes("\n")) return detail.split("\n").map(causeInWords).join("\n");
   const field = `api-field-${detail.replaceAll(".", "-")}`;
   if (hasString(field)) return t(field);
   // "row 3: name is empty" is a place and a cause, though "{$field} is empty" also fits it.
-  const [, place, cause] = detail.match(/^((?:row|line|page) \d+|[\w.[\]]+): (.+)$/s) ?? [];
+  const [, place, cause] = detail.match(/^((?:row|line|page) \d+|[\w.[\]]+): (.+)$/) ?? [];
   if (place) return `${causeInWords(place)}: ${causeInWords(cause)}`;
 
   known ??= Object.entries(SENTENCES)
