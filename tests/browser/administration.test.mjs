@@ -60,7 +60,7 @@ test("a person is added, given a group and a role, and suspended", async () => {
   await pick(admin, "Add to a group", "Interns");
   await admin.getByRole("link", { name: "Interns" }).waitFor();
   await admin.getByLabel("Curator").check();
-  await button(admin, "Save roles").click();
+  await button(admin, "Save").click();
   await toast(admin, "Saved");
   await button(admin, "Suspend").click();
   await inDialog(admin, "Suspend");

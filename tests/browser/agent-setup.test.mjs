@@ -46,7 +46,7 @@ test("an admin adds a model, and someone with no server makes, shares and runs a
   await ada.getByLabel("Instructions").fill("Answer in one line.");
   await ada.getByLabel("Policies").check();
   await inspect(ada, "editor");
-  await button(ada, "Save setup").click();
+  await button(ada, "Save").click();
   await ada.getByRole("link", { name: "Start a chat" }).waitFor();
   await ada.waitForLoadState();
   await button(ada, "Share").click();
@@ -110,17 +110,20 @@ test("a webhook's editor gets credentials, is warned before a new address, and c
   await page.goto("/resources/hooked/edit");
   await inspect(page, "editor-webhook");
   const before = await server.api("ada", "GET", "/v1/agents/hooked/manifest");
-  await button(page, "Save setup").click();
-  await toast(page, "Saved");
+  await button(page, "Save").click();
+  await toast(page, "no changes to save");
   assert.deepEqual(await server.api("ada", "GET", "/v1/agents/hooked/manifest"), before);
 
   await page.getByLabel("Webhook address").fill(`${outside.url}/gone`);
-  await button(page, "Save setup").click();
+  await button(page, "Save").click();
   await page.getByRole("dialog").getByText("permissions are cleared").waitFor();
   await button(page.getByRole("dialog"), "Cancel").click();
   assert.deepEqual(await server.api("ada", "GET", "/v1/agents/hooked/manifest"), before);
   page.on("dialog", (leaving) => leaving.accept());
   await page.reload();
+  await button(page, "Discard them").click();
+  await page.getByText("edits were put back").waitFor({ state: "hidden" });
+  await page.waitForLoadState();
 
   await button(page, "New credentials").click();
   await button(page, "Create").click();
@@ -154,7 +157,7 @@ test("a base beyond the first few is found by name and bound", async () => {
   await page.goto("/resources/finder/edit");
   await page.getByRole("searchbox").fill("polic");
   await page.getByLabel("Policies").check();
-  await button(page, "Save setup").click();
+  await button(page, "Save").click();
   await toast(page, "Saved");
   const manifest = await server.api("ada", "GET", "/v1/agents/finder/manifest");
   assert.deepEqual(
@@ -167,7 +170,7 @@ test("an app's readers see its tools, its editors its address, and nobody its se
   const ada = await server.signIn("ada");
   await ada.goto("/resources/tickets/edit");
   await ada.getByLabel("Secret").fill("secret-marker");
-  await button(ada, "Save connection").click();
+  await button(ada, "Save").click();
   await ada.getByText("open_ticket").waitFor();
   await ada.goto("/resources/tickets/edit");
   await ada.getByText("keep the stored one").waitFor();

@@ -18,6 +18,7 @@ const microsoft = createServer((request, response) => {
       value: [{ id: "root" }, file("Parking.txt"), file("Tour.mp4")],
       "@odata.deltaLink": `http://${request.headers.host}${request.url}`,
     },
+    permissions: { value: [{ id: "1", roles: ["read"], grantedToV2: { siteGroup: { id: "4" } } }] },
     content: "Parking is free",
   };
   response.end(JSON.stringify(answers[request.url.split("/").at(-1)]));
@@ -121,7 +122,7 @@ test("a source is attached, shows each file's outcome, and is removed", async ()
   const ana = await server.signIn("ana");
   await ana.goto("/resources/synced?view=sources");
   await button(ana, "Attach SharePoint").click();
-  await ana.getByText("whatever its permissions in SharePoint").waitFor();
+  await ana.getByText("can read every synced file").waitFor();
   await ana.getByLabel("Library or folder").fill(LIBRARY);
   for (const label of ["Directory (tenant) ID", "Application (client) ID", "Client secret"]) {
     await ana.getByLabel(label).fill("acme");

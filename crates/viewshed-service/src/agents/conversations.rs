@@ -123,6 +123,7 @@ pub async fn create(caller: &Caller, new: NewConversation) -> Result<Conversatio
     };
     conversations::put(writer.db(), writer.org(), &row).await?;
     conversations::set_member(writer.db(), writer.org(), &row.id, caller.person(), true).await?;
+    writer.note_made(&row.id);
     writer.commit().await?;
     views(caller, &[row]).await?.pop().ok_or(Error::NotFound)
 }

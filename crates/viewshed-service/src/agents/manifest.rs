@@ -13,6 +13,7 @@ use super::authority::sees;
 use super::profile::visible_bindings;
 use super::schemas::AgentScope;
 use super::{MAX_TEXT, Scopes, check_address, consent, keys, work};
+use crate::access::precondition::{self, etag};
 use crate::access::{Locked, Read, Write};
 use crate::audit::Event;
 use crate::{Caller, Error, Result};
@@ -58,7 +59,9 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Manifest> {
 
 fn view(caller: &Caller, agent: Agent, bound: &[Id]) -> Manifest {
     let visible = |kind| {
-        let named = visible_bindings(&caller.index(), caller.person(), bound, kind);
+        let mut named = visible_bindings(&caller.index(), caller.person(), bound, kind);
+        // Namesakes too have one order, so that a manifest has one ETag.
+        named.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
         named.into_iter().map(|named| named.id).collect()
     };
     let Agent { relay_url, relay_model, instructions, requested_scopes, .. } = agent;
@@ -71,7 +74,12 @@ fn view(caller: &Caller, agent: Agent, bound: &[Id]) -> Manifest {
     }
 }
 
-pub async fn put(caller: &Caller, id: &str, manifest: Manifest) -> Result<Manifest> {
+pub async fn put(
+    caller: &Caller,
+    id: &str,
+    manifest: Manifest,
+    if_match: Option<&str>,
+) -> Result<Manifest> {
     let Manifest { relay, requested_scopes, knowledge_bases, connected_apps } = manifest;
     let (relay_url, relay_model, instructions) = match relay {
         Some(Relay::Webhook { url }) => {
@@ -101,6 +109,8 @@ pub async fn put(caller: &Caller, id: &str, manifest: Manifest) -> Result<Manife
     }
 
     let old = manifests::get(db, org, proof.id()).await?;
+    let was_bound = manifests::bindings(db, org, proof.id()).await?;
+    precondition::check(&etag(&view(caller, old.clone(), &was_bound)), if_match)?;
     let manifest_version = old.manifest_version + 1;
     let mut new = Agent {
         relay_url,
@@ -112,7 +122,7 @@ pub async fn put(caller: &Caller, id: &str, manifest: Manifest) -> Result<Manife
     };
     let mut bound = Vec::new();
     if (&old.relay_url, &old.relay_model) == (&new.relay_url, &new.relay_model) {
-        bound = manifests::bindings(db, org, proof.id()).await?;
+        bound = was_bound;
         bound.retain(|id| !sees(&writer.index(), caller.person(), id));
     } else {
         start_afresh(&proof, &old, &mut new).await?;
@@ -135,7 +145,7 @@ async fn start_afresh(proof: &Locked<'_, Write>, old: &Agent, new: &mut Agent) -
     if !first_webhook {
         keys::discard(proof, new);
     }
-    consent::clear(proof).await?;
+    consent::clear_all(proof.writer, proof.id()).await?;
     work::cancel(proof.writer, Of::Agents(std::slice::from_ref(proof.id()))).await
 }
 

@@ -15,6 +15,7 @@ use viewshed_store::agents::work::Of;
 
 use super::{check_address, check_secret, work};
 use crate::access::Writer;
+use crate::access::precondition::{self, etag};
 use crate::audit::Event;
 use crate::input::id_or_missing;
 use crate::{Caller, Error, Named, Page, Paging, Result};
@@ -101,14 +102,24 @@ pub async fn create(caller: &Caller, input: ModelInput) -> Result<RegisteredMode
     if input.name.is_none() || input.url.is_none() || input.model.is_none() {
         return Err(Error::invalid("a model needs a name, a url and a model"));
     }
-    save(caller, None, input).await
+    save(caller, None, input, None).await
 }
 
-pub async fn edit(caller: &Caller, id: &str, input: ModelInput) -> Result<RegisteredModel> {
-    save(caller, Some(id), input).await
+pub async fn edit(
+    caller: &Caller,
+    id: &str,
+    input: ModelInput,
+    if_match: Option<&str>,
+) -> Result<RegisteredModel> {
+    save(caller, Some(id), input, if_match).await
 }
 
-async fn save(caller: &Caller, id: Option<&str>, input: ModelInput) -> Result<RegisteredModel> {
+async fn save(
+    caller: &Caller,
+    id: Option<&str>,
+    input: ModelInput,
+    if_match: Option<&str>,
+) -> Result<RegisteredModel> {
     for (field, text) in [("name", &input.name), ("model", &input.model)] {
         text.as_ref().map_or(Ok(()), |text| check_line(field, text, limits::NAME))?;
     }
@@ -121,6 +132,10 @@ async fn save(caller: &Caller, id: Option<&str>, input: ModelInput) -> Result<Re
         None => None,
     };
     let mut new = old.clone().unwrap_or_else(|| blank(writer.now()));
+    match &old {
+        Some(old) => precondition::check(&etag(&view(old)), if_match)?,
+        None => writer.note_made(&new.id),
+    }
     if let Some(url) = url.filter(|url| url.as_str() != new.url) {
         (new.url, new.sealed_key) = (url.into(), None);
         cancel_work(&writer, &new.id).await?;

@@ -6,6 +6,7 @@ use viewshed_core::{Capability, Id, Listed, Person, Refusal, Target, check_line,
 use viewshed_store::credentials;
 
 use super::{require_manager, sees_details};
+use crate::access::precondition::{self, etag};
 use crate::{Caller, Error, Page, Paging, Result};
 
 /// Anyone gets the id, name and email. The rest is for holders of `directory.manage`,
@@ -70,8 +71,9 @@ pub struct PeopleFilter {
 impl PersonView {
     fn new(person: &Person, with_details: bool) -> Self {
         let details = with_details.then(|| {
-            let Person { locale, timezone, department, groups, roles, suspended, disabled, .. } =
-                person.clone();
+            let Person { department, groups, roles, suspended, disabled, .. } = person.clone();
+            let locale = person.locale_or_default().into();
+            let timezone = person.timezone_or_default().into();
             PersonDetails { locale, timezone, department, groups, roles, suspended, disabled }
         });
         Self {
@@ -116,7 +118,8 @@ impl PersonFields {
 
 /// By name.
 pub fn list(caller: &Caller, filter: &PeopleFilter, paging: &Paging) -> Result<Page<PersonView>> {
-    let (window, with_details) = (paging.window()?, sees_details(caller));
+    let (mut window, with_details) =
+        (paging.window::<viewshed_core::NameKey>()?, sees_details(caller));
     let PeopleFilter { q, group, department, role, active } = filter;
     let by_details = group.is_some() || department.is_some() || role.is_some() || active.is_some();
     if by_details && !with_details {
@@ -136,6 +139,12 @@ pub fn list(caller: &Caller, filter: &PeopleFilter, paging: &Paging) -> Result<P
     }
     if let Some(text) = q {
         people.retain_named(text);
+    }
+    if window.may_end_early && with_details {
+        let page = people.sorted(window.after.as_ref()).skip(window.skip).take(window.limit);
+        window.fit(
+            page.map(|person| person.groups.iter().map(|id| id.len()).sum()).collect::<Vec<_>>(),
+        );
     }
     let sorted = people.sorted(window.after.as_ref());
     Ok(window.cut(
@@ -164,15 +173,22 @@ pub async fn create(caller: &Caller, fields: PersonFields) -> Result<PersonView>
     let writer = caller.write().await?;
     require_manager(caller)?;
     writer.edit(|draft| draft.put_person(person))?;
+    writer.note_made(&id);
     writer.commit().await?;
     get(caller, &id)
 }
 
-pub async fn update(caller: &Caller, id: &str, fields: PersonFields) -> Result<PersonView> {
+pub async fn update(
+    caller: &Caller,
+    id: &str,
+    fields: PersonFields,
+    if_match: Option<&str>,
+) -> Result<PersonView> {
     fields.check()?;
     let writer = caller.write().await?;
     let old = writer.index().person(id).cloned().ok_or(Error::NotFound)?;
     require_manager(caller)?;
+    precondition::check(&etag(&PersonView::new(&old, true)), if_match)?;
     let person = fields.onto(&old.id, Some(&old))?;
     writer.edit(|draft| draft.put_person(person))?;
     writer.commit().await?;
@@ -184,7 +200,7 @@ pub async fn remove(caller: &Caller, id: &str) -> Result<()> {
     let writer = caller.write().await?;
     let id = writer.index().person(id).map(|person| person.id.clone()).ok_or(Error::NotFound)?;
     require_manager(caller)?;
-    writer.edit(|draft| draft.remove_person(&id));
+    writer.edit(|draft| draft.remove_person(&id))?;
     writer.commit().await
 }
 

@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 use viewshed_core::{Capabilities, Capability, Id, Refusal, Role, fold};
 
 use super::{require_manager, sees_details};
+use crate::access::precondition::{self, etag};
 use crate::{Caller, Error, Page, Paging, Result};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -63,14 +64,21 @@ pub async fn create(caller: &Caller, fields: RoleFields) -> Result<RoleView> {
     let writer = caller.write().await?;
     require_manager(caller)?;
     writer.edit(|draft| draft.put_role(role.clone()))?;
+    writer.note_made(&role.id);
     writer.commit().await?;
     Ok(RoleView::from(&role))
 }
 
-pub async fn update(caller: &Caller, id: &str, fields: RoleFields) -> Result<RoleView> {
+pub async fn update(
+    caller: &Caller,
+    id: &str,
+    fields: RoleFields,
+    if_match: Option<&str>,
+) -> Result<RoleView> {
     let writer = caller.write().await?;
     require_manager(caller)?;
     let old = writer.index().role(id).cloned().ok_or(Error::NotFound)?;
+    precondition::check(&etag(&RoleView::from(&old)), if_match)?;
     let role = fields.onto(&old.id, Some(&old))?;
     writer.edit(|draft| draft.put_role(role.clone()))?;
     writer.commit().await?;

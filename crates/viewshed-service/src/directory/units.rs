@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 use viewshed_core::{Id, Index, Listed, Refusal, Source, Unit, UnitKind, check_line, limits};
 
 use super::{require_manager, sees_details};
+use crate::access::precondition::{self, etag};
 use crate::input::id_or_missing;
 use crate::{Caller, Error, Page, Paging, Result};
 
@@ -92,6 +93,7 @@ pub async fn create(caller: &Caller, kind: UnitKind, fields: UnitFields) -> Resu
     let writer = caller.write().await?;
     require_manager(caller)?;
     writer.edit(|draft| draft.put_unit(unit))?;
+    writer.note_made(&id);
     writer.commit().await?;
     get(caller, kind, &id)
 }
@@ -101,11 +103,13 @@ pub async fn update(
     kind: UnitKind,
     id: &str,
     fields: UnitFields,
+    if_match: Option<&str>,
 ) -> Result<UnitView> {
     fields.check()?;
     let writer = caller.write().await?;
     let old = find(caller, kind, id)?;
     require_manager(caller)?;
+    precondition::check(&etag(&get(caller, kind, id)?), if_match)?;
     writer.edit(|draft| draft.put_unit(fields.onto(kind, &old.id, Some(&old))?))?;
     writer.commit().await?;
     get(caller, kind, id)

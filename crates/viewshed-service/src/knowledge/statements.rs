@@ -20,7 +20,7 @@ pub struct NewStatement {
     pub text: String,
     /// Only searches that name the same conversation find it. It is a label, not an access rule.
     pub conversation: Option<String>,
-    /// From then on no read returns it.
+    /// From then on no read returns it. A time that has passed is refused.
     pub expires_at: Option<Timestamp>,
 }
 
@@ -29,6 +29,9 @@ impl NewStatement {
         check_text("text", &self.text, MAX_CHARS)?;
         if self.text.trim().is_empty() {
             return Err(Error::invalid("text is empty"));
+        }
+        if self.expires_at.is_some_and(|end| end <= Timestamp::now()) {
+            return Err(Error::invalid("expires_at is in the past"));
         }
         check_conversation(self.conversation.as_deref())
     }

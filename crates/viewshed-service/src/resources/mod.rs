@@ -10,9 +10,9 @@ pub use content::{Content, ContentInput, FileInfo};
 pub use list::{Can, ResourceFilter, ResourceItem, list};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use viewshed_core::{Capability, Id, RefusalKind, Resource, ResourceType};
+use viewshed_core::{Capability, Id, Resource, ResourceType};
 
-use crate::access::{Locked, Read, Write};
+use crate::access::{Locked, Read, Write, precondition};
 use crate::{Authorized, Caller, Error, Result};
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -73,6 +73,7 @@ pub async fn create(caller: &Caller, new: NewResource) -> Result<OpenResource> {
         ..Resource::new(Id::random("res"), new.kind, new.name, None, writer.now())
     };
     let proof = writer.create(resource)?;
+    writer.note_made(proof.id());
     if let Some(content) = content {
         content.save(&proof).await?;
     }
@@ -133,15 +134,5 @@ fn etag(edition: u32) -> String {
 }
 
 fn check_fresh(resource: &Resource, if_match: Option<&str>) -> Result<()> {
-    let current = etag(resource.edition);
-    // A compressing proxy weakens the tags that it passes on.
-    let matches = |tag: &str| tag.trim() == "*" || tag.trim().trim_start_matches("W/") == current;
-    if if_match.is_none_or(|tags| tags.split(',').any(matches)) {
-        return Ok(());
-    }
-    Err(Error::refused(
-        RefusalKind::Stale,
-        "precondition_failed",
-        "it was edited since you read it; read it again",
-    ))
+    precondition::check(&etag(resource.edition), if_match)
 }

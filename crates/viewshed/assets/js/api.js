@@ -1,5 +1,6 @@
 // Calls to this server, with the session cookie and its CSRF token.
 
+import { causeInWords } from "./causes.js";
 import { hasString, t } from "./strings.js";
 
 const CSRF = document.querySelector('meta[name="csrf-token"]')?.getAttribute("content") ?? "";
@@ -20,12 +21,13 @@ export class ApiError extends Error {
    * @param {{code?: string, detail?: string} | null} problem
    */
   constructor(status, problem) {
-    const detail = problem?.detail ?? "";
+    const detail = causeInWords(problem?.detail ?? "");
     const known = [problem?.code, CODE_BY_STATUS[status]].find((code) =>
       hasString(`error-${code}`),
     );
     super(known ? t(`error-${known}`, { detail }) : detail || t("error-unexpected"));
     this.status = status;
+    this.detail = detail;
     this.code = problem?.code ?? CODE_BY_STATUS[status];
   }
 }
@@ -36,10 +38,22 @@ export function messageOf(error) {
 }
 
 /**
- * @param {number} status
- * @param {string} text
+ * @typedef {{status: number, text: string, header: (name: string) => string | null}} Reply
+ * @typedef {object} Options
+ * @property {AbortSignal} [signal] For JSON only.
+ * @property {Record<string, string>} [headers]
+ * @property {(fraction: number) => void} [onProgress] For a file only.
  */
-function settle(status, text) {
+
+/** @type {Reply} */
+const NO_REPLY = { status: 0, text: "", header: () => null };
+
+/**
+ * A reply's JSON, or else its refusal, thrown.
+ * @param {Reply} reply
+ * @returns {any}
+ */
+export function settle({ status, text }) {
   let body = null;
   try {
     body = JSON.parse(text);
@@ -51,44 +65,88 @@ function settle(status, text) {
 }
 
 /**
- * Sends `body` as JSON and resolves to the parsed answer, or throws an `ApiError`.
+ * Sends a file as it is, and any other `body` as JSON. The status is 0 if no reply came.
  * @param {string} method
  * @param {string} path
- * @param {unknown} [body]
- * @param {{signal?: AbortSignal, headers?: Record<string, string>}} [options]
- * @returns {Promise<any>}
+ * @param {unknown} body
+ * @param {Options} options
+ * @returns {Promise<Reply>}
  */
-export async function api(method, path, body, { signal, headers } = {}) {
-  const json = body === undefined ? undefined : { "Content-Type": "application/json" };
+export async function exchange(method, path, body, { signal, headers, onProgress }) {
+  const all = { Accept: "application/json", "X-CSRF-Token": CSRF, ...headers };
+  if (body instanceof Blob) return sendFile(method, path, body, all, onProgress);
   try {
     const response = await fetch(path, {
       method,
       signal,
       body: JSON.stringify(body),
-      headers: { Accept: "application/json", "X-CSRF-Token": CSRF, ...json, ...headers },
+      headers: body === undefined ? all : { "Content-Type": "application/json", ...all },
     });
-    return settle(response.status, await response.text());
+    const text = await response.text();
+    return { status: response.status, text, header: (name) => response.headers.get(name) };
   } catch (error) {
-    throw error instanceof TypeError ? new ApiError(0, null) : error;
+    if (error instanceof TypeError || signal?.reason?.name === "TimeoutError") return NO_REPLY;
+    throw error;
   }
 }
 
 /**
- * Sends a file as the body. `fetch` cannot report an upload's progress, so this is XHR.
+ * `fetch` cannot report an upload's progress, so this is XHR.
  * @param {string} method
  * @param {string} path
  * @param {Blob} file
- * @param {(fraction: number) => void} [onProgress]
- * @returns {Promise<any>}
+ * @param {Record<string, string>} headers
+ * @param {Options["onProgress"]} onProgress
+ * @returns {Promise<Reply>}
  */
-export async function upload(method, path, file, onProgress) {
+async function sendFile(method, path, file, headers, onProgress) {
   const request = new XMLHttpRequest();
   request.open(method, path);
-  request.setRequestHeader("X-CSRF-Token", CSRF);
+  for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
   request.upload.onprogress = (event) => onProgress?.(event.loaded / (event.total || 1));
   await new Promise((resolve) => {
     request.onloadend = resolve;
     request.send(file);
   });
-  return settle(request.status, request.responseText);
+  const { status, responseText: text } = request;
+  return { status, text, header: (name) => request.getResponseHeader(name) };
+}
+
+/**
+ * Resolves to the parsed answer, or throws an `ApiError`. A change goes through `once.js` instead.
+ * @param {string} method
+ * @param {string} path
+ * @param {unknown} [body]
+ * @param {Options} [options]
+ * @returns {Promise<any>}
+ */
+export async function api(method, path, body, options = {}) {
+  return settle(await exchange(method, path, body, options));
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {Blob} file
+ * @param {Options["onProgress"]} [onProgress]
+ */
+export function upload(method, path, file, onProgress) {
+  return api(method, path, file, { onProgress });
+}
+
+/**
+ * Every item of a list, from all its pages.
+ * @param {string} path
+ * @param {Record<string, string>} [filter]
+ * @returns {Promise<any[]>}
+ */
+export async function everyItem(path, filter = {}) {
+  const query = new URLSearchParams({ ...filter, limit: "200" });
+  const items = [];
+  for (;;) {
+    const page = await api("GET", `${path}?${query}`);
+    items.push(...page.items);
+    if (!page.next_cursor) return items;
+    query.set("cursor", page.next_cursor);
+  }
 }

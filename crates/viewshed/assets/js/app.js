@@ -1,6 +1,7 @@
 // What every page needs.
 
 import "./forms.js";
+import "./namesakes.js";
 import "./picker.js";
 import "./sharing/badge.js";
 import { on } from "./dom.js";
@@ -19,6 +20,9 @@ function remember(name, value) {
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS
   document.cookie = `viewshed_${name}=${value}; Path=/; Max-Age=31536000; SameSite=Lax`;
 }
+
+// The server shows times in this zone until the person or the directory chooses one.
+remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 
 on("change", "input[name=theme]", (input) => {
   const theme = input.getAttribute("value") ?? "";

@@ -1,158 +1,168 @@
-// Forms and buttons that call the API, declared in markup. docs/portal.md lists the attributes.
+// Forms and buttons that call the API, declared in markup. CONTRIBUTING.md lists the attributes.
 
-import { api, messageOf } from "./api.js";
+import { ApiError } from "./api.js";
 import { confirm, showSecrets } from "./dialogs.js";
-import { notice, on } from "./dom.js";
-import { refresh } from "./regions.js";
+import { on } from "./dom.js";
+import { holding, perform, senderOf, showError } from "./forms/busy.js";
+import { conflictNotice } from "./forms/conflict.js";
+import { keepDrafts } from "./forms/drafts.js";
+import { fieldsOf, revert } from "./forms/fields.js";
+import { abandon, submissionOf } from "./forms/submission.js";
+import { EarlierSaved } from "./once.js";
+import { choicesMade } from "./picker.js";
+import { hasRegions, refresh } from "./regions.js";
 import { t } from "./strings.js";
 import { go, toast } from "./toast.js";
 
-/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
-
-/** @param {Control} control */
-function readControl(control) {
-  if (control.type === "checkbox") return /** @type {HTMLInputElement} */ (control).checked;
-  if (control.value === "" && control.dataset.empty) {
-    return control.dataset.empty === "null" ? null : undefined;
-  }
-  if (control.type === "number" || "number" in control.dataset) return Number(control.value);
-  if (control.type === "datetime-local") return new Date(control.value).toISOString();
-  return control.value;
-}
+export { formBody } from "./forms/body.js";
+export { holding, perform, showError };
 
 /**
- * A form as JSON. `a.b` nests, `a[]` collects a list, and a lone check box is a boolean.
- * @param {HTMLFormElement} form
+ * @typedef {Parameters<typeof confirm>[0]} Question
+ * @typedef {import("./forms/fields.js").Field} Field
+ * @typedef {(form: HTMLElement, edited: Field[]) => Question | undefined | Promise<Question | undefined>} Asker
  */
-export function formBody(form) {
-  /** @type {Record<string, any>} */
-  const body = JSON.parse(form.dataset.body ?? "{}");
-  /** @type {NodeListOf<Control>} */
-  const controls = form.querySelectorAll(":is(input, select, textarea)[name]:enabled");
-  for (const control of controls) {
-    const unchecked =
-      control.matches("[type=checkbox], [type=radio]") && !control.matches(":checked");
-    const path = control.name.replace("[]", "").split(".");
-    const key = path.pop() ?? "";
-    let parent = body;
-    for (const step of path) parent = parent[step] ??= {};
-    if (control.name.endsWith("[]")) {
-      parent[key] ??= [];
-      if (!unchecked && control.value) parent[key].push(control.value);
-    } else if (control.type !== "radio" || !unchecked) {
-      parent[key] = readControl(control);
-    }
-  }
-  return body;
+
+/** @type {Asker[]} */
+const askers = [];
+
+/**
+ * Lets a script put a question before any form is sent, on seeing its newly edited fields.
+ * @param {Asker} asker
+ */
+export function askFirst(asker) {
+  askers.push(asker);
 }
 
 /**
- * Shows a refusal in a form, above its buttons, or clears it.
- * @param {HTMLElement} form
+ * @param {HTMLElement} source
+ * @param {HTMLElement[]} parts Those that are about to be sent.
+ */
+async function confirmed(source, parts) {
+  const edited = fieldsOf(source).filter(submissionOf(source).isNew);
+  const declared = parts.map(({ dataset }) => {
+    const { confirm: title, confirmDetail: detail, confirmAction } = dataset;
+    return title ? { title, detail, action: confirmAction ?? t("confirm") } : undefined;
+  });
+  const asked = await Promise.all(askers.map((asker) => asker(source, edited)));
+  for (const question of [...asked, ...declared]) {
+    if (question && !(await confirm(question))) return false;
+  }
+  return true;
+}
+
+/**
+ * Sends what there is to send. A secret is shown only in the answer that makes it.
+ * @param {HTMLElement} source
+ */
+async function send(source) {
+  const submission = submissionOf(source);
+  const task = () => submission.send();
+  const secretLost = new ApiError(409, { code: "secret_lost" });
+  try {
+    const sending = source instanceof HTMLFormElement ? holding(senderOf(source), task) : task();
+    const outcome = await sending;
+    if (outcome.isRepeat && source.dataset.secret) throw secretLost;
+    return outcome;
+  } catch (error) {
+    if (error !== secretLost && !(error instanceof EarlierSaved)) throw error;
+    abandon(source);
+    if (hasRegions()) await refresh();
+    throw source.dataset.secret ? secretLost : error;
+  }
+}
+
+/**
+ * Leaves nothing in a form that counts as unsaved.
+ * @param {HTMLElement} source
+ */
+function tidy(source) {
+  abandon(source);
+  if (source instanceof HTMLFormElement && "guard" in source.dataset) {
+    for (const field of fieldsOf(source)) field.markSaved(field.now());
+    for (const input of source.querySelectorAll("[type=file]")) Object.assign(input, { value: "" });
+    keepDrafts();
+  }
+  source.closest("dialog")?.close();
+}
+
+/**
+ * @param {HTMLElement} source
+ * @param {any} answer
  * @param {string} [message]
  */
-export function showError(form, message) {
-  form.querySelector(".form-error")?.remove();
-  if (!message) return;
-  const error = notice("danger", message);
-  error.classList.add("form-error");
-  const body = form.querySelector(".dialog-body");
-  if (body) body.append(error);
-  else form.insertBefore(error, form.lastElementChild);
-  error.scrollIntoView({ block: "nearest" });
-}
-
-/**
- * Runs `task` for a form or button: once at a time, showing that it is busy and any refusal.
- * @param {HTMLElement} source
- * @param {() => Promise<unknown>} task
- */
-export async function perform(source, task) {
-  const isForm = source instanceof HTMLFormElement;
-  const button = source.querySelector("button:not([type=button])") ?? source;
-  if (button.hasAttribute("aria-busy")) return;
-  button.setAttribute("aria-busy", "true");
-  if (isForm) showError(source);
-  try {
-    await task();
-  } catch (error) {
-    if (isForm) showError(source, messageOf(error));
-    else toast(messageOf(error), "danger");
-  } finally {
-    button.removeAttribute("aria-busy");
-  }
-}
-
-/** @param {HTMLElement} source */
-function send(source) {
-  const { api: route = "", body: fixed, ifMatch } = source.dataset;
-  const [method, template] = route.split(" ");
-  let body = fixed ? JSON.parse(fixed) : undefined;
-  if (source instanceof HTMLFormElement) body = formBody(source);
-  // A field that the path names goes there instead of in the body.
-  const path = template.replace(/\{(\w+)\}/g, (_, name) => {
-    const { [name]: value, ...rest } = body;
-    body = Object.keys(rest).length ? rest : undefined;
-    return encodeURIComponent(value);
-  });
-  return api(method, path, body, { headers: ifMatch ? { "If-Match": ifMatch } : {} });
-}
-
-/**
- * Asks the question in `data-confirm`, if there is one.
- * @param {HTMLElement} source
- */
-export async function confirmed(source) {
-  const { confirm: title, confirmDetail: detail, confirmAction } = source.dataset;
-  return !title || confirm({ title, detail, action: confirmAction ?? t("confirm") });
-}
-
-/** @param {HTMLElement} source */
-async function call(source) {
-  const { done, secret, then } = source.dataset;
-  if (!(await confirmed(source))) return;
-  const result = await send(source);
-  source.removeAttribute("data-edited");
-  const dialog = source.closest("dialog");
-  dialog?.close();
-  if (dialog && source instanceof HTMLFormElement) source.reset();
-  if (secret) {
-    const fields = secret.split(" ");
-    await showSecrets(
-      done ?? "",
-      fields.map((field) => [t(`secret-${field}`), result[field]]),
-    );
-  }
-  source.dispatchEvent(new CustomEvent("done", { bubbles: true, detail: result }));
-  const message = secret ? undefined : done;
-  if (then === "reload" || (!then && !document.querySelector("[data-region]"))) {
+async function moveOn(source, answer, message) {
+  const { then } = source.dataset;
+  source.dispatchEvent(new CustomEvent("done", { bubbles: true, detail: answer }));
+  if (then === "reload" || (!then && !hasRegions())) {
     return go(location.pathname + location.search, message);
   }
   if (then && then !== "stay") {
-    return go(
-      then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])),
-      message,
-    );
+    const url = then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(answer[name]));
+    return go(url, message);
   }
   if (!then) await refresh();
   if (message) toast(message);
 }
 
+/** @param {HTMLElement} source */
+async function call(source) {
+  const { done, secret } = source.dataset;
+  const submission = submissionOf(source);
+  const parts = submission.pending();
+  const isUnchanged = parts.length === 0 && !submission.isPartlySaved;
+  if (!(await confirmed(source, parts))) {
+    return source.dispatchEvent(new Event("declined", { bubbles: true }));
+  }
+  const { answer, news } = await send(source);
+  if (news) {
+    const said = conflictNotice(news, submission.isPartlySaved);
+    showError(source, said);
+    return said.focus();
+  }
+  tidy(source);
+  if (secret) {
+    const secrets = secret.split(" ");
+    await showSecrets(
+      done ?? "",
+      secrets.map((field) => [t(`secret-${field}`), answer[field]]),
+    );
+  }
+  await moveOn(source, answer, isUnchanged ? t("form-unchanged") : secret ? undefined : done);
+}
+
 on("submit", "form[data-api]", (form, event) => {
   event.preventDefault();
-  perform(form, () => call(form));
+  // To the person, a picker beside the form belongs to what they are saving.
+  const scope = "submitOnPick" in form.dataset ? form : form.closest("dialog, main");
+  if (choicesMade(scope ?? form)) perform(form, () => call(form));
 });
 
 on("click", "button[data-api]", (button) => perform(button, () => call(button)));
 
-on("pick", "form[data-submit-on-pick]", async (form, event) => {
-  if (!(/** @type {CustomEvent} */ (event).detail)) return;
-  await perform(form, () => call(form));
-  /** @type {HTMLFormElement} */ (form).reset();
+on("pick", "form[data-submit-on-pick]", (form, event) => {
+  if (/** @type {CustomEvent} */ (event).detail)
+    /** @type {HTMLFormElement} */ (form).requestSubmit();
 });
 
-on("input", "form[data-guard]", (form) => form.setAttribute("data-edited", ""));
+for (const type of ["done", "declined"]) {
+  on(type, "form[data-submit-on-pick]", (form) => revert(/** @type {HTMLFormElement} */ (form)));
+}
 
-addEventListener("beforeunload", (event) => {
-  if (document.querySelector("form[data-edited]")) event.preventDefault();
-});
+// A dialog starts afresh each time. `close` does not bubble.
+document.addEventListener(
+  "close",
+  async ({ target }) => {
+    const isClosed = target instanceof HTMLDialogElement && !target.open;
+    const form = isClosed && target.querySelector("form[data-api]");
+    if (!(form instanceof HTMLFormElement)) return;
+    const { inDoubt } = submissionOf(form);
+    abandon(form);
+    revert(form);
+    showError(form);
+    if (!inDoubt) return;
+    if (hasRegions()) await refresh();
+    toast(t("unanswered-discard"), "danger");
+  },
+  true,
+);

@@ -1,39 +1,40 @@
 // A base's contents: uploading files, each with its outcome, and watching a sync.
 
-import { ApiError, api, messageOf, upload } from "./api.js";
+import { ApiError, everyItem, messageOf } from "./api.js";
 import { confirm } from "./dialogs.js";
 import { fill, find, h, icon, on } from "./dom.js";
+import { showProgress } from "./forms/submission.js";
+import { Once } from "./once.js";
 import { refresh } from "./regions.js";
 import { t } from "./strings.js";
-import { toast } from "./toast.js";
+import { guardLeaving, toast } from "./toast.js";
 
 const SYNC_POLL_MS = 2000;
 const uploads = find("#uploads", HTMLElement);
 let queue = Promise.resolve();
 
 /**
- * The names among `files` that an upload would replace.
- * @param {string} path
- * @param {File[]} files
+ * The files that wait or are on their way, which the server does not list yet.
+ * @type {Set<File>}
  */
-async function namesTaken(path, files) {
-  const taken = new Set();
-  for (let cursor = ""; cursor !== null; ) {
-    const page = await api("GET", `${path}?limit=200${cursor && `&cursor=${cursor}`}`);
-    for (const { name, synced } of page.items) if (!synced) taken.add(name);
-    cursor = page.next_cursor;
-  }
-  return files.map(({ name }) => name).filter((name) => taken.has(name));
+const waiting = new Set();
+
+/**
+ * The names that an upload would replace.
+ * @param {string} path
+ */
+async function namesTaken(path) {
+  const before = [...waiting];
+  const stored = (await everyItem(path)).filter(({ synced }) => !synced);
+  return new Set([...before, ...stored, ...waiting].map(({ name }) => name));
 }
 
 /**
- * Draws a file's row, and returns the work that sends it.
- * @param {string} path
- * @param {number} mostBytes
+ * Draws a file's row, and returns what sets its outcome.
  * @param {File} file
+ * @param {HTMLProgressElement} progress
  */
-function enqueue(path, mostBytes, file) {
-  const progress = h("progress", { value: 0, "aria-label": file.name });
+function drawRow(file, progress) {
   const status = h("small", {}, progress);
   const symbol = icon("clock");
   const row = h(
@@ -44,43 +45,59 @@ function enqueue(path, mostBytes, file) {
   );
   uploads.append(row);
   uploads.hidden = false;
-
-  /** @param {number} fraction */
-  const showProgress = (fraction) => {
-    if (fraction < 1) progress.value = fraction;
-    else progress.removeAttribute("value");
-  };
-  return async () => {
-    try {
-      if (file.size > mostBytes) throw new ApiError(413, { detail: t("documents-limit") });
-      const query = new URLSearchParams({ name: file.name });
-      const { passages } = await upload("POST", `${path}?${query}`, file, showProgress);
-      fill(status, t("document-added", { count: passages }));
-      row.dataset.outcome = "added";
-    } catch (error) {
-      fill(status, messageOf(error));
-      row.dataset.outcome = "refused";
-    }
-    symbol.replaceWith(icon(row.dataset.outcome === "added" ? "check" : "warning"));
+  return (/** @type {"added" | "refused"} */ outcome, /** @type {string} */ words) => {
+    row.dataset.outcome = outcome;
+    fill(status, words);
+    symbol.replaceWith(icon(outcome === "added" ? "check" : "warning"));
   };
 }
 
-const isUploading = () => uploads.querySelector("progress") !== null;
+/**
+ * @param {HTMLElement} zone
+ * @param {File} file
+ * @param {{replaces: boolean, isNamesake: boolean}} facts
+ */
+function enqueue(zone, file, { replaces, isNamesake }) {
+  const progress = h("progress", { value: 0, "aria-label": file.name });
+  const finish = drawRow(file, progress);
+  if (isNamesake) return finish("refused", t("document-namesake"));
+  const path = `${zone.dataset.documents}?${new URLSearchParams({ name: file.name })}`;
+  const onProgress = (/** @type {number} */ fraction) => showProgress(progress, fraction);
+  waiting.add(file);
+  queue = queue.then(async () => {
+    try {
+      const isTooLarge = file.size > Number(zone.dataset.mostBytes);
+      if (isTooLarge) throw new ApiError(413, { detail: t("documents-limit") });
+      const { answer, isRepeat } = await new Once().send("POST", path, file, { onProgress });
+      const key = replaces ? "document-replaced" : "document-added";
+      finish("added", isRepeat ? t("saved") : t(key, { count: answer.passages }));
+    } catch (error) {
+      finish("refused", messageOf(error));
+    }
+    waiting.delete(file);
+  });
+}
+
+const isUploading = () => waiting.size > 0;
 
 /**
  * @param {HTMLElement} zone
  * @param {File[]} files
  */
 async function add(zone, files) {
-  const { documents: path = "", mostBytes } = zone.dataset;
-  const taken = await namesTaken(path, files);
-  if (taken.length > 0) {
-    const title = t("documents-replace-title", { count: taken.length });
-    const detail = t("documents-replace-detail", { names: taken.slice(0, 10).join(", ") });
+  const taken = await namesTaken(zone.dataset.documents ?? "");
+  const replaced = [...new Set(files.map(({ name }) => name))].filter((name) => taken.has(name));
+  if (replaced.length > 0) {
+    const title = t("documents-replace-title", { count: replaced.length });
+    const detail = t("documents-replace-detail", { names: replaced.slice(0, 10).join(", ") });
     if (!(await confirm({ title, detail, action: t("documents-replace") }))) return;
   }
   if (!isUploading()) fill(uploads);
-  for (const file of files) queue = queue.then(enqueue(path, Number(mostBytes), file));
+  const seen = new Set();
+  for (const file of files) {
+    enqueue(zone, file, { replaces: taken.has(file.name), isNamesake: seen.has(file.name) });
+    seen.add(file.name);
+  }
   await queue;
   uploads.prepend(...uploads.querySelectorAll("[data-outcome=refused]"));
   uploads.scrollTop = 0;
@@ -112,9 +129,7 @@ on("input", ".knowledge-search", () => {
   if (!isUploading()) uploads.hidden = true;
 });
 
-addEventListener("beforeunload", (event) => {
-  if (isUploading()) event.preventDefault();
-});
+guardLeaving(isUploading);
 
 setInterval(() => {
   const isBusy = document.querySelector("dialog[open], [aria-busy]");

@@ -3,6 +3,7 @@
 // Attributes: `kinds` (space-separated), `label`, `placeholder`. With `name` it is a form field that
 // keeps its choice (`value`, `text`, `required`). Without, it clears itself after each choice.
 // Either way it fires a bubbling `pick` event whose detail is the `Named`, or null when cleared.
+// Text that was typed and not picked is no choice, and stops the form that it is in.
 
 import { api, messageOf } from "./api.js";
 import { fill, h, icon, identity, latest } from "./dom.js";
@@ -17,7 +18,7 @@ const OPTIONS_SHOWN = 18;
 let pickers = 0;
 
 /** @param {string} text */
-const fold = (text) =>
+export const fold = (text) =>
   text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");
 
 /**
@@ -70,7 +71,9 @@ export class NamePicker extends HTMLElement {
     onkeydown: (event) => this.#pressed(event),
     onclick: () => this.#browse(),
     onblur: () => this.#close(),
+    oninvalid: (event) => this.isUnpicked && this.askForChoice(event),
   });
+  #complaint = h("p", { class: "picker-complaint", role: "alert" }, t("picker-choose"));
 
   /** Leaves out what the page already lists. */
   exclude = (/** @type {Named} */ _named) => false;
@@ -89,8 +92,8 @@ export class NamePicker extends HTMLElement {
     this.#list.onmousedown = (event) => event.preventDefault();
     this.closest("form")?.addEventListener("reset", (event) => {
       if (event.defaultPrevented) return;
-      this.#value.value = attribute("value");
-      this.#input.setCustomValidity("");
+      this.#input.defaultValue = attribute("text");
+      this.choice = { value: attribute("value"), text: attribute("text") };
     });
     fill(
       this,
@@ -109,6 +112,38 @@ export class NamePicker extends HTMLElement {
     this.#input.focus();
   }
 
+  /** The id that is picked, if any, and the text that shows. */
+  get choice() {
+    return { value: this.#value.value, text: this.#input.value };
+  }
+
+  set choice({ value, text }) {
+    this.#value.value = value;
+    this.#input.value = text;
+    this.#judge();
+  }
+
+  /** @returns {boolean} */
+  get isUnpicked() {
+    return this.#input.value.trim() !== "" && this.#value.value === "";
+  }
+
+  /** @param {Event} [invalid] The browser's own complaint, which would cover the list. */
+  askForChoice(invalid) {
+    invalid?.preventDefault();
+    this.append(this.#complaint);
+    this.#input.ariaInvalid = "true";
+    this.focus();
+    this.#browse();
+  }
+
+  #judge() {
+    this.#input.setCustomValidity(this.isUnpicked ? t("picker-choose") : "");
+    if (this.isUnpicked) return;
+    this.#complaint.remove();
+    this.#input.ariaInvalid = null;
+  }
+
   #browse() {
     if (this.#value.value) this.#input.select();
     this.#search(this.#value.value ? "" : this.#input.value);
@@ -120,11 +155,9 @@ export class NamePicker extends HTMLElement {
     // Enter must never choose from the results of an earlier text.
     this.#found = [];
     const text = this.#input.value;
-    if (this.#value.name) {
-      this.#value.value = "";
-      this.#input.setCustomValidity(text ? t("picker-choose") : "");
-      if (!text) this.#announce(null);
-    }
+    this.#value.value = "";
+    this.#judge();
+    if (this.#value.name && !text) this.#announce(null);
     this.#search(text);
   }
 
@@ -160,7 +193,7 @@ export class NamePicker extends HTMLElement {
   }
 
   #place = () => {
-    const box = this.#input.getBoundingClientRect();
+    const box = this.getBoundingClientRect();
     const { style } = this.#list;
     Object.assign(style, { left: `${box.left}px`, width: `${box.width}px` });
     const height = this.#list.offsetHeight + 6;
@@ -205,9 +238,9 @@ export class NamePicker extends HTMLElement {
   /** @param {Named | undefined} named */
   #choose(named) {
     if (!named) return;
-    this.#input.value = this.#value.name ? named.name : "";
-    this.#value.value = this.#value.name ? named.id : "";
-    this.#input.setCustomValidity("");
+    this.choice = this.#value.name
+      ? { value: named.id, text: named.name }
+      : { value: "", text: "" };
     this.#close();
     this.#announce(named);
   }
@@ -219,6 +252,27 @@ export class NamePicker extends HTMLElement {
 }
 
 customElements.define("name-picker", NamePicker);
+
+/** @param {Element} root */
+function firstUnpicked(root) {
+  const pickers = [...root.querySelectorAll("name-picker")];
+  return pickers
+    .filter((picker) => picker instanceof NamePicker)
+    .find((picker) => picker.isUnpicked && picker.checkVisibility());
+}
+
+/** @param {Element} root */
+export const hasUnpicked = (root) => firstUnpicked(root) !== undefined;
+
+/**
+ * Whether no picker within `root` holds text that was not picked. The first that does asks for it.
+ * @param {Element} root
+ */
+export function choicesMade(root) {
+  const picker = firstUnpicked(root);
+  picker?.askForChoice();
+  return !picker;
+}
 
 /**
  * A picker of departments, groups and people that clears itself after each choice.

@@ -2,29 +2,47 @@
 
 import { ApiError, messageOf } from "./api.js";
 import { latest, on } from "./dom.js";
+import { choicesMade } from "./picker.js";
 import { toast } from "./toast.js";
 
 const regions = () => [...document.querySelectorAll("[data-region][id]")];
+
+export const hasRegions = () => regions().length > 0;
+
+/**
+ * A page as the server draws it now, and the address that it was found at.
+ * @param {string} url
+ * @param {AbortSignal} [signal]
+ */
+export async function fetchPage(url, signal) {
+  try {
+    const response = await fetch(url, { signal });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    return { page, url: response.url, status: response.status };
+  } catch (error) {
+    throw error instanceof TypeError ? new ApiError(0, null) : error;
+  }
+}
 
 /**
  * @param {AbortSignal} signal
  * @param {string} url
  */
 async function redraw(signal, url) {
-  if (regions().length === 0) return location.assign(url);
+  if (!hasRegions()) return location.assign(url);
   for (const region of regions()) region.setAttribute("aria-busy", "true");
   try {
-    const response = await fetch(url, { signal });
-    if (response.status >= 500) throw new ApiError(response.status, null);
-    if (!response.ok || response.redirected) return location.assign(url);
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const { page, url: found, status } = await fetchPage(url, signal);
+    if (status >= 500) throw new ApiError(status, null);
+    const isElsewhere = new URL(found).pathname !== new URL(url, location.href).pathname;
+    if (status !== 200 || isElsewhere) return location.assign(url);
     for (const region of regions()) swap(region, page.getElementById(region.id));
-    history.replaceState(null, "", url);
+    history.replaceState(history.state, "", found);
     document.title = page.title;
     document.dispatchEvent(new Event("refreshed"));
   } catch (error) {
     if (signal.aborted) return;
-    toast(messageOf(error instanceof TypeError ? new ApiError(0, null) : error), "danger");
+    toast(messageOf(error), "danger");
   }
   for (const region of regions()) region.removeAttribute("aria-busy");
 }
@@ -50,8 +68,12 @@ export function refresh(url = location.pathname + location.search) {
 }
 
 const filter = latest(async (_signal, /** @type {HTMLFormElement} */ form) => {
+  if (!choicesMade(form)) return;
   const query = new URLSearchParams();
-  for (const [name, value] of new FormData(form)) if (value) query.append(name, String(value));
+  const filters = [...document.forms].filter(({ dataset }) => "filter" in dataset);
+  for (const [name, value] of filters.flatMap((each) => [...new FormData(each)])) {
+    if (value) query.append(name, String(value));
+  }
   await refresh(location.pathname + (query.size ? `?${query}` : ""));
 }, 120);
 

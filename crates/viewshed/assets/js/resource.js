@@ -1,74 +1,48 @@
-// A resource's own pages: filling in a prompt, and uploading a skill or an artifact.
+// A resource's own pages: filling in a prompt, and choosing a skill's or an artifact's file.
 
-import { api, upload } from "./api.js";
 import { find, on } from "./dom.js";
-import { confirmed, formBody, perform } from "./forms.js";
 import { t } from "./strings.js";
-import { go } from "./toast.js";
 
-on("input", "textarea[data-argument]", (field) => {
-  const { value } = /** @type {HTMLTextAreaElement} */ (field);
+function fillPrompt() {
+  const fields = [...document.querySelectorAll("textarea")];
+  const values = new Map(fields.map((field) => [field.dataset.argument, field.value]));
   for (const mark of document.querySelectorAll("mark")) {
-    if (mark.dataset.argument !== field.dataset.argument) continue;
-    mark.textContent = value || `{{${mark.dataset.argument}}}`;
+    const { argument } = mark.dataset;
+    if (argument === undefined) continue;
+    const value = values.get(argument);
+    mark.textContent = value || `{{${argument}}}`;
     mark.classList.toggle("unfilled", !value);
-  }
-});
-
-/**
- * @param {HTMLElement} form
- * @param {string} id
- * @param {File} file
- */
-async function sendFile(form, id, file) {
-  const progress = find("progress", HTMLProgressElement, form);
-  const route = form.dataset.upload;
-  const query = route === "file" ? `?${new URLSearchParams({ name: file.name })}` : "";
-  const path = `/v1/resources/${id}/${route}${query}`;
-  progress.hidden = false;
-  try {
-    await upload("PUT", path, file, (fraction) => {
-      if (fraction < 1) progress.value = fraction;
-      else progress.removeAttribute("value");
-    });
-  } finally {
-    progress.hidden = true;
   }
 }
 
-on("change", "form[data-upload] [type=file]", (element) => {
-  const input = /** @type {HTMLInputElement} */ (element);
-  const [file] = input.files ?? [];
-  const { form } = input;
-  if (!file || !form) return;
-  const id = form.dataset.resource;
-  if (!id) {
-    find(".drop-zone strong", HTMLElement, form).textContent = file.name;
-    find("[name=name]", HTMLInputElement, form).value ||= file.name.replace(/\.[^.]+$/, "");
-    return;
-  }
-  input.value = "";
-  perform(form, async () => {
-    if (!(await confirmed(form))) return;
-    await sendFile(form, id, file);
-    go(`/resources/${id}`, t("uploaded"));
-  });
-});
+on("input", "textarea[data-argument]", fillPrompt);
+// After Back a browser fills the fields in again, at a time of its own and with no event.
+addEventListener("pageshow", () => setTimeout(fillPrompt));
+addEventListener("click", fillPrompt, true);
 
-// Creating takes two calls. If the file is refused, the empty resource is taken away again.
-on("submit", "form[data-upload]", (element, event) => {
-  event.preventDefault();
-  const form = /** @type {HTMLFormElement} */ (element);
-  const [file] = find("[type=file]", HTMLInputElement, form).files ?? [];
-  perform(form, async () => {
-    const { id } = await api("POST", "/v1/resources", formBody(form));
-    try {
-      if (file) await sendFile(form, id, file);
-    } catch (error) {
-      await api("DELETE", `/v1/resources/${id}`);
-      throw error;
-    }
-    form.removeAttribute("data-edited");
-    go(`/resources/${id}`, t("created"));
-  });
+/** @param {HTMLElement} part */
+function showChosen(part) {
+  const input = find("[type=file]", HTMLInputElement, part);
+  const chosen = find("[data-chosen]", HTMLElement, part);
+  const [file] = input.files ?? [];
+  chosen.hidden = !file;
+  find("strong", HTMLElement, chosen).textContent = file?.name ?? "";
+  const most = Number(chosen.dataset.mostBytes);
+  const isTooLarge = file && file.size > most;
+  input.setCustomValidity(isTooLarge ? t("file-too-large", { most: most / 2 ** 20 }) : "");
+  input.reportValidity();
+  // A ZIP brings its own SKILL.md.
+  input.form?.querySelector("[name='content.text']")?.toggleAttribute("disabled", Boolean(file));
+  const name = input.form?.querySelector("[name=name]");
+  if (file && name instanceof HTMLInputElement) name.value ||= file.name.replace(/\.[^.]+$/, "");
+}
+
+on("change", "[data-part]:has([type=file])", showChosen);
+
+on("click", "[data-chosen] button", (button) => {
+  const part = /** @type {HTMLElement} */ (button.closest("[data-part]"));
+  const input = find("[type=file]", HTMLInputElement, part);
+  input.value = "";
+  showChosen(part);
+  input.focus();
 });

@@ -1,4 +1,4 @@
-// Short confirmations at the foot of the page.
+// Short confirmations at the foot of the page, and leaving for another page with one.
 
 import { h, icon } from "./dom.js";
 
@@ -21,12 +21,39 @@ export function toast(text, tone) {
   setTimeout(() => element.remove(), tone ? 12_000 : 5_000);
 }
 
+/** How often this page has begun to go to another, and how often the person was asked first. */
+export const departures = { begun: 0, questioned: 0 };
+
+/** @type {(() => boolean)[]} */
+const reasonsToStay = [];
+
+/**
+ * Has the browser ask before the page is left, whenever `isUnfinished` says so.
+ * @param {() => boolean} isUnfinished
+ */
+export function guardLeaving(isUnfinished) {
+  reasonsToStay.push(isUnfinished);
+}
+
+const hasReasonToStay = () => reasonsToStay.some((isUnfinished) => isUnfinished());
+
+addEventListener("beforeunload", (event) => {
+  if (hasReasonToStay()) event.preventDefault();
+});
+
+// A page that was left because of a save shows the state before it.
+addEventListener("pageshow", (event) => {
+  if (event.persisted && departures.begun > 0) location.reload();
+});
+
 /**
  * Goes to another page, and shows `text` there.
  * @param {string} url
  * @param {string} [text]
  */
 export function go(url, text) {
+  departures.begun += 1;
+  if (hasReasonToStay()) departures.questioned += 1;
   if (text) sessionStorage.setItem(CARRIED, text);
   if (url === location.pathname + location.search) location.reload();
   else location.assign(url);

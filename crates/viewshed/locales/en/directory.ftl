@@ -51,6 +51,9 @@ member-move-detail = A person has one department, so they leave their current on
 
 roles-title = What people may do
 roles-lead = A role grants capabilities. No role, not even Admin, makes a resource visible.
+person-group-roles = Roles through groups
+person-role-through = Through { $groups }
+person-no-group-roles = None of their groups carries a role.
 roles-save = Save roles
 role-new = New role
 role-built-in = Built in

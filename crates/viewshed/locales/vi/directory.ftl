@@ -51,6 +51,9 @@ member-move-detail = Mỗi người chỉ thuộc một phòng ban, nên họ s�
 
 roles-title = Mọi người được làm gì
 roles-lead = Vai trò cấp quyền hạn. Không vai trò nào, kể cả Admin, cho phép xem thêm tài nguyên.
+person-group-roles = Vai trò từ các nhóm
+person-role-through = Từ { $groups }
+person-no-group-roles = Không nhóm nào của họ mang vai trò.
 roles-save = Lưu vai trò
 role-new = Vai trò mới
 role-built-in = Có sẵn

@@ -3,7 +3,7 @@
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use viewshed_service::access::{Action, Door};
+use viewshed_service::access::{Action, Door, Once};
 use viewshed_service::{Authorized, Caller, Error, Service};
 
 use super::{ApiError, Result};
@@ -31,10 +31,15 @@ impl FromRequestParts<Service> for Auth {
             // One may be a client's and one its proxy's; guessing could pick the client's.
             return Err(Error::Unauthenticated.into());
         }
-        if act_as.is_some() || headers.contains_key(AUTHORIZATION) {
-            return Ok(Self(service.authenticate(bearer(headers)?, Door::Api { act_as }).await?));
-        }
-        Ok(Self(session::authenticate(service, parts).await?.caller))
+        let caller = if act_as.is_some() || headers.contains_key(AUTHORIZATION) {
+            service.authenticate(bearer(headers)?, Door::Api { act_as }).await?
+        } else {
+            session::authenticate(service, parts).await?.caller
+        };
+        Ok(Self(match parts.extensions.get::<Once>() {
+            Some(once) => caller.at_most(once.clone())?,
+            None => caller,
+        }))
     }
 }
 

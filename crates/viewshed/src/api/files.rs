@@ -57,7 +57,7 @@ async fn download_artifact(
 }
 
 /// Replaces an artifact's file with the body. Needs write access.
-#[utoipa::path(put, path = "/v1/resources/{id}/file", tag = "resources", params(FileName),
+#[utoipa::path(put, path = "/v1/resources/{id}/file", tag = "resources", params(FileName, ("If-Match" = Option<String>, Header, nullable = false)),
     request_body(content = Binary, content_type = "application/octet-stream"),
     responses((status = 200, description = "The artifact", body = OpenResource)))]
 async fn upload_artifact(
@@ -80,6 +80,7 @@ async fn download_skill(RequireAccess(proof): RequireAccess<Read>) -> Result<Res
 
 /// Replaces a skill with the zipped folder in the body. Needs write access.
 #[utoipa::path(put, path = "/v1/resources/{id}/archive", tag = "resources",
+    params(("If-Match" = Option<String>, Header, nullable = false)),
     request_body(content = Binary, content_type = "application/octet-stream"),
     responses((status = 200, description = "The skill", body = OpenResource)))]
 async fn upload_skill(

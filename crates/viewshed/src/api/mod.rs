@@ -9,12 +9,15 @@ mod health;
 mod import;
 mod knowledge;
 mod library;
+mod once;
 mod openapi;
 mod people;
+mod prompts;
 mod provisioning;
 mod resources;
 mod roles;
 mod sso;
+mod tagged;
 mod units;
 mod visibility;
 
@@ -39,6 +42,7 @@ pub fn routes() -> Router<Service> {
         health::routes(),
         resources::routes(),
         files::routes(),
+        prompts::routes(),
         visibility::routes(),
         library::routes(),
         people::routes(),
@@ -56,6 +60,7 @@ pub fn routes() -> Router<Service> {
     .fold(Routes::with_openapi(openapi::base()), Routes::merge)
     .split_for_parts();
     router
+        .route_layer(axum::middleware::from_fn(once::carry_key))
         .merge(openapi::route(document))
         .method_not_allowed_fallback(problem::method_not_allowed)
         .route("/v1/{*unknown}", any(async || ApiError(Error::NotFound)))

@@ -16,7 +16,8 @@ use crate::http::problem::{NotFound, Problem};
     info(
         title = "Viewshed",
         description = "Share agents, skills, prompts, knowledge bases, connected apps and artifacts. \
-            Anything hidden from the caller answers exactly as if it were missing.",
+            Anything hidden from the caller answers exactly as if it were missing. \
+            A person's change that is sent with the header `Viewshed-Once: <key>` is made at most once.",
         license(name = "MIT OR Apache-2.0"),
     ),
     components(schemas(Problem, NotFound, Level, LibraryState, ResourceType, Sort))

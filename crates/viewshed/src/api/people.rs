@@ -1,12 +1,15 @@
 use axum::http::StatusCode;
+use axum::response::Response;
 use utoipa_axum::routes;
 use viewshed_service::directory::me::{self, Me, Preferences};
 use viewshed_service::directory::people::{self, PeopleFilter, PersonFields, PersonView};
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
+use super::tagged::Tagged;
 use super::{Created, Result, Routes, created};
-use crate::http::extract::{Json, Listing, Path};
+use crate::http::extract::{IfMatch, Json, Listing, Path};
+use crate::http::parts::json_page;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -37,8 +40,11 @@ async fn set_preferences(
 async fn list_people(
     Auth(caller): Auth,
     Listing(filter, paging): Listing<PeopleFilter>,
-) -> Result<Json<Page<PersonView>>> {
-    Ok(Json(people::list(&caller, &filter, &paging)?))
+) -> Result<Response> {
+    json_page(caller, paging, move |caller, paging| {
+        std::future::ready(people::list(&caller, &filter, &paging))
+    })
+    .await
 }
 
 /// Adds a person. Needs `directory.manage`.
@@ -54,19 +60,21 @@ async fn create_person(
 /// One person.
 #[utoipa::path(get, path = "/v1/people/{id}", tag = "directory",
     responses((status = 200, description = "The person", body = PersonView)))]
-async fn get_person(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<PersonView>> {
-    Ok(Json(people::get(&caller, &id)?))
+async fn get_person(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<PersonView>> {
+    Ok(Tagged(people::get(&caller, &id)?))
 }
 
 /// Changes or suspends a person. Needs `directory.manage`, and for the email `settings.manage`.
 #[utoipa::path(patch, path = "/v1/people/{id}", tag = "directory", request_body = PersonFields,
+    params(("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The person", body = PersonView)))]
 async fn update_person(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    IfMatch(tags): IfMatch,
     Json(fields): Json<PersonFields>,
-) -> Result<Json<PersonView>> {
-    Ok(Json(people::update(&caller, &id, fields).await?))
+) -> Result<Tagged<PersonView>> {
+    Ok(Tagged(people::update(&caller, &id, fields, tags.as_deref()).await?))
 }
 
 /// Removes a person and erases their memory. Their resources stay. Needs `directory.manage`.

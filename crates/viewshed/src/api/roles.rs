@@ -4,8 +4,9 @@ use viewshed_service::directory::roles::{self, RoleFields, RoleView};
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
+use super::tagged::Tagged;
 use super::{Created, Result, Routes, created};
-use crate::http::extract::{Json, Listing, NameFilter, Path};
+use crate::http::extract::{IfMatch, Json, Listing, NameFilter, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_roles, create_role)).routes(routes!(
@@ -38,19 +39,21 @@ async fn create_role(
 /// One role. Needs `directory.manage`, `visibility.manage` or `audit.read`.
 #[utoipa::path(get, path = "/v1/roles/{id}", tag = "directory",
     responses((status = 200, description = "The role", body = RoleView)))]
-async fn get_role(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<RoleView>> {
-    Ok(Json(roles::get(&caller, &id)?))
+async fn get_role(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<RoleView>> {
+    Ok(Tagged(roles::get(&caller, &id)?))
 }
 
 /// Edits a role. Needs `directory.manage`, and each capability that it has or gets.
 #[utoipa::path(patch, path = "/v1/roles/{id}", tag = "directory", request_body = RoleFields,
+    params(("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The role", body = RoleView)))]
 async fn update_role(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    IfMatch(tags): IfMatch,
     Json(fields): Json<RoleFields>,
-) -> Result<Json<RoleView>> {
-    Ok(Json(roles::update(&caller, &id, fields).await?))
+) -> Result<Tagged<RoleView>> {
+    Ok(Tagged(roles::update(&caller, &id, fields, tags.as_deref()).await?))
 }
 
 /// Deletes a role, and takes it from its holders. Needs the same as editing it.

@@ -1,6 +1,7 @@
 //! Groups and departments.
 
 use axum::http::StatusCode;
+use axum::response::Response;
 use utoipa_axum::routes;
 use viewshed_core::UnitKind::{Department, Group};
 use viewshed_service::directory::people::{self, PeopleFilter, PersonView};
@@ -8,8 +9,10 @@ use viewshed_service::directory::units::{self, UnitFields, UnitView};
 use viewshed_service::{Page, Paging};
 
 use super::auth::Auth;
+use super::tagged::Tagged;
 use super::{Created, Result, Routes, created};
-use crate::http::extract::{Json, Listing, NameFilter, Path};
+use crate::http::extract::{IfMatch, Json, Listing, NameFilter, Path};
+use crate::http::parts::json_page;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -44,19 +47,21 @@ async fn create_group(
 /// One group.
 #[utoipa::path(get, path = "/v1/groups/{id}", tag = "directory",
     responses((status = 200, description = "The group", body = UnitView)))]
-async fn get_group(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<UnitView>> {
-    Ok(Json(units::get(&caller, Group, &id)?))
+async fn get_group(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<UnitView>> {
+    Ok(Tagged(units::get(&caller, Group, &id)?))
 }
 
 /// Renames a group or sets its roles. Needs `directory.manage`.
 #[utoipa::path(patch, path = "/v1/groups/{id}", tag = "directory", request_body = UnitFields,
+    params(("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The group", body = UnitView)))]
 async fn update_group(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    IfMatch(tags): IfMatch,
     Json(fields): Json<UnitFields>,
-) -> Result<Json<UnitView>> {
-    Ok(Json(units::update(&caller, Group, &id, fields).await?))
+) -> Result<Tagged<UnitView>> {
+    Ok(Tagged(units::update(&caller, Group, &id, fields, tags.as_deref()).await?))
 }
 
 /// Deletes a group. Its denies keep hiding from whoever is in it. Needs `directory.manage`.
@@ -73,9 +78,13 @@ async fn list_group_members(
     Auth(caller): Auth,
     Path(id): Path<String>,
     Listing(NameFilter { q }, paging): Listing<NameFilter>,
-) -> Result<Json<Page<PersonView>>> {
+) -> Result<Response> {
     let group = Some(units::get(&caller, Group, &id)?.id);
-    Ok(Json(people::list(&caller, &PeopleFilter { q, group, ..PeopleFilter::default() }, &paging)?))
+    let filter = PeopleFilter { q, group, ..PeopleFilter::default() };
+    json_page(caller, paging, move |caller, paging| {
+        std::future::ready(people::list(&caller, &filter, &paging))
+    })
+    .await
 }
 
 /// Needs `directory.manage`, and every capability that the group carries.
@@ -123,19 +132,21 @@ async fn create_department(
 /// One department.
 #[utoipa::path(get, path = "/v1/departments/{id}", tag = "directory",
     responses((status = 200, description = "The department", body = UnitView)))]
-async fn get_department(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<UnitView>> {
-    Ok(Json(units::get(&caller, Department, &id)?))
+async fn get_department(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<UnitView>> {
+    Ok(Tagged(units::get(&caller, Department, &id)?))
 }
 
 /// Renames a department. Needs `directory.manage`.
 #[utoipa::path(patch, path = "/v1/departments/{id}", tag = "directory", request_body = UnitFields,
+    params(("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The department", body = UnitView)))]
 async fn update_department(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    IfMatch(tags): IfMatch,
     Json(fields): Json<UnitFields>,
-) -> Result<Json<UnitView>> {
-    Ok(Json(units::update(&caller, Department, &id, fields).await?))
+) -> Result<Tagged<UnitView>> {
+    Ok(Tagged(units::update(&caller, Department, &id, fields, tags.as_deref()).await?))
 }
 
 /// Deletes a department. Its denies keep hiding from whoever is in it. Needs `directory.manage`.

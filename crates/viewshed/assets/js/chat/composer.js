@@ -3,14 +3,12 @@
 import { ApiError, api } from "../api.js";
 import { find, on } from "../dom.js";
 import { perform } from "../forms.js";
+import { newKey, Once } from "../once.js";
 import { mountPrompts } from "./prompts.js";
 
 /** @typedef {import("./thread.js").Thread} Thread */
 
 const TOUCH = matchMedia("(pointer: coarse)");
-
-/** `crypto.randomUUID` is missing on plain HTTP. */
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Asks for consent if the person has never answered, and resolves to whether they now have. */
 async function consented() {
@@ -33,6 +31,7 @@ export function mountComposer(form, thread) {
   const field = find("textarea", HTMLTextAreaElement, form);
   const unsent = `viewshed-unsent ${document.body.dataset.person} ${thread?.id ?? form.dataset.agent}`;
   let conversation = thread?.id;
+  const starting = new Once();
   // Sending the same text again after a lost answer reuses the key, so it arrives only once.
   let attempt = { text: "", key: "" };
 
@@ -50,7 +49,8 @@ export function mountComposer(form, thread) {
   /** @param {string} text */
   const post = async (text) => {
     if (attempt.text !== text) attempt = { text, key: newKey() };
-    conversation ??= (await api("POST", "/v1/conversations", { agent: form.dataset.agent })).id;
+    const { agent } = form.dataset;
+    conversation ??= (await starting.send("POST", "/v1/conversations", { agent })).answer.id;
     const path = `/v1/conversations/${conversation}`;
     try {
       await api(

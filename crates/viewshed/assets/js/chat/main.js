@@ -1,9 +1,9 @@
 // The Chat screen.
 
 import "./citations.js";
-import { api } from "../api.js";
 import { on } from "../dom.js";
 import { perform } from "../forms.js";
+import { Once } from "../once.js";
 import { mountComposer } from "./composer.js";
 import { follow } from "./stream.js";
 import { mountThread } from "./thread.js";
@@ -18,7 +18,7 @@ on("pick", "[data-members]", (field, event) => {
   const person = /** @type {CustomEvent} */ (event).detail;
   if (!person) return;
   perform(field, async () => {
-    await api("PUT", `${field.dataset.members}/${encodeURIComponent(person.id)}`);
+    await new Once().send("PUT", `${field.dataset.members}/${encodeURIComponent(person.id)}`);
     await thread?.redraw();
   });
 });

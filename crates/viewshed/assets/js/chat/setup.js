@@ -2,30 +2,34 @@
 
 import { api, messageOf } from "../api.js";
 import { find, h, latest, on } from "../dom.js";
+import { fieldsOf, isEdited, isEnabled, listBox } from "../forms/fields.js";
+import { askFirst } from "../forms.js";
 import { t } from "../strings.js";
 import { toast } from "../toast.js";
 
-/**
- * A new address discards secrets and consent, so the form then asks before it is sent.
- * @param {HTMLFormElement} form
- */
-function askIfMoved(form) {
+// A new address discards secrets and consent.
+askFirst((form, edited) => {
   const note = form.querySelector("[data-afresh]");
   if (!(note instanceof HTMLElement)) return;
-  const { afresh = "", was, title, detail } = note.dataset;
-  const values = new FormData(form);
-  const moved = !afresh.split(" ").some((field) => values.get(field) === was);
-  Object.assign(form.dataset, {
-    confirm: moved ? title : "",
-    confirmDetail: detail,
-    confirmAction: t("save"),
-  });
-}
+  const { afresh = "", title = "", detail } = note.dataset;
+  const isMoved = edited.some(
+    (field) => isEnabled(field) && afresh.split(" ").includes(field.name),
+  );
+  return isMoved ? { title, detail, action: t("save") } : undefined;
+});
 
-/** @param {HTMLFormElement} form */
-function showRelay(form) {
-  const kind = new FormData(form).get("relay.kind");
-  for (const part of form.querySelectorAll("[data-relay]")) {
+// Only an agent on a model has instructions.
+askFirst((form) => {
+  const instructions = form.querySelector("[name='relay.instructions']:disabled");
+  if (!(instructions instanceof HTMLTextAreaElement) || !instructions.value.trim()) return;
+  const [title, detail] = [t("setup-drop-instructions"), t("setup-drop-instructions-detail")];
+  return { title, detail, action: t("delete") };
+});
+
+/** @param {HTMLFieldSetElement} setup */
+function showRelay(setup) {
+  const kind = find("[name='relay.kind']:checked", HTMLInputElement, setup).value;
+  for (const part of setup.querySelectorAll("[data-relay]")) {
     const unused = part.getAttribute("data-relay") !== kind;
     part.toggleAttribute("hidden", unused);
     (part.matches("label") ? part.querySelector("input") : part)?.toggleAttribute(
@@ -33,18 +37,11 @@ function showRelay(form) {
       unused,
     );
   }
+  // An agent that cannot be set up yet can still be renamed.
+  find("select", HTMLSelectElement, setup).required = fieldsOf(setup).some(isEdited);
   // A server's next step, its credentials, is on this page; a model is ready to be tried.
-  form.setAttribute("data-then", kind === "webhook" ? "reload" : (form.dataset.overview ?? ""));
-}
-
-/**
- * @param {string} field
- * @param {{id: string, name: string}} named
- * @param {boolean} checked
- */
-function choice(field, { id, name }, checked) {
-  const box = h("input", { type: "checkbox", name: `${field}[]`, value: id, checked });
-  return h("label", { class: "check grow" }, box, h("span", { class: "name" }, name));
+  const then = kind === "webhook" ? "reload" : (setup.dataset.overview ?? "");
+  setup.form?.setAttribute("data-then", then);
 }
 
 /**
@@ -54,7 +51,7 @@ function choice(field, { id, name }, checked) {
 const boxFor = (root, id) =>
   [...root.querySelectorAll("input")].find((input) => input.value === id);
 
-/** Replaces the unticked bases or apps with those whose name matches. */
+/** Replaces the bases or apps that are neither ticked nor bound with those whose name matches. */
 const offer = latest(
   async (signal, /** @type {HTMLElement} */ fieldset, /** @type {string} */ q) => {
     const { bindings = "", type = "" } = fieldset.dataset;
@@ -62,9 +59,9 @@ const offer = latest(
     try {
       const query = new URLSearchParams({ type, q, limit: "8" });
       const { items } = await api("GET", `/v1/resources?${query}`, undefined, { signal });
-      for (const row of list.querySelectorAll("li:not(:has(:checked))")) row.remove();
-      for (const item of items) {
-        if (!boxFor(list, item.id)) list.append(h("li", {}, choice(bindings, item, false)));
+      for (const row of list.querySelectorAll("li:not(:has(:checked, [checked]))")) row.remove();
+      for (const { id, name } of items) {
+        if (!boxFor(list, id)) list.append(h("li", {}, listBox(`${bindings}[]`, id, name)));
       }
       if (items.length === 0) list.append(h("li", { class: "muted" }, t("no-matches")));
     } catch (error) {
@@ -74,19 +71,10 @@ const offer = latest(
   120,
 );
 
-// Capturing, so that it runs before the listener that sends the form.
-document.addEventListener(
-  "submit",
-  ({ target }) => target instanceof HTMLFormElement && askIfMoved(target),
-  true,
-);
-
 const setup = document.getElementById("setup");
-if (setup instanceof HTMLFormElement) {
+if (setup instanceof HTMLFieldSetElement) {
   showRelay(setup);
-  on("change", "[name='relay.kind']", () => showRelay(setup));
-  // A search is no field of the manifest.
-  for (const search of setup.querySelectorAll("[type=search]")) search.removeAttribute("name");
+  on("change", "#setup", () => showRelay(setup));
   on("keydown", "[data-bindings] [type=search]", (_, event) => {
     if (/** @type {KeyboardEvent} */ (event).key === "Enter") event.preventDefault();
   });
@@ -102,11 +90,15 @@ if (setup instanceof HTMLFormElement) {
 on("change", "[name=everyone]", (everyone) => {
   const groups = everyone.closest("[data-audience]")?.querySelector("[data-groups]");
   groups?.toggleAttribute("hidden", everyone.matches(":checked"));
+  // Text in a picker that is out of sight would stop the form, with nothing to show why.
+  const picker = groups?.querySelector("name-picker");
+  if (picker) Object.assign(picker, { choice: { value: "", text: "" } });
 });
 
 on("pick", "[data-groups]", (groups, event) => {
   const group = /** @type {CustomEvent} */ (event).detail;
   if (!group) return;
-  boxFor(groups, group.id)?.closest("label")?.remove();
-  groups.append(choice("groups", group, true));
+  if (!boxFor(groups, group.id)) groups.append(listBox("groups[]", group.id, group.name));
+  const box = boxFor(groups, group.id);
+  if (box) box.checked = true;
 });

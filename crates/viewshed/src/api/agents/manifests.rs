@@ -6,9 +6,10 @@ use viewshed_service::agents::manifest::{self, Manifest};
 use viewshed_service::parse_json;
 
 use crate::api::auth::Auth;
+use crate::api::tagged::Tagged;
 use crate::api::{Created, Result, Routes, created};
 use crate::http::body::read_body;
-use crate::http::extract::{Json, MAX_JSON_BYTES, Path};
+use crate::http::extract::{IfMatch, Json, MAX_JSON_BYTES, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -21,22 +22,23 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(get, path = "/v1/agents/{id}/manifest", tag = "agents",
     params(("id" = String, Path)),
     responses((status = 200, description = "The manifest", body = Manifest)))]
-async fn get_manifest(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Manifest>> {
-    Ok(Json(manifest::get(&caller, &id).await?))
+async fn get_manifest(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<Manifest>> {
+    Ok(Tagged(manifest::get(&caller, &id).await?))
 }
 
 /// Replaces the manifest. Needs write access, and read access to what is bound.
 ///
 /// A new address ends the agent's credentials, deliveries, pending approvals and grants.
 #[utoipa::path(put, path = "/v1/agents/{id}/manifest", tag = "agents", request_body = Manifest,
-    params(("id" = String, Path)),
+    params(("id" = String, Path), ("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The manifest", body = Manifest)))]
 async fn put_manifest(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    IfMatch(tags): IfMatch,
     Json(new): Json<Manifest>,
-) -> Result<Json<Manifest>> {
-    Ok(Json(manifest::put(&caller, &id, new).await?))
+) -> Result<Tagged<Manifest>> {
+    Ok(Tagged(manifest::put(&caller, &id, new, tags.as_deref()).await?))
 }
 
 /// Stops all of an agent's deliveries and calls at once. Needs write access.

@@ -4,8 +4,9 @@ use viewshed_service::agents::models::{self, ModelInput, RegisteredModel};
 use viewshed_service::{Named, Page, Paging};
 
 use crate::api::auth::Auth;
+use crate::api::tagged::Tagged;
 use crate::api::{Created, Result, Routes, created};
-use crate::http::extract::{Json, Listing, Path};
+use crate::http::extract::{IfMatch, Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -39,20 +40,21 @@ async fn create_model(
 #[utoipa::path(get, path = "/v1/models/{id}", tag = "models",
     params(("id" = String, Path)),
     responses((status = 200, description = "The model", body = RegisteredModel)))]
-async fn get_model(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<RegisteredModel>> {
-    Ok(Json(models::get(&caller, &id).await?))
+async fn get_model(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<RegisteredModel>> {
+    Ok(Tagged(models::get(&caller, &id).await?))
 }
 
 /// Edits a model. A new URL discards its key and cancels its queue. Needs `settings.manage`.
 #[utoipa::path(patch, path = "/v1/models/{id}", tag = "models", request_body = ModelInput,
-    params(("id" = String, Path)),
+    params(("id" = String, Path), ("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The model", body = RegisteredModel)))]
 async fn edit_model(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    IfMatch(tags): IfMatch,
     Json(input): Json<ModelInput>,
-) -> Result<Json<RegisteredModel>> {
-    Ok(Json(models::edit(&caller, &id, input).await?))
+) -> Result<Tagged<RegisteredModel>> {
+    Ok(Tagged(models::edit(&caller, &id, input, tags.as_deref()).await?))
 }
 
 /// Deletes a model, which makes its agents unavailable. Needs `settings.manage`.

@@ -6,6 +6,7 @@ use viewshed_service::access::Read;
 use viewshed_service::agents::app_content::{AppConnection, AppContent};
 use viewshed_service::resources::{self, Content, ResourceItem};
 
+use super::Editor;
 use crate::portal::{Page, Result, fragment};
 
 #[derive(Template)]
@@ -18,9 +19,8 @@ struct Panel<'a> {
 
 #[derive(Template)]
 #[template(path = "chat/app_editor.html")]
-struct Editor<'a> {
+struct Fields<'a> {
     page: &'a Page,
-    item: ResourceItem,
     connection: Option<AppConnection>,
 }
 
@@ -37,7 +37,8 @@ pub async fn panel(page: &Page, proof: &Authorized<Read>) -> Result<String> {
     fragment(&Panel { page, item, app })
 }
 
-pub async fn editor(page: &Page, proof: &Authorized<Read>) -> Result<String> {
-    let (item, app) = open(proof).await?;
-    fragment(&Editor { page, item, connection: app.and_then(|app| app.connection) })
+pub async fn editor(page: &Page, proof: &Authorized<Read>) -> Result<Editor> {
+    let (_, app) = open(proof).await?;
+    let fields = fragment(&Fields { page, connection: app.and_then(|app| app.connection) })?;
+    Ok(Editor { fields, ..Editor::default() })
 }

@@ -37,8 +37,16 @@ pub async fn panel(page: &Page, resource: &Authorized<Read>) -> Result<String> {
     }
 }
 
-/// On the Edit tab of an agent or a connected app, below its name and description.
-pub async fn editor(page: &Page, resource: &Authorized<Write>) -> Result<String> {
+/// What an agent or a connected app adds to the Edit tab.
+#[derive(Default)]
+pub struct Editor {
+    /// Within the tab's form, below the name and description.
+    pub fields: String,
+    /// Below the form: buttons that act at once.
+    pub actions: String,
+}
+
+pub async fn editor(page: &Page, resource: &Authorized<Write>) -> Result<Editor> {
     match resource.kind() {
         ResourceType::Agent => setup::editor(page, resource.id()).await,
         _ => app::editor(page, &resource.to_read()).await,

@@ -2,11 +2,13 @@
 
 use askama::Template;
 use viewshed_core::{ResourceType, Sort};
+use viewshed_service::access::precondition::etag;
 use viewshed_service::agents::manifest::{self, Relay};
 use viewshed_service::agents::{Scope, models};
 use viewshed_service::resources::{self, ResourceFilter};
 use viewshed_service::{Named, Paging};
 
+use super::Editor;
 use super::agent::Agent;
 use crate::portal::{Page, Result, fragment};
 
@@ -16,15 +18,24 @@ const MODELS_OFFERED: u32 = 200;
 
 #[derive(Template)]
 #[template(path = "chat/setup.html")]
-struct Editor<'a> {
+struct Fields<'a> {
     page: &'a Page,
-    agent: Agent,
+    agent: &'a Agent,
+    etag: String,
     /// Those of the other kind of relay are empty.
     url: String,
     model: String,
     instructions: String,
     models: Vec<Named>,
     bindings: [Bindings; 2],
+}
+
+#[derive(Template)]
+#[template(path = "chat/setup_actions.html")]
+struct Actions<'a> {
+    page: &'a Page,
+    agent: &'a Agent,
+    has_relay: bool,
 }
 
 struct Bindings {
@@ -53,20 +64,17 @@ impl Bindings {
     }
 }
 
-impl Editor<'_> {
-    fn has_relay(&self) -> bool {
-        !self.url.is_empty() || !self.model.is_empty()
-    }
-}
-
 /// Viewshed uses neither of these when it plays an agent on a model.
 fn needs_server(scope: &Scope) -> bool {
     matches!(scope, Scope::MemoryWrite | Scope::ProfileRead)
 }
 
-pub async fn editor(page: &Page, id: &str) -> Result<String> {
-    let agent = Agent::load(page, id).await?;
-    let (url, model, instructions) = match manifest::get(&page.caller, id).await?.relay {
+pub async fn editor(page: &Page, id: &str) -> Result<Editor> {
+    // The ETag is read first, so that it is never newer than what the form shows.
+    let manifest = manifest::get(&page.caller, id).await?;
+    let (etag, has_relay) = (etag(&manifest), manifest.relay.is_some());
+    let agent = &Agent::load(page, id).await?;
+    let (url, model, instructions) = match manifest.relay {
         Some(Relay::Webhook { url }) => (url, String::new(), String::new()),
         Some(Relay::Model { model, instructions }) => {
             (String::new(), model.to_string(), instructions)
@@ -84,5 +92,7 @@ pub async fn editor(page: &Page, id: &str) -> Result<String> {
         Bindings::load(page, ResourceType::KnowledgeBase, &agent.profile.knowledge_bases)?,
         Bindings::load(page, ResourceType::ConnectedApp, &agent.profile.connected_apps)?,
     ];
-    fragment(&Editor { page, agent, url, model, instructions, models, bindings })
+    let fields =
+        fragment(&Fields { page, agent, etag, url, model, instructions, models, bindings })?;
+    Ok(Editor { fields, actions: fragment(&Actions { page, agent, has_relay })? })
 }

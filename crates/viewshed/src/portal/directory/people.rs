@@ -1,7 +1,10 @@
+use std::collections::BTreeMap;
+
 use askama::Template;
-use viewshed_core::{Capability, Target, UnitKind};
+use viewshed_core::{Capability, Id, Target, UnitKind};
+use viewshed_service::access::precondition::etag;
 use viewshed_service::directory::people::{self, PeopleFilter, PersonDetails, PersonView};
-use viewshed_service::directory::roles::RoleView;
+use viewshed_service::directory::roles::{self, RoleView};
 use viewshed_service::directory::units::{self, UnitView};
 use viewshed_service::{Error, directory};
 
@@ -24,9 +27,11 @@ struct Person {
     page: Page,
     person: PersonView,
     details: PersonDetails,
+    etag: String,
     /// One page of them.
     groups: Vec<UnitView>,
     roles: Vec<(RoleView, bool)>,
+    group_roles: Vec<(RoleView, Vec<String>)>,
     reviews: bool,
     invitable: bool,
 }
@@ -40,6 +45,7 @@ pub async fn list(page: Page) -> Rendered {
 pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
     let caller = &page.caller;
     let mut person = people::get(caller, &id)?;
+    let etag = etag(&person);
     let details = person.details.take().ok_or(Error::NotFound)?;
     let shown = details.groups.iter().skip((page.page_number() - 1) * PAGE_SIZE).take(PAGE_SIZE);
     let groups = shown.flat_map(|group| units::get(caller, UnitKind::Group, group)).collect();
@@ -48,7 +54,23 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
         && !people::has_signed_in(caller, &person.id).await?;
     let reviews = page.holds(Capability::VisibilityManage) || page.holds(Capability::AuditRead);
     let roles = choices(&page, &details.roles)?;
-    render(&Person { page, person, details, groups, roles, reviews, invitable })
+    let group_roles = roles_through(&page, &details.groups);
+    render(&Person { page, person, details, etag, groups, roles, group_roles, reviews, invitable })
+}
+
+/// The roles that these groups carry, by name, each with the names of the groups that do.
+fn roles_through(page: &Page, groups: &[Id]) -> Vec<(RoleView, Vec<String>)> {
+    let mut carriers = BTreeMap::<Id, Vec<String>>::new();
+    for group in groups.iter().flat_map(|id| units::get(&page.caller, UnitKind::Group, id)) {
+        for role in group.roles.unwrap_or_default() {
+            carriers.entry(role).or_default().push(group.name.clone());
+        }
+    }
+    let with_role =
+        |(id, names): (Id, Vec<String>)| Some((roles::get(&page.caller, &id).ok()?, names));
+    let mut held: Vec<_> = carriers.into_iter().filter_map(with_role).collect();
+    held.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+    held
 }
 
 fn department_name(page: &Page, details: &PersonDetails) -> String {

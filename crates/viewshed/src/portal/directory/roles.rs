@@ -4,6 +4,7 @@ use askama::Template;
 use itertools::Itertools;
 use viewshed_core::Id;
 use viewshed_service::Paging;
+use viewshed_service::access::precondition::etag;
 use viewshed_service::directory::people::{self, PeopleFilter, PersonView};
 use viewshed_service::directory::roles::{self, RoleView};
 
@@ -25,6 +26,7 @@ struct Roles {
 struct Role {
     page: Page,
     role: RoleView,
+    etag: String,
     editable: bool,
     holders: viewshed_service::Page<PersonView>,
 }
@@ -43,7 +45,13 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
     let role = roles::get(&page.caller, &id)?;
     let filter = PeopleFilter { role: Some(role.id.clone()), ..PeopleFilter::default() };
     let holders = people::list(&page.caller, &filter, &page.paging())?;
-    render(&Role { page, editable: !role.built_in || id == MEMBER, role, holders })
+    render(&Role {
+        page,
+        etag: etag(&role),
+        editable: !role.built_in || id == MEMBER,
+        role,
+        holders,
+    })
 }
 
 /// The roles that can be given, and whether each is. A save replaces the list, so every held one

@@ -1,5 +1,6 @@
 use askama::Template;
 use viewshed_core::{Source, UnitKind};
+use viewshed_service::access::precondition::etag;
 use viewshed_service::directory::people::{self, PeopleFilter, PersonView};
 use viewshed_service::directory::roles::RoleView;
 use viewshed_service::directory::units::{self, UnitView};
@@ -23,6 +24,7 @@ struct Unit {
     page: Page,
     noun: String,
     unit: UnitView,
+    etag: String,
     members: viewshed_service::Page<PersonView>,
     roles: Vec<(RoleView, bool)>,
 }
@@ -44,7 +46,7 @@ pub async fn show(page: Page, kind: UnitKind, Path(id): Path<String>) -> Rendere
     };
     let members = people::list(&page.caller, &filter, &page.paging())?;
     let roles = choices(&page, unit.roles.as_deref().unwrap_or_default())?;
-    render(&Unit { page, noun: format::word(&kind), unit, members, roles })
+    render(&Unit { page, noun: format::word(&kind), etag: etag(&unit), unit, members, roles })
 }
 
 /// Who keeps a group, unless it is kept here.

@@ -20,7 +20,9 @@ pub struct Contents {
     view: &'static str,
     /// Each view, and how many it holds.
     views: Vec<(&'static str, usize)>,
+    /// Those whose name holds the page's `name`, of `document_count` in all.
     documents: List<Document>,
+    document_count: usize,
     statements: List<Passage>,
     sources: List<Source>,
     /// Those of the source that the page's `source` names.
@@ -38,9 +40,14 @@ impl Contents {
         };
         let caller = &page.caller;
         let paging = |own| if own == view { page.paging() } else { Paging::first(1) };
-        let documents = documents::list(caller, base, "", &paging("documents")).await?;
+        let name = page.param("name").trim();
+        let documents = documents::list(caller, base, name, &paging("documents")).await?;
+        let document_count = match name {
+            "" => documents.total,
+            _ => documents::list(caller, base, "", &Paging::first(1)).await?.total,
+        };
         let statements = statements::list(caller, base, &paging("statements")).await?;
-        let mut views = vec![("documents", documents.total), ("statements", statements.total)];
+        let mut views = vec![("documents", document_count), ("statements", statements.total)];
         if base == MEMORY {
             views.reverse();
         }
@@ -60,6 +67,7 @@ impl Contents {
             view,
             views,
             documents,
+            document_count,
             statements,
             sources,
             files,

@@ -5,13 +5,19 @@ use super::quote::Quote;
 use super::{base_link, place};
 use crate::portal::{Page, Result};
 
-const SHOWN: u32 = 20;
+/// How many hits show at first, and how many more at each asking.
+const STEP: u32 = 20;
+/// As many as one search gives.
+const MOST: u32 = 100;
 
 #[derive(Template)]
 #[template(path = "knowledge/results.html")]
 pub struct Results {
     page: Page,
     hits: Vec<Hit>,
+    /// The address that shows further hits, if there are any.
+    more: Option<String>,
+    is_cut: bool,
 }
 
 struct Hit {
@@ -28,11 +34,12 @@ impl Results {
         if query.is_empty() {
             return Ok(None);
         }
+        let shown = page.parsed::<u32>("hits").map_or(STEP, |asked| asked.clamp(STEP, MOST));
         let search = Search {
             query: query.into(),
             knowledge_bases: base.map(|base| vec![base.into()]),
             conversation: None,
-            limit: Some(SHOWN),
+            limit: Some(MOST.min(shown + 1)),
         };
         let hit = |Found { passage, .. }| {
             let (name, _) = base_link(page, &passage.knowledge_base).ok()?;
@@ -41,7 +48,11 @@ impl Results {
             let whereabouts = whereabouts.into_iter().flatten().collect();
             Some(Hit { whereabouts, snippet: Quote::snippet(&passage.text, query), passage })
         };
-        let hits = knowledge::search(&page.caller, search).await?.into_iter().filter_map(hit);
-        Ok(Some(Self { page: page.clone(), hits: hits.collect() }))
+        let found = knowledge::search(&page.caller, search).await?;
+        let further = || format!("{}#hit-{shown}", page.link_with("hits", shown + STEP));
+        let more = (found.len() > shown as usize).then(further);
+        let is_cut = found.len() == MOST as usize;
+        let hits = found.into_iter().take(shown as usize).filter_map(hit).collect();
+        Ok(Some(Self { page: page.clone(), hits, more, is_cut }))
     }
 }

@@ -26,7 +26,7 @@ struct Edit {
     etag: String,
     has_content: bool,
     text: String,
-    editor: String,
+    editor: chat::Editor,
 }
 
 pub async fn new(page: Page, Path(kind): Path<ResourceType>) -> Rendered {
@@ -39,7 +39,7 @@ pub async fn edit(page: Page, Path(id): Path<String>) -> Rendered {
     let open = resources::open(&proof.to_read()).await?;
     let editor = match proof.kind() {
         ResourceType::Agent | ResourceType::ConnectedApp => chat::editor(&page, &proof).await?,
-        _ => String::new(),
+        _ => chat::Editor::default(),
     };
     let has_content = open.content.is_some();
     let text = match open.content {
@@ -58,11 +58,11 @@ fn starter(page: &Page, kind: ResourceType) -> String {
     format!("---\nname: my-skill\ndescription: {when}\n---\n\n{how}\n")
 }
 
-/// The last part of the route that a type's content is uploaded to.
+/// The end of the route that a type's content is uploaded to. The browser fills in `{file}`.
 fn upload_route(kind: &ResourceType) -> Option<&'static str> {
     match kind {
         ResourceType::Skill => Some("archive"),
-        ResourceType::Artifact => Some("file"),
+        ResourceType::Artifact => Some("file?name={file}"),
         _ => None,
     }
 }

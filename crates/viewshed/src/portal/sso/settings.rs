@@ -2,6 +2,7 @@
 
 use askama::Template;
 use viewshed_core::{Capabilities, Role, Target};
+use viewshed_service::access::precondition::etag;
 use viewshed_service::directory::{self, people};
 use viewshed_service::sso::attempts::{self, Attempt};
 use viewshed_service::sso::flow;
@@ -86,6 +87,10 @@ pub async fn show(page: Page) -> Rendered {
 }
 
 impl SignInPage {
+    fn etag(&self) -> String {
+        etag(&self.saved.as_ref().map(|saved| &saved.settings))
+    }
+
     fn issuer_example(&self) -> &str {
         self.preset.map_or("https://id.example.com", |preset| preset.issuer)
     }

@@ -51,7 +51,9 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
             knowledge_bases: bases.iter().map(|id| Id::new(id)).collect::<Result<_, _>>()?,
             connected_apps: app.iter().map(|app| Id::new(app.id)).collect::<Result<_, _>>()?,
         };
-        manifest::put(&owner, id, manifest).await.with_context(|| format!("cannot set up {id}"))?;
+        manifest::put(&owner, id, manifest, None)
+            .await
+            .with_context(|| format!("cannot set up {id}"))?;
         let credentials = keys::rotate(&owner, id, keys::Rotation::default()).await?;
         let quoter = Quoter::new(&operator.service().link("/v1/agent"), credentials, app)?;
         routes = routes.route(&path, quoter.webhook());

@@ -1,0 +1,44 @@
+// What a form sends.
+
+import { typedTime } from "../time.js";
+import { partOf } from "./fields.js";
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
+
+/** @param {Control} control */
+function readControl(control) {
+  if (control.type === "checkbox") return /** @type {HTMLInputElement} */ (control).checked;
+  if (control.value === "" && control.dataset.empty) {
+    return control.dataset.empty === "null" ? null : undefined;
+  }
+  if (control.type === "number" || "number" in control.dataset) return Number(control.value);
+  if (control.type === "datetime-local") return typedTime(control.value);
+  return control.value;
+}
+
+/**
+ * The fields of a form or of one of its parts as JSON, on top of `body`. `a.b` nests, `a[]`
+ * collects a list, and a lone check box is a boolean.
+ * @param {HTMLElement} part
+ * @param {Record<string, any>} [body]
+ */
+export function formBody(part, body = JSON.parse(part.dataset.body ?? "{}")) {
+  /** @type {NodeListOf<Control>} */
+  const controls = part.querySelectorAll(":is(input, select, textarea):enabled");
+  for (const control of controls) {
+    if (!control.name || partOf(control) !== part) continue;
+    const unchecked =
+      control.matches("[type=checkbox], [type=radio]") && !control.matches(":checked");
+    const path = control.name.replace("[]", "").split(".");
+    const key = path.pop() ?? "";
+    let parent = body;
+    for (const step of path) parent = parent[step] ??= {};
+    if (control.name.endsWith("[]")) {
+      parent[key] ??= [];
+      if (!unchecked && control.value) parent[key].push(control.value);
+    } else if (control.type !== "radio" || !unchecked) {
+      parent[key] = readControl(control);
+    }
+  }
+  return body;
+}
