@@ -16,6 +16,7 @@ pub struct Contents {
     /// The base's id, or `me`.
     base: String,
     may_write: bool,
+    is_stale: bool,
     results: Option<Results>,
     view: &'static str,
     /// Each view, and how many it holds.
@@ -63,6 +64,7 @@ impl Contents {
             page: page.clone(),
             base: base.into(),
             may_write,
+            is_stale: sharepoint::has_stale_source(caller, base).await?,
             results: Results::new(page, Some(base)).await?,
             view,
             views,
