@@ -8,7 +8,7 @@ const TIMES_THE_FILE: usize = 3;
 
 /// What a changed record takes on its way to the store, apart from its text and its lists.
 pub(super) const RECORD_BYTES: usize = 960;
-const RULE_BYTES: usize = 96;
+const RULE_BYTES: usize = 144;
 const ID_BYTES: usize = 32;
 
 pub(super) struct Allowance {
