@@ -7,11 +7,11 @@ const LEAST_BYTES: usize = 128 << 20;
 const TIMES_THE_FILE: usize = 3;
 
 /// What a changed record takes on its way to the store, apart from its text and its lists.
-pub(super) const RECORD_BYTES: usize = 960;
+pub(crate) const RECORD_BYTES: usize = 960;
 const RULE_BYTES: usize = 144;
-const ID_BYTES: usize = 32;
+const ID_BYTES: usize = 72;
 
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     left: usize,
 }
 
@@ -33,18 +33,18 @@ impl Allowance {
     }
 }
 
-pub(super) fn of_ids(ids: &[Id]) -> usize {
+pub(crate) fn of_ids(ids: &[Id]) -> usize {
     ids.iter().map(|id| ID_BYTES + id.len()).sum()
 }
 
-pub(super) fn of_person(person: &Person) -> usize {
+pub(crate) fn of_person(person: &Person) -> usize {
     let lists = of_ids(&person.groups) + of_ids(&person.roles);
     let former: usize = person.former.iter().map(|unit| ID_BYTES + unit.id().len()).sum();
     // The draft also finds them by id and by email.
     RECORD_BYTES + 2 * (person.id.len() + person.email.len()) + person.name.len() + lists + former
 }
 
-pub(super) fn of_resource(resource: &Resource) -> usize {
+pub(crate) fn of_resource(resource: &Resource) -> usize {
     let rules = resource.sharing.allow.iter().chain(&resource.sharing.deny);
     let rules = rules.map(|rule| {
         RULE_BYTES + rule.target.id().len() + rule.created_by.as_ref().map_or(0, |id| id.len())
