@@ -66,9 +66,9 @@ pub fn fill<'v>(text: &str, value_of: impl Fn(&str) -> Option<&'v str>) -> Strin
     filled
 }
 
-/// One name, whether its accents were typed with their letters or after them.
+/// One name, however its accents and spaces were typed.
 pub(crate) fn name_of(typed: &str) -> String {
-    typed.trim().nfc().collect()
+    typed.split_whitespace().join(" ").nfc().collect()
 }
 
 pub(super) fn check(text: &str) -> Result<()> {

@@ -14,10 +14,10 @@ import { toast } from "../toast.js";
  * @returns {Promise<string | null>}
  */
 async function filledIn({ id, name }) {
-  const { content } = await api("GET", `/v1/resources/${encodeURIComponent(id)}`);
-  /** @type {{text: string, arguments: string[]}} */
-  const { text, arguments: names } = content ?? { text: "", arguments: [] };
-  if (names.length === 0) return text;
+  /** Plain text and an argument's name by turns. @type {{pieces: string[]}} */
+  const { pieces } = await api("GET", `/v1/resources/${encodeURIComponent(id)}/pieces`);
+  const names = pieces.filter((_, place) => place % 2 === 1);
+  if (names.length === 0) return pieces[0];
   const fields = new Map(names.map((argument) => [argument, h("textarea", { rows: 2 })]));
   const answer = await showDialog(
     name,
@@ -30,10 +30,9 @@ async function filledIn({ id, name }) {
     ],
   );
   if (answer !== "insert") return null;
-  return text.replace(
-    /\{\{([^{}]+)\}\}/g,
-    (whole, argument) => fields.get(argument.trim())?.value || whole,
-  );
+  return pieces
+    .map((piece, place) => (place % 2 === 1 ? fields.get(piece)?.value || `{{${piece}}}` : piece))
+    .join("");
 }
 
 /**

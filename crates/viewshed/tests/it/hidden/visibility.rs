@@ -68,6 +68,7 @@ pub async fn cases(app: &App) -> Vec<Case> {
         probe("PUT /v1/resources/{id}/file", &artifact)
             .url("/v1/resources/$ID/file?name=b.txt")
             .body("b"),
+        probe("GET /v1/resources/{id}/pieces", &prompt),
         probe("GET /v1/resources/{id}/archive", &skill),
         probe("PUT /v1/resources/{id}/archive", &skill).body("not a ZIP"),
         probe("GET /v1/resources/{id}/files", &skill).url("/v1/resources/$ID/files?name=a.txt"),

@@ -105,12 +105,19 @@ async fn blanks_are_found_as_people_write_them() {
     let app = App::start().await;
     let code = r#"${{ github.ref }} ${{secrets.KEY}} style={{color: red}} {{#if a}} {{"a": 1}}"#;
     let blanks =
-        "{{customer's name}} {{date (dd/mm)}} {{ชื่อลูกค้า}} {{te\u{302}n}} {{tên}} ${{price}}";
+        "{{customer's name}} {{date (dd/mm)}} {{ชื่อลูกค้า}} {{te\u{302}n}} {{ tên\u{a0}}} ${{price}}";
     let text = format!("{blanks} \\{{{{kept}}}} {code}");
     let new = json!({"type": "prompt", "name": "P", "content": {"text": text}});
     let made = app.person("ana").post("/v1/resources", new).await.expect(201);
     let names = json!(["customer's name", "date (dd/mm)", "ชื่อลูกค้า", "tên", "price"]);
     assert_eq!(made["content"]["arguments"], names);
+
+    let path = format!("/v1/resources/{}/pieces", made["id"].as_str().unwrap());
+    let pieces = app.person("ana").get(&path).await.expect(200)["pieces"].take();
+    assert_eq!(
+        pieces.as_array().unwrap()[10..],
+        [json!(" $"), json!("price"), json!(format!(" {{{{kept}}}} {code}"))]
+    );
 }
 
 #[tokio::test]
