@@ -1,6 +1,6 @@
 //! An organisation's directory, resources and rules as JSON Lines, in and out.
 
-mod allowance;
+pub(crate) mod allowance;
 mod apply;
 mod export;
 mod line;
