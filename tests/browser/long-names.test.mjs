@@ -34,7 +34,9 @@ const server = await startServer({
 after(() => server.stop());
 
 test("a long unbroken name widens no page of a phone", async () => {
-  await server.api("p", "PATCH", "/v1/resources/prompt", { content: { text: `{{${"w".repeat(60)}}}` } });
+  await server.api("p", "PATCH", "/v1/resources/prompt", {
+    content: { text: `{{${"w".repeat(60)}}}` },
+  });
   await server.api("p", "PUT", `/v1/resources/artifact/file?name=${LONG}.txt`, Buffer.from(LONG));
   await server.api("p", "POST", "/v1/knowledge/knowledge_base/statements", { text: LONG });
   await server.api("p", "POST", "/v1/keys", { name: LONG, scopes: ["scim"] });
@@ -46,8 +48,19 @@ test("a long unbroken name widens no page of a phone", async () => {
     ...tabs.map((tab) => `/resources/prompt/${tab}`),
     ...["/resources/theirs", "/resources/theirs/playground"],
     "/resources/knowledge_base?view=statements",
-    ...["", "/person?person=p", "/person?person=gone", "/leavers", "/audit"].map((tab) => `/review${tab}`),
-    ...["", "/people/p", "/groups", "/groups/g", "/departments", "/departments/d", "/roles", "/roles/r"].map((tab) => `/directory${tab}`),
+    ...["", "/person?person=p", "/person?person=gone", "/leavers", "/audit"].map(
+      (tab) => `/review${tab}`,
+    ),
+    ...[
+      "",
+      "/people/p",
+      "/groups",
+      "/groups/g",
+      "/departments",
+      "/departments/d",
+      "/roles",
+      "/roles/r",
+    ].map((tab) => `/directory${tab}`),
     "/system/keys",
   ];
   const wide = [];

@@ -110,3 +110,16 @@ test("the public page reaches every step without signing in", async () => {
     assert.deepEqual(steps, drawn({ step, visible, rules: rule && [{ name: rule }] }), name);
   }
 });
+
+test("rules that somebody else changes are read again, and trials stay on top", async () => {
+  await server.load([prompt("moving", { allow: RULES.allow })]);
+  await open(olive, "/resources/moving/playground?person=sue");
+  await stepsAfter(olive, () => pick(olive, "Try a rule under Can use it", "Support"));
+  await server.load([{ kind: "resource", id: "moving", deny: RULES.deny }]);
+  assert.deepEqual(
+    await stepsAfter(olive, () => pick(olive, "Person", "Con Tractor")),
+    drawn({ step: "deny", visible: false, rules: [{ name: "Contractors" }] }),
+  );
+  await olive.getByText("The sharing has changed").waitFor();
+  assert.ok(await olive.getByRole("switch", { name: "Support" }).isChecked());
+});

@@ -20,7 +20,14 @@ function zip(files) {
     words(crc32(data), data.length, data.length, name.length).copy(facts, 10);
     const offset = Buffer.concat(entries).length;
     entries.push(words(0x0403_4b50), facts, name, data);
-    listing.push(words(0x0201_4b50), Buffer.of(20, 0), facts, Buffer.alloc(10), words(offset), name);
+    listing.push(
+      words(0x0201_4b50),
+      Buffer.of(20, 0),
+      facts,
+      Buffer.alloc(10),
+      words(offset),
+      name,
+    );
   }
   const [body, directory] = [Buffer.concat(entries), Buffer.concat(listing)];
   const count = Object.keys(files).length * 0x1_0001;
@@ -53,7 +60,9 @@ test("each of a skill's files opens by itself, for its readers only", async () =
   await olive.goto("/resources/kit");
   await olive.getByRole("link", { name: "ghi chú & more.md" }).click();
   await olive.getByRole("heading", { name: "Notes" }).waitFor();
-  const download = await olive.getByRole("link", { name: "Download", exact: true }).getAttribute("href");
+  const download = await olive
+    .getByRole("link", { name: "Download", exact: true })
+    .getAttribute("href");
   assert.equal(await (await olive.request.get(download)).text(), "# Notes");
   await olive.getByRole("link", { name: "page.html" }).click();
   assert.equal(await olive.locator("main pre").textContent(), files["page.html"]);

@@ -58,7 +58,7 @@ test("until the sharing has been read there is no badge, and saving is refused",
   await server.load([prompt("held", { allow: [SALES], deny: [CONTRACTORS] })]);
   const page = await server.signIn("olive");
   const writes = [];
-  page.on("request", (request) => request.method() !== "GET" && writes.push(request.url()));
+  page.on("request", (request) => request.method() === "PUT" && writes.push(request.url()));
   let release;
   const released = new Promise((resolve) => {
     release = resolve;

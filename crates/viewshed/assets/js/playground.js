@@ -1,11 +1,13 @@
 // The playground. It only draws: every answer comes from the server's own decision.
 //
 // The page's form holds the case: a `person`, an `org_wide` switch, and a switch for each rule,
-// named `allow` or `deny`, with its target in `data-kind` and `value`.
+// named `allow` or `deny`, with its target in `data-kind` and `value`. A resource's also has the
+// `version` of its rules, by which the server notices that they have changed since.
 
-import { api, messageOf } from "./api.js";
-import { fill, find, h, icon, identity, latest } from "./dom.js";
-import { readRule } from "./sharing/draft.js";
+import { ApiError, api, messageOf } from "./api.js";
+import { fill, find, h, icon, identity, latest, notice } from "./dom.js";
+import { refresh } from "./regions.js";
+import { readRule, ruleName } from "./sharing/draft.js";
 import { t } from "./strings.js";
 
 /** @typedef {{visible: boolean, step: string, rules: Record<string, any>[]}} Answer */
@@ -26,7 +28,8 @@ function readCase() {
   const level = inputs("[name=org_wide]")[0].checked ? "everyone" : "restricted";
   const exists = inputs("[name=exists]")[0]?.checked;
   const person = new FormData(form).get("person");
-  return { person, level, allow: rules("allow"), deny: rules("deny"), exists };
+  const version = inputs("[name=version]").map((input) => Number(input.value))[0];
+  return { person, level, allow: rules("allow"), deny: rules("deny"), exists, version };
 }
 
 function personName() {
@@ -52,7 +55,9 @@ function drawSteps(answer) {
     step.style.setProperty("--order", String(index));
     find(".step-outcome", HTMLElement, step).textContent = answer && t(`outcome-${outcome}`);
     const matched = state === "answered" ? rules : [];
-    const badges = matched.map((rule) => h("span", { class: "badge" }, icon(rule.kind), rule.name));
+    const badges = matched.map((rule) =>
+      h("span", { class: "badge" }, icon(rule.kind), ruleName(rule)),
+    );
     fill(find(".step-rules", HTMLElement, step), badges).hidden = badges.length === 0;
     for (const animation of step.getAnimations()) animation.currentTime = 0;
   });
@@ -86,18 +91,54 @@ const run = latest(async (signal) => {
     const title = t(answer.visible ? "playground-visible" : "playground-hidden", { name });
     draw(answer, answer.visible ? "eye" : "hidden", title, t(`why-${answer.step}`));
   } catch (error) {
-    if (!signal.aborted) draw(null, "warning", t("playground-failed"), messageOf(error));
+    if (signal.aborted) return;
+    draw(null, "warning", t("playground-failed"), messageOf(error));
+    if (error instanceof ApiError && error.code === "version_conflict") await catchUp();
   }
 });
 
+/** Reads the rules that somebody else saved, and puts this person's trials back on top of them. */
+async function catchUp() {
+  const trials = inputs(".switch").filter((input) => input.checked !== input.defaultChecked);
+  const { version } = readCase();
+  await refresh();
+  if (readCase().version === version) return;
+  for (const { name: effect, value: id, checked, dataset, labels } of trials) {
+    const { kind } = dataset;
+    if (kind && checked) {
+      const name = labels?.[0]?.querySelector(".name")?.textContent ?? id;
+      tryRule(effect, /** @type {import("./picker.js").Named} */ ({ kind, id, name }));
+    }
+    const input = switchFor(effect, kind, id);
+    if (input) input.checked = checked;
+  }
+  const news = notice(
+    "accent",
+    t(trials.length ? "playground-changed-kept" : "playground-changed"),
+  );
+  news.role = "status";
+  find("#rules", HTMLElement, form).prepend(news);
+  changed();
+}
+
+/**
+ * @param {string} name
+ * @param {string | undefined} kind
+ * @param {string} id
+ */
+function switchFor(name, kind, id) {
+  return inputs(`[name=${name}]`).find(
+    (input) => input.dataset.kind === kind && input.value === id,
+  );
+}
+
 /**
  * Adds a rule to try, or switches it on if it is listed already.
- * @param {Element} list
  * @param {string} effect
  * @param {import("./picker.js").Named} target
  */
-function tryRule(list, effect, { kind, id, name }) {
-  let input = inputs(`[name=${effect}][data-kind=${kind}]`).find((other) => other.value === id);
+function tryRule(effect, { kind, id, name }) {
+  let input = switchFor(effect, kind, id);
   if (!input) {
     input = h("input", {
       type: "checkbox",
@@ -113,7 +154,9 @@ function tryRule(list, effect, { kind, id, name }) {
       identity(kind, name, t("playground-trial")),
       input,
     );
-    list.append(h("li", { "data-trial": true }, label));
+    find(`[data-effect=${effect}] .rows`, HTMLElement, form).append(
+      h("li", { "data-trial": true }, label),
+    );
   }
   input.checked = true;
 }
@@ -127,8 +170,7 @@ function changed() {
 form.addEventListener("pick", (event) => {
   const section = /** @type {Element} */ (event.target).closest("[data-effect]");
   const effect = section?.getAttribute("data-effect");
-  if (section && effect)
-    tryRule(find(".rows", HTMLElement, section), effect, /** @type {CustomEvent} */ (event).detail);
+  if (effect) tryRule(effect, /** @type {CustomEvent} */ (event).detail);
   changed();
 });
 
@@ -149,4 +191,6 @@ form.addEventListener(
 );
 
 document.addEventListener("refreshed", changed);
+// The answer on the screen may have aged while the person was elsewhere.
+addEventListener("focus", () => run());
 customElements.whenDefined("name-picker").then(changed);

@@ -185,6 +185,7 @@ cause-url-must-https-address = url must be the https address that the browser sh
 cause-microsoft-refused-tenant-client = Microsoft refused the tenant, client id or secret ({ $code }).
 cause-app-registration-may-not = The app registration may not read this site. Check its consent and its site grant.
 cause-sharepoint-nothing-address = SharePoint has nothing at this address.
+cause-app-registration-may-not-see = The app registration may not see who can read this folder, so its files are left out. Give it Sites.FullControl.All.
 cause-sharepoint-keeps-asking-for = SharePoint keeps asking for the listing to start again.
 cause-sharepoint-limiting-requests = SharePoint is limiting requests.
 cause-microsoft-answered-with-status = Microsoft answered with status { $status }.

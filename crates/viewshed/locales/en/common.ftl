@@ -19,7 +19,6 @@ revoked = Revoked
 retry = Try again
 search = Search
 download = Download
-uploaded = Uploaded
 copy = Copy
 copied = Copied
 copy-by-hand = This browser blocked copying. The text is selected: press Ctrl+C.

@@ -181,6 +181,7 @@ cause-url-must-https-address = địa chỉ phải là địa chỉ https mà tr
 cause-microsoft-refused-tenant-client = Microsoft từ chối tenant, client ID hoặc khóa bí mật ({ $code }).
 cause-app-registration-may-not = Ứng dụng đã đăng ký không được đọc site này. Hãy kiểm tra sự đồng ý và quyền trên site của nó.
 cause-sharepoint-nothing-address = SharePoint không có gì ở địa chỉ này.
+cause-app-registration-may-not-see = Ứng dụng đã đăng ký không xem được ai có quyền đọc thư mục này nên các tệp trong đó bị bỏ qua. Hãy cấp cho nó Sites.FullControl.All.
 cause-sharepoint-keeps-asking-for = SharePoint liên tục yêu cầu liệt kê lại từ đầu.
 cause-sharepoint-limiting-requests = SharePoint đang giới hạn số yêu cầu.
 cause-microsoft-answered-with-status = Microsoft trả lời với mã trạng thái { $status }.

@@ -19,7 +19,6 @@ revoked = Đã thu hồi
 retry = Thử lại
 search = Tìm kiếm
 download = Tải xuống
-uploaded = Đã tải lên
 copy = Sao chép
 copied = Đã sao chép
 copy-by-hand = Trình duyệt không cho sao chép. Văn bản đã được chọn: hãy nhấn Ctrl+C.

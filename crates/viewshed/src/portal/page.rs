@@ -21,7 +21,7 @@ use crate::http::session::{self, Session};
 
 /// Fills rows of two, three and four cards alike.
 pub const PAGE_SIZE: usize = 48;
-const NAMES_SHOWN: usize = 3;
+pub const NAMES_SHOWN: usize = 3;
 
 /// Extracting it needs a session, its CSRF token if the method is unsafe, and a capability that
 /// opens the path's section.

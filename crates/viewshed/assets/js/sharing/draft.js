@@ -1,4 +1,6 @@
-// Unsaved sharing, and how it is compared with and merged into what the server holds.
+// Unsaved sharing, and how it is compared with what the server holds.
+
+import { t } from "../strings.js";
 
 /** @typedef {import("../picker.js").Named} Named */
 /** @typedef {"allow" | "deny"} Effect */
@@ -27,6 +29,14 @@ export function readRule(rule) {
     pushed: rule.pushed,
     deleted: rule.deleted,
   };
+}
+
+/**
+ * A deleted target is marked, since a namesake is somebody else. Matches `Page::rule_name`.
+ * @param {Rule} rule
+ */
+export function ruleName({ kind, name, deleted }) {
+  return deleted ? t(`deleted-${kind}`, { name }) : name;
 }
 
 /**
@@ -59,7 +69,7 @@ export function startDraft({ level, allow, deny }) {
  * @param {Draft} draft
  * @returns {Draft}
  */
-function settled({ level, allow, deny }) {
+export function settled({ level, allow, deny }) {
   if (level !== "restricted") return { level, allow: [], deny };
   return { level: allow.length ? level : "private", allow, deny };
 }
@@ -86,30 +96,6 @@ export function changes(from, to) {
     }
   }
   return found;
-}
-
-/**
- * Replays this person's edits on top of what somebody else saved meanwhile.
- * @param {Draft} base What both started from.
- * @param {Draft} mine
- * @param {Draft} theirs
- */
-export function merge(base, mine, theirs) {
-  const merged = startDraft(theirs);
-  for (const change of changes(base, mine)) {
-    if (change.type === "level") {
-      merged.level = mine.level;
-      continue;
-    }
-    const { type, effect, rule } = change;
-    // Allow rules that only a change of level dropped stay in the draft, out of sight.
-    if (type === "removed" && ruleFor(mine[effect], rule)) continue;
-    const existing = ruleFor(merged[effect], rule);
-    if (type === "removed") merged[effect] = merged[effect].filter((other) => other !== existing);
-    else if (type === "added" && !existing) merged[effect].push(rule);
-    else if (type === "pushed" && existing) existing.pushed = rule.pushed;
-  }
-  return merged;
 }
 
 /**

@@ -4,7 +4,7 @@ import { fill, h, icon, identity } from "../dom.js";
 import { targetPicker } from "../picker.js";
 import { t } from "../strings.js";
 import { LEVEL_ICONS, levelName } from "./badge.js";
-import { ruleFor } from "./draft.js";
+import { ruleFor, ruleName } from "./draft.js";
 
 /**
  * @typedef {import("./draft.js").Rule} Rule
@@ -37,7 +37,23 @@ export function editor(editing) {
       LEVELS.map((level) => levelChoice(editing, level)),
     ),
   );
-  return [levels, allow, ruleList(editing, "deny")];
+  return [levels, h("div", { class: "sheet-lists" }, allow, ruleList(editing, "deny"))];
+}
+
+/**
+ * Marks the people under "Can use it" who could not, all the same.
+ * @param {Element} body
+ * @param {{id: string, step: string}[]} blocked
+ */
+export function markBlocked(body, blocked) {
+  const steps = new Map(blocked.map(({ id, step }) => [id, step]));
+  for (const row of body.querySelectorAll("[data-effect=allow] [data-listed-person]")) {
+    const step = steps.get(row.getAttribute("data-listed-person") ?? "");
+    row.querySelector(".blocked")?.remove();
+    if (!step) continue;
+    const mark = h("small", { class: "blocked" }, icon("hidden"), t(`sheet-blocked-${step}`));
+    row.querySelector(".name")?.parentElement?.append(mark);
+  }
 }
 
 /**
@@ -83,6 +99,7 @@ function ruleList(editing, effect) {
   const onclick = () => {
     folded = false;
     draw();
+    editing.changed();
     picker.focus();
   };
   const draw = () => {
@@ -93,7 +110,9 @@ function ruleList(editing, effect) {
     const more = t("sheet-show-all", { count: all.length });
     fill(
       rows,
-      effect === "allow" && owner && h("li", {}, identity("person", owner.name, t("owner"))),
+      effect === "allow" &&
+        owner &&
+        h("li", { "data-listed-person": owner.id }, identity("person", owner.name, t("owner"))),
       shown.map((rule) => ruleRow(editing, effect, rule, remove)),
       shown.length < all.length &&
         h("li", {}, h("button", { class: "button small", onclick }, more)),
@@ -150,10 +169,10 @@ function ruleRow(editing, effect, rule, remove) {
   const detail = rule.deleted
     ? t(`sheet-deleted-${rule.kind}`)
     : (rule.detail ?? t(`kind-${rule.kind}`));
-  const label = t("sheet-remove", { name: rule.name });
+  const label = t("sheet-remove", { name: ruleName(rule) });
   return h(
     "li",
-    {},
+    { "data-listed-person": rule.kind === "person" && rule.id },
     identity(rule.kind, rule.name, detail),
     effect === "allow" && shelvable && arrival(editing, rule),
     locked

@@ -1,12 +1,9 @@
-// What a save would do, and what somebody else's save did.
+// What a save would do.
 
 import { h, icon, notice } from "../dom.js";
 import { t } from "../strings.js";
-import { levelName } from "./badge.js";
-import { changes } from "./draft.js";
 
 /**
- * @typedef {import("./draft.js").Saved} Saved
  * @typedef {{total: number, items: {name: string}[]}} People
  * @typedef {{code: string, group?: {name: string}, resource?: {name: string}, count?: number | null}} Warning
  */
@@ -14,14 +11,21 @@ import { changes } from "./draft.js";
 const NAMES_SHOWN = 4;
 
 /**
+ * The first few of `total` names, and how many more there are.
+ * @param {{name: string}[]} items
+ * @param {number} total
+ */
+export function someNames(items, total, message = "names-and-more") {
+  const shown = items.slice(0, NAMES_SHOWN).map(({ name }) => name);
+  return t(message, { names: shown.join(", "), count: total - shown.length });
+}
+
+/**
  * @param {"gain" | "lose"} direction
  * @param {People} people
  */
 function line(direction, { total, items }) {
   if (total === 0) return null;
-  const shown = items.slice(0, NAMES_SHOWN).map((person) => person.name);
-  const count = total - shown.length;
-  const names = t("impact-names", { names: shown.join(", "), count });
   return h(
     "div",
     { class: `impact-line ${direction}` },
@@ -30,7 +34,7 @@ function line(direction, { total, items }) {
       "div",
       { class: "grow" },
       h("strong", {}, t(`impact-${direction}`, { count: total })),
-      h("small", {}, names),
+      h("small", {}, someNames(items, total, "impact-names")),
     ),
   );
 }
@@ -50,33 +54,4 @@ export function impact({ gain, lose, warnings }) {
       : h("div", { class: "columns" }, line("gain", gain), line("lose", lose)),
     ...warnings.map((warning) => notice("warning", warningText(warning))),
   ];
-}
-
-/**
- * @param {Saved} before
- * @param {Saved} after
- */
-export function conflictNotice(before, after) {
-  const lines = changes(before, after).map((change) => {
-    if (change.type === "level")
-      return t("conflict-level", { level: levelName(change.level, after.owner) });
-    return t(`conflict-${change.effect}-${change.type}`, { name: change.rule.name });
-  });
-  if (before.owner?.id !== after.owner?.id) {
-    lines.push(t("conflict-owner", { name: after.owner?.name ?? t("no-owner") }));
-  }
-  const element = notice(
-    "warning",
-    h("strong", {}, t("conflict-title")),
-    lines.length > 0 &&
-      h(
-        "ul",
-        {},
-        lines.map((text) => h("li", {}, text)),
-      ),
-    h("p", {}, t("conflict-kept")),
-  );
-  element.tabIndex = -1;
-  element.role = "alert";
-  return element;
 }

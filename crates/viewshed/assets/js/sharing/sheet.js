@@ -4,13 +4,18 @@
 import { ApiError, api, messageOf } from "../api.js";
 import { confirm } from "../dialogs.js";
 import { fill, h, icon, latest, notice } from "../dom.js";
+import { holding } from "../forms.js";
+import { isUnanswered, Once } from "../once.js";
+import { choicesMade, hasUnpicked } from "../picker.js";
 import { refresh } from "../regions.js";
 import { t } from "../strings.js";
 import { go, toast } from "../toast.js";
 import { levelBadge } from "./badge.js";
-import { changes, merge, readState, requestBody, startDraft } from "./draft.js";
-import { editor } from "./editor.js";
-import { conflictNotice, impact } from "./impact.js";
+import { clashQuestion, conflictNotice } from "./conflict.js";
+import { changes, readState, requestBody, startDraft } from "./draft.js";
+import { editor, markBlocked } from "./editor.js";
+import { impact } from "./impact.js";
+import { merge, takeMine } from "./merge.js";
 
 /** @typedef {{id: string, name: string, type: string}} Resource */
 /** @typedef {import("./editor.js").Editing} Editing */
@@ -28,6 +33,13 @@ class Sheet {
   /** The body that was last previewed, while it is still the draft. @type {object | null} */
   #previewed = null;
   #hidesFromSelf = false;
+  #once = new Once();
+  /** Drafts whose save got no answer, and so may be saved. @type {import("./draft.js").Draft[]} */
+  #unanswered = [];
+  /** Whether questions about a clash stand in for the editor. */
+  #asking = false;
+  /** Whether the page behind shows a sharing that has been replaced. */
+  #stale = false;
 
   #badge = h("span", { class: "nowrap" });
   #body = h("div", { class: "dialog-body" });
@@ -35,7 +47,7 @@ class Sheet {
   #saveButton = h("button", { class: "button primary", onclick: () => this.#save() }, t("save"));
   /** @type {HTMLDialogElement} */
   #dialog = h("dialog", {
-    class: "sheet wide",
+    class: "sheet",
     "aria-labelledby": "sheet-title",
     oncancel: (event) => {
       if (!event.cancelable) return;
@@ -156,8 +168,9 @@ class Sheet {
     this.#preview();
   }
 
+  /** An unedited sharing is previewed too, to learn whom it lists in vain. */
   #preview = latest(async (signal) => {
-    if (this.#editing && this.#edited) {
+    if (this.#editing && !this.#asking) {
       const { draft, saved, may } = this.#editing;
       const body = requestBody(draft, saved.version, may.push);
       try {
@@ -165,29 +178,31 @@ class Sheet {
         this.#hidesFromSelf = preview.warnings.some(
           (/** @type {{code: string}} */ { code }) => code === "hides_from_self",
         );
-        fill(this.#impact, impact(preview));
-        this.#allowSaving(body);
+        markBlocked(this.#body, preview.blocked);
+        fill(this.#impact, this.#edited && impact(preview));
+        this.#allowSaving(this.#edited ? body : null);
       } catch (error) {
         if (!signal.aborted) await this.#refused(error);
       }
-    } else {
-      fill(this.#impact);
     }
     if (!signal.aborted) this.#impact.ariaBusy = null;
   }, 120);
 
+  /** @returns {Promise<unknown>} */
   async #save() {
     const body = this.#previewed;
-    if (!body) return;
-    this.#allowSaving(null);
-    // An edit made while the save is on its way would vanish with the sheet.
-    this.#body.inert = true;
-    const refusal = await api("PUT", this.#path, body).then(
-      () => null,
-      (error) => error,
-    );
-    this.#body.inert = false;
-    if (refusal) return this.#refused(refusal);
+    if (!choicesMade(this.#dialog) || !body || !this.#editing || this.#saving) return;
+    try {
+      await holding(this.#saveButton, () => this.#once.send("PUT", this.#path, body));
+    } catch (error) {
+      const mayBeSaved = isUnanswered(error) || (error instanceof ApiError && error.status >= 500);
+      if (!mayBeSaved) {
+        this.#allowSaving(null);
+        return this.#refused(error);
+      }
+      this.#unanswered.push(structuredClone(this.#editing.draft));
+      return this.#showError(error, () => this.#save());
+    }
     this.#dialog.close();
     if (this.#hidesFromSelf && location.pathname.startsWith("/resources/"))
       return go("/", t("sheet-saved"));
@@ -195,39 +210,89 @@ class Sheet {
     toast(t("sheet-saved"));
   }
 
-  /** @param {unknown} error */
-  async #refused(error) {
-    const status = error instanceof ApiError ? error.status : 0;
-    if (status === 409) return this.#catchUp();
-    const passing = status === 0 || status === 429 || status >= 500;
-    fill(
-      this.#impact,
-      notice("danger", h("p", {}, messageOf(error)), passing && retryButton(() => this.#changed())),
-    );
+  get #saving() {
+    return this.#saveButton.hasAttribute("aria-busy");
   }
 
-  /** Somebody else saved first: shows what they changed, and keeps this person's edits on top. */
+  /**
+   * @param {unknown} error
+   * @returns {Promise<unknown>}
+   */
+  async #refused(error) {
+    const { status = 0, code = "" } = error instanceof ApiError ? error : {};
+    if (code === "version_conflict" || code === "already_done") return this.#catchUp();
+    const passing = status === 0 || status === 429 || status >= 500;
+    this.#showError(error, passing ? () => this.#changed() : undefined);
+  }
+
+  /**
+   * @param {unknown} error
+   * @param {() => unknown} [retry]
+   */
+  #showError(error, retry) {
+    fill(this.#impact, notice("danger", h("p", {}, messageOf(error)), retry && retryButton(retry)));
+  }
+
+  /** The sharing has moved on, by this person's own unanswered save or by somebody else's. */
   async #catchUp() {
+    let current;
     try {
-      const theirs = await this.#readSaved();
-      if (!this.#editing || theirs.version === this.#editing.saved.version) return this.#changed();
-      const { saved, draft } = this.#editing;
-      this.#edit({ ...this.#editing, saved: theirs, draft: merge(saved, draft, theirs) });
-      const conflict = conflictNotice(saved, theirs);
-      this.#body.prepend(conflict);
-      conflict.focus();
+      current = await this.#readSaved();
     } catch (error) {
-      await this.#refused(error);
+      return this.#refused(error);
     }
+    if (!this.#editing || current.version === this.#editing.saved.version) return this.#changed();
+    const { saved, draft, may } = this.#editing;
+    const wasOwn = this.#unanswered.some((sent) => changes(sent, current).length === 0);
+    this.#unanswered = [];
+    this.#once = new Once();
+    this.#stale = true;
+    if (wasOwn) {
+      this.#edit({ ...this.#editing, saved: current });
+      return this.#body.prepend(notice("accent", t("sheet-earlier-saved")));
+    }
+    const merged = merge(saved, draft, current, may.push);
+    this.#editing = { ...this.#editing, saved: current, draft: merged.draft };
+    this.#settle(this.#editing, saved, merged.clashes, "kept");
+  }
+
+  /**
+   * Asks about each clash in turn, and then shows the editor again.
+   * @param {Editing} editing
+   * @param {Editing["saved"]} before
+   * @param {import("./merge.js").Clash[]} clashes
+   * @param {"kept" | "chosen"} outcome
+   */
+  #settle(editing, before, [clash, ...others], outcome) {
+    const { saved, draft } = editing;
+    this.#asking = Boolean(clash);
+    this.#edit(editing);
+    fill(this.#impact);
+    if (clash) {
+      const question = clashQuestion(clash, saved.owner, (side) => {
+        if (side === "mine") takeMine(draft, clash);
+        this.#settle(editing, before, others, "chosen");
+      });
+      fill(this.#body, question);
+    }
+    const left = this.#edited ? outcome : "nothing-left";
+    const conflict = conflictNotice(before, saved, clash ? "clash" : left);
+    this.#body.prepend(conflict);
+    conflict.focus();
   }
 
   async #leave() {
+    if (this.#saving) return;
+    const inDoubt = this.#unanswered.length > 0;
     const question = {
       title: t("sheet-discard"),
-      detail: t("sheet-discard-detail"),
+      detail: t(inDoubt ? "unanswered-discard" : "sheet-discard-detail"),
       action: t("discard"),
     };
-    if (!this.#edited || (await confirm(question))) this.#dialog.close();
+    const wouldLose = inDoubt || this.#asking || this.#edited || hasUnpicked(this.#dialog);
+    if (wouldLose && !(await confirm(question))) return;
+    this.#dialog.close();
+    if (inDoubt || this.#stale) await refresh();
   }
 }
 

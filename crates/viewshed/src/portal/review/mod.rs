@@ -2,16 +2,19 @@
 
 mod export;
 
+use std::future::ready;
+
 use askama::Template;
 use axum::Router;
 use axum::routing::get;
-use itertools::Itertools;
 use viewshed_core::{Capability, Target};
 use viewshed_service::sharing::{self, InventoryFilter, RuleView, SharingState};
 use viewshed_service::{Named, Service, directory};
 
+use super::page::NAMES_SHOWN;
 use super::strings::Message;
-use super::{Page, Rendered, render};
+use super::{Page, Rendered, Result, render};
+use crate::http::parts::summarised;
 
 type Resources = viewshed_service::Page<SharingState>;
 
@@ -68,21 +71,33 @@ fn chosen_person(page: &Page) -> Option<Named> {
     directory::named(&page.caller, &Target::Person(page.parsed("person")?))
 }
 
-/// Deleted targets come first, so that their mark is not among the "and 2 more".
+/// Keeps only the names that a row draws, since a resource can have thousands of rules. Deleted
+/// targets come first, so that their mark is not among the "and 2 more".
+async fn rows(page: &Page, filter: InventoryFilter) -> Result<Resources> {
+    let list = |paging| ready(sharing::inventory(&page.caller, filter.clone(), &paging));
+    let summary = |mut state: SharingState| {
+        for rules in [&mut state.allow, &mut state.deny] {
+            rules.sort_by_key(|rule| !rule.deleted);
+            rules.iter_mut().skip(NAMES_SHOWN).for_each(|rule| rule.name = String::new());
+        }
+        state
+    };
+    Ok(summarised(page.paging(), list, summary).await?)
+}
+
 fn rule_names(page: &Page, rules: &[RuleView]) -> Message {
-    let deleted_first = rules.iter().sorted_by_key(|rule| !rule.deleted);
-    page.names(deleted_first.map(|rule| page.rule_name(rule)), rules.len())
+    page.names(rules.iter().map(|rule| page.rule_name(rule)), rules.len())
 }
 
 async fn inventory(page: Page) -> Rendered {
-    let resources = sharing::inventory(&page.caller, filter(&page), &page.paging())?;
+    let resources = rows(&page, filter(&page)).await?;
     render(&Inventory { manages: page.holds(Capability::VisibilityManage), page, resources })
 }
 
 async fn seen_by_person(page: Page) -> Rendered {
     let person = chosen_person(&page);
     let resources = match person {
-        Some(_) => sharing::inventory(&page.caller, filter(&page), &page.paging())?,
+        Some(_) => rows(&page, filter(&page)).await?,
         None => Resources::default(),
     };
     render(&SeenByPerson { page, person, resources })
@@ -105,7 +120,7 @@ async fn leavers(page: Page) -> Rendered {
             "owner_inactive=true".into()
         }
     };
-    let resources = sharing::inventory(&page.caller, filter, &page.paging())?;
+    let resources = rows(&page, filter).await?;
     let manages = page.holds(Capability::VisibilityManage);
     render(&Leavers { page, person, ownerless, listed, resources, manages })
 }
