@@ -5,7 +5,7 @@ import { after, test } from "node:test";
 import { button, inspect, startWorld } from "./chat/world.mjs";
 import { pick, toast } from "./harness/index.mjs";
 
-const { server, outside, addAgent, addModel, stop } = await startWorld();
+const { server, outside, addAgent, addWebhookAgent, addModel, stop } = await startWorld();
 after(stop);
 const model = await addModel();
 const page = await server.signIn(server.admin);
@@ -191,6 +191,21 @@ test("a model's dialog does not send a new key to an address that it has not sho
   await save();
   const { url, has_key, groups } = await call("GET", `/models/${model.id}`);
   assert.deepEqual([url, has_key, groups], [moved, true, ["staff"]]);
+});
+
+test("a stale tab does not grant an agent again what the person took back", async () => {
+  const scopes = ["memory:read", "profile:read"];
+  await addWebhookAgent("nosy", "Nosy", { requested_scopes: scopes });
+  const grant = "/agents/nosy/membership";
+  await call("PUT", grant, { granted_scopes: scopes });
+  await page.goto("/settings/grants");
+  await call("PUT", grant, { granted_scopes: ["memory:read"] });
+  await press("Change");
+  await page.getByLabel("Read your memory").uncheck();
+  await press("Save");
+  await conflict.waitFor();
+  await save();
+  assert.deepEqual(await call("GET", grant), { granted_scopes: [] });
 });
 
 test("a page's own other actions are no conflict", async () => {

@@ -12,14 +12,14 @@ form-discard = Discard them
 
 ## A form that is out of date
 
-conflict-title = Somebody else changed this while you were editing
-conflict-kept = Your edits are not saved yet. Look them over, then save again.
-conflict-partly-kept = Some of your edits are not saved yet. Look them over, then save again.
-conflict-taken = The form now shows their changes to: { $fields }.
-conflict-clash = You both changed “{ $field }”. Saving replaces their version, which is:
-conflict-use-theirs = Use their version
-conflict-file = Saving replaces what they saved with your file.
-conflict-blank = (empty)
+outdated-title = Somebody else changed this while you were editing
+outdated-kept = Your edits are not saved yet. Look them over, then save again.
+outdated-partly-kept = Some of your edits are not saved yet. Look them over, then save again.
+outdated-taken = The form now shows their changes to: { $fields }.
+outdated-clash = You both changed “{ $field }”. Saving replaces their version, which is:
+outdated-use-theirs = Use their version
+outdated-file = Saving replaces what they saved with your file.
+outdated-blank = (empty)
 
 ## Files
 

@@ -12,14 +12,14 @@ form-discard = Bỏ các chỉnh sửa này
 
 ## A form that is out of date
 
-conflict-title = Có người khác đã thay đổi mục này trong lúc bạn chỉnh sửa
-conflict-kept = Chỉnh sửa của bạn chưa được lưu. Hãy xem lại rồi lưu lần nữa.
-conflict-partly-kept = Một số chỉnh sửa của bạn chưa được lưu. Hãy xem lại rồi lưu lần nữa.
-conflict-taken = Biểu mẫu đang hiện thay đổi của họ ở: { $fields }.
-conflict-clash = Cả hai cùng sửa “{ $field }”. Nếu lưu, bạn sẽ thay thế bản sau đây của họ:
-conflict-use-theirs = Dùng bản của họ
-conflict-file = Nếu lưu, tệp của bạn sẽ thay thế những gì họ đã lưu.
-conflict-blank = (trống)
+outdated-title = Có người khác đã thay đổi mục này trong lúc bạn chỉnh sửa
+outdated-kept = Chỉnh sửa của bạn chưa được lưu. Hãy xem lại rồi lưu lần nữa.
+outdated-partly-kept = Một số chỉnh sửa của bạn chưa được lưu. Hãy xem lại rồi lưu lần nữa.
+outdated-taken = Biểu mẫu đang hiện thay đổi của họ ở: { $fields }.
+outdated-clash = Cả hai cùng sửa “{ $field }”. Nếu lưu, bạn sẽ thay thế bản sau đây của họ:
+outdated-use-theirs = Dùng bản của họ
+outdated-file = Nếu lưu, tệp của bạn sẽ thay thế những gì họ đã lưu.
+outdated-blank = (trống)
 
 ## Files
 

@@ -73,12 +73,12 @@ function clash(field) {
   const element = h(
     "div",
     { class: "stack tight" },
-    h("p", {}, t("conflict-clash", { field: nameOf(field) })),
-    copyable(field.saved().text || t("conflict-blank")),
+    h("p", {}, t("outdated-clash", { field: nameOf(field) })),
+    copyable(field.saved().text || t("outdated-blank")),
     h(
       "p",
       {},
-      h("button", { type: "button", class: "button small", onclick }, t("conflict-use-theirs")),
+      h("button", { type: "button", class: "button small", onclick }, t("outdated-use-theirs")),
     ),
   );
   return element;
@@ -95,11 +95,11 @@ export function conflictNotice({ taken, clashes, isFileStale }, isPartlySaved) {
     h(
       "div",
       { class: "stack tight" },
-      h("strong", {}, t("conflict-title")),
-      fields && h("p", {}, t("conflict-taken", { fields })),
+      h("strong", {}, t("outdated-title")),
+      fields && h("p", {}, t("outdated-taken", { fields })),
       clashes.map(clash),
-      isFileStale && h("p", {}, t("conflict-file")),
-      h("p", {}, t(isPartlySaved ? "conflict-partly-kept" : "conflict-kept")),
+      isFileStale && h("p", {}, t("outdated-file")),
+      h("p", {}, t(isPartlySaved ? "outdated-partly-kept" : "outdated-kept")),
     ),
   );
   return Object.assign(element, { role: "alert", tabIndex: -1 });

@@ -34,7 +34,7 @@ impl Results {
         if query.is_empty() {
             return Ok(None);
         }
-        let shown = page.parsed::<u32>("hits").map_or(STEP, |asked| asked.clamp(STEP, MOST));
+        let shown = page.param("hits").parse::<u32>().map_or(STEP, |asked| asked.clamp(STEP, MOST));
         let search = Search {
             query: query.into(),
             knowledge_bases: base.map(|base| vec![base.into()]),

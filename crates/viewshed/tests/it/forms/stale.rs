@@ -11,7 +11,11 @@ async fn second_is_refused(client: &Client, method: &str, path: &str, bodies: [V
     as_read.json(method, path, second.clone()).await.refused(412, "precondition_failed");
     let now = client.get(path).await;
     assert_eq!((now.expect(200), now.header("etag")), (state, saved.header("etag")), "{path}");
-    client.with_header("if-match", saved.header("etag")).json(method, path, second).await.expect(200);
+    client
+        .with_header("if-match", saved.header("etag"))
+        .json(method, path, second)
+        .await
+        .expect(200);
     client.json(method, path, first).await.expect(200);
 }
 
@@ -29,7 +33,8 @@ async fn a_change_to_an_older_state_is_refused() {
         ("/v1/roles/curator", "capabilities", json!(["audit.read"]), json!(["skill.manage"])),
         (&model, "groups", json!(["contractors"]), json!([])),
     ] {
-        second_is_refused(&admin, "PATCH", path, [json!({field: first}), json!({field: second})]).await;
+        second_is_refused(&admin, "PATCH", path, [json!({field: first}), json!({field: second})])
+            .await;
     }
     let manifest = format!("/v1/agents/{}/manifest", admin.create("agent", "A").await);
     let asking = |scope: &str| json!({"relay": null, "requested_scopes": [scope]});

@@ -32,6 +32,17 @@ async fn the_secret_is_sealed_and_each_change_is_flagged() {
 }
 
 #[tokio::test]
+async fn settings_are_not_replaced_from_an_older_state() {
+    let company = Company::start(json!({})).await;
+    let admin = company.admin();
+    let as_read = admin.with_header("if-match", admin.get("/v1/sign-in").await.header("etag"));
+    as_read.put("/v1/sign-in", company.settings(json!({"scopes": "email"}))).await.expect(200);
+    let stale = as_read.put("/v1/sign-in", company.settings(json!({}))).await;
+    stale.refused(412, "precondition_failed");
+    assert_eq!(admin.get("/v1/sign-in").await.expect(200)["settings"]["scopes"], "email");
+}
+
+#[tokio::test]
 async fn only_a_manager_of_settings_reads_or_changes_them() {
     let company = Company::start(json!({})).await;
     for (method, path, body) in [
