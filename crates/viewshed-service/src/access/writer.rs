@@ -128,10 +128,6 @@ impl Writer {
         Ok(tally)
     }
 
-    pub fn dry_run(self) -> Tally {
-        self.rehearse().unwrap_or_default()
-    }
-
     fn rehearse(self) -> Result<Tally> {
         let (changes, mut tally) = self.finish()?;
         audit::events(&self.index(), None, &changes, 0..changes.len())

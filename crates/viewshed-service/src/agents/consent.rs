@@ -7,7 +7,7 @@ use viewshed_store::agents::{grants, manifests};
 
 use super::Scopes;
 use super::schemas::AgentScope;
-use crate::access::{Locked, Read, Write, Writer};
+use crate::access::{Read, Writer, precondition};
 use crate::audit::Event;
 use crate::{Caller, Named, Page, Paging, Result};
 
@@ -44,7 +44,12 @@ pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<AgentGrant>> 
 }
 
 /// Replaces the caller's grant. `None` withdraws it, so that they are asked again.
-pub async fn set(caller: &Caller, agent: &str, scopes: Option<&Scopes>) -> Result<()> {
+pub async fn set(
+    caller: &Caller,
+    agent: &str,
+    scopes: Option<&Scopes>,
+    if_match: Option<&str>,
+) -> Result<()> {
     let writer = caller.write().await?;
     let proof = writer.authorize_a::<Read>(ResourceType::Agent, agent)?;
     let (db, org, person) = (writer.db(), writer.org(), caller.person());
@@ -55,15 +60,12 @@ pub async fn set(caller: &Caller, agent: &str, scopes: Option<&Scopes>) -> Resul
         return Err(Refusal::unprocessable("scope_not_requested", detail).into());
     }
     let old = grants::get(db, org, proof.id(), person).await?;
+    precondition::check(&precondition::etag(&old.clone().unwrap_or_default()), if_match)?;
     if old.as_ref() != scopes {
         grants::set(db, org, proof.id(), person, scopes).await?;
         writer.audit(changed(proof.id(), person).before(old).after(scopes));
     }
     writer.commit().await
-}
-
-pub(super) async fn clear(agent: &Locked<'_, Write>) -> Result<()> {
-    clear_all(agent.writer, agent.id()).await
 }
 
 pub(super) async fn clear_all(writer: &Writer, agent: &Id) -> Result<()> {

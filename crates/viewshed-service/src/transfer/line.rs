@@ -147,6 +147,11 @@ fn parse_line(json: &[u8]) -> Result<Line, Refusal> {
         parse_json_within(json, MAX_VALUES)
     }
 
+    if json.trim_ascii_start().starts_with(b"[") {
+        return Err(Refusal::invalid(
+            "each line must be one JSON object, not a list; `jq -c '.[]'` converts it",
+        ));
+    }
     check_length(json)?;
     Ok(match parse::<Head>(json)?.kind {
         Kind::Department => Line::Unit(UnitKind::Department, parse(json)?),

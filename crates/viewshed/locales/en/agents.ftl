@@ -60,7 +60,6 @@ setup-scope-memory-read = Read their memory
 setup-scope-memory-write = Add to their memory
 setup-scope-actions-request = Ask to use apps
 setup-scope-profile-read = See their name and email
-setup-save = Save setup
 setup-afresh = Start afresh with the new model or address?
 setup-afresh-detail = Everyone’s permissions are cleared and asked for again. Its credentials end, waiting messages and approvals are cancelled, and knowledge bases or apps that you cannot see are taken off it.
 
@@ -101,7 +100,6 @@ app-url = MCP server address
 app-secret = Secret
 bearer-stored-false = Optional. Sent as a bearer token, and never shown again.
 bearer-stored-true = Leave it empty to keep the stored one.
-app-save = Save connection
 app-afresh = Change the app’s address?
 app-afresh-detail = The stored secret is discarded, and approvals that are waiting are cancelled.
 

@@ -60,7 +60,6 @@ setup-scope-memory-read = Đọc bộ nhớ của họ
 setup-scope-memory-write = Ghi vào bộ nhớ của họ
 setup-scope-actions-request = Xin dùng ứng dụng
 setup-scope-profile-read = Xem tên và email của họ
-setup-save = Lưu thiết lập
 setup-afresh = Bắt đầu lại với mô hình hoặc địa chỉ mới?
 setup-afresh-detail = Quyền của mọi người bị xóa và sẽ được hỏi lại. Thông tin xác thực hết hiệu lực, tin nhắn và yêu cầu phê duyệt đang chờ bị hủy, các kho tri thức hay ứng dụng mà bạn không được xem bị gỡ khỏi trợ lý.
 
@@ -101,7 +100,6 @@ app-url = Địa chỉ máy chủ MCP
 app-secret = Khóa bí mật
 bearer-stored-false = Không bắt buộc. Được gửi dạng bearer token và sẽ không hiện lại.
 bearer-stored-true = Để trống để giữ khóa đã lưu.
-app-save = Lưu kết nối
 app-afresh = Đổi địa chỉ của ứng dụng?
 app-afresh-detail = Khóa bí mật đã lưu bị xóa, và các yêu cầu phê duyệt đang chờ bị hủy.
 

@@ -1,12 +1,15 @@
 use axum::http::StatusCode;
+use axum::http::header::ETAG;
+use axum::response::IntoResponse;
 use utoipa_axum::routes;
+use viewshed_service::access::precondition;
 use viewshed_service::agents::consent::{self, AgentGrant, Membership};
 use viewshed_service::agents::profile::{self, AgentProfile, DeliveryItem, Operations};
 use viewshed_service::{Page, Paging};
 
 use crate::api::auth::Auth;
 use crate::api::{Result, Routes};
-use crate::http::extract::{Json, Listing, Path};
+use crate::http::extract::{IfMatch, Json, Listing, Path};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -49,21 +52,28 @@ async fn list_deliveries(
 #[utoipa::path(get, path = "/v1/agents/{id}/membership", tag = "agents",
     params(("id" = String, Path)),
     responses((status = 200, description = "The grant", body = Membership)))]
-async fn get_membership(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Membership>> {
-    Ok(Json(Membership { granted_scopes: consent::get(&caller, &id).await?.unwrap_or_default() }))
+async fn get_membership(Auth(caller): Auth, Path(id): Path<String>) -> Result<impl IntoResponse> {
+    Ok(with_etag(Membership {
+        granted_scopes: consent::get(&caller, &id).await?.unwrap_or_default(),
+    }))
+}
+
+fn with_etag(membership: Membership) -> impl IntoResponse {
+    ([(ETAG, precondition::etag(&membership.granted_scopes))], Json(membership))
 }
 
 /// Grants an agent some of the scopes that it requests, and no others.
 #[utoipa::path(put, path = "/v1/agents/{id}/membership", tag = "agents", request_body = Membership,
-    params(("id" = String, Path)),
+    params(("id" = String, Path), ("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The grant", body = Membership)))]
 async fn put_membership(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    IfMatch(tags): IfMatch,
     Json(membership): Json<Membership>,
-) -> Result<Json<Membership>> {
-    consent::set(&caller, &id, Some(&membership.granted_scopes)).await?;
-    Ok(Json(membership))
+) -> Result<impl IntoResponse> {
+    consent::set(&caller, &id, Some(&membership.granted_scopes), tags.as_deref()).await?;
+    Ok(with_etag(membership))
 }
 
 /// Takes back every scope.
@@ -71,7 +81,7 @@ async fn put_membership(
     params(("id" = String, Path)),
     responses((status = 204, description = "Taken back")))]
 async fn delete_membership(Auth(caller): Auth, Path(id): Path<String>) -> Result<StatusCode> {
-    consent::set(&caller, &id, None).await?;
+    consent::set(&caller, &id, None, None).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
