@@ -3,7 +3,9 @@
 import { ApiError, messageOf, upload } from "./api.js";
 import { causeInWords } from "./causes.js";
 import { fill, find, h, identity, notice } from "./dom.js";
+import { showProgress } from "./forms/submission.js";
 import { perform } from "./forms.js";
+import { Once } from "./once.js";
 import { t } from "./strings.js";
 import { go } from "./toast.js";
 
@@ -39,34 +41,34 @@ const outcome = find("#outcome", HTMLElement, form);
 
 /**
  * The bytes that were checked, so that a file edited since cannot be saved unseen.
- * @type {{name: string, file: Blob, report: Report} | undefined}
+ * @type {{name: string, file: Blob, report: Report, once: Once} | undefined}
  */
 let checked;
 
 /**
- * A dry run always may lift denies, so that it lists those rows and does not stop at them.
- * @param {Blob} file
- * @param {{dry_run?: "true", lift_denies?: "true"}} options
- * @returns {Promise<Report>}
+ * @template Answer
+ * @param {(onProgress: (fraction: number) => void) => Promise<Answer>} send
  */
-async function send(file, options = { dry_run: "true", lift_denies: "true" }) {
+async function withProgress(send) {
   progress.hidden = false;
   input.disabled = true;
   try {
-    return await upload(
-      "POST",
-      `/v1/people.csv?${new URLSearchParams(options)}`,
-      file,
-      (fraction) => {
-        if (fraction < 1) progress.value = fraction;
-        else progress.removeAttribute("value");
-      },
-    );
+    return await send((fraction) => showProgress(progress, fraction));
   } finally {
     progress.hidden = true;
     input.disabled = false;
   }
 }
+
+/**
+ * It may lift denies, so that it lists those rows and does not stop at them.
+ * @param {Blob} file
+ * @returns {Promise<Report>}
+ */
+const dryRun = (file) =>
+  withProgress((onProgress) =>
+    upload("POST", "/v1/people.csv?dry_run=true&lift_denies=true", file, onProgress),
+  );
 
 /**
  * @param {"accent" | "warning"} tone
@@ -177,7 +179,7 @@ input.addEventListener("change", async () => {
   show(name, []);
   try {
     const file = new Blob([await chosen.arrayBuffer()]);
-    checked = { name, file, report: await send(file) };
+    checked = { name, file, report: await dryRun(file), once: new Once() };
     show(name, describe(checked.report));
   } catch (error) {
     show(name, [refusal(error)]);
@@ -197,14 +199,15 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   perform(form, async () => {
     if (!checked) return;
-    const { name, file, report } = checked;
+    const { name, file, report, once } = checked;
     // The directory or a rule may have changed since the report was drawn.
-    const now = await send(file);
+    const now = await dryRun(file);
     if (now.rows_lifting_denies > 0 && consentOf(now) !== consentOf(report)) {
       checked.report = now;
       return show(name, [notice("danger", t("csv-lifts-changed")), ...describe(now)]);
     }
-    await send(file, now.rows_lifting_denies > 0 ? { lift_denies: "true" } : {});
+    const path = `/v1/people.csv?lift_denies=${report.rows_lifting_denies > 0}`;
+    await withProgress((onProgress) => once.send("POST", path, file, { onProgress }));
     go("/directory", t("csv-imported"));
   });
 });

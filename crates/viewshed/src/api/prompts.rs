@@ -12,6 +12,9 @@ pub(super) fn routes() -> Routes {
 /// A prompt's text, split at its blanks.
 #[utoipa::path(get, path = "/v1/resources/{id}/pieces", tag = "resources",
     responses((status = 200, description = "The pieces", body = PromptPieces)))]
-async fn get_prompt_pieces(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<PromptPieces>> {
+async fn get_prompt_pieces(
+    Auth(caller): Auth,
+    Path(id): Path<String>,
+) -> Result<Json<PromptPieces>> {
     Ok(Json(prompt::open_pieces(&caller.authorize(&id)?).await?))
 }

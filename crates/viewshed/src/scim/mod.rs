@@ -88,7 +88,7 @@ fn search_by_post(kinds: &'static [Kind]) -> MethodRouter<Service> {
 async fn create(kind: Kind, provider: Provider, body: Body) -> Result<Response> {
     let id = scim::create(&provider.0, kind, &read_body(body, MAX_BYTES).await?).await?;
     let location = scim::location(provider.0.service(), kind, &id);
-    let created = read(kind, provider, ResourceId(id.to_string())).await?;
+    let created = read_back(kind, provider, ResourceId(id.to_string())).await?;
     Ok((StatusCode::CREATED, [(LOCATION, location)], created).into_response())
 }
 
@@ -96,9 +96,17 @@ async fn read(kind: Kind, Provider(operator, asked): Provider, id: ResourceId) -
     Ok(Document(scim::get(&operator, kind, &id.0, &asked.shown).await?))
 }
 
+async fn read_back(kind: Kind, provider: Provider, id: ResourceId) -> Result<Document> {
+    // A change to very many members reaches the index only at the next barrier.
+    if kind == Kind::Group {
+        provider.0.refresh().await?;
+    }
+    read(kind, provider, id).await
+}
+
 async fn replace(kind: Kind, provider: Provider, id: ResourceId, body: Body) -> Result<Document> {
     scim::replace(&provider.0, kind, &id.0, &read_body(body, MAX_BYTES).await?).await?;
-    read(kind, provider, id).await
+    read_back(kind, provider, id).await
 }
 
 async fn modify(kind: Kind, provider: Provider, id: ResourceId, body: Body) -> Result<Response> {
@@ -107,7 +115,7 @@ async fn modify(kind: Kind, provider: Provider, id: ResourceId, body: Body) -> R
     if kind == Kind::Group && provider.1.shown.attributes.is_empty() {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    Ok(read(kind, provider, id).await?.into_response())
+    Ok(read_back(kind, provider, id).await?.into_response())
 }
 
 async fn delete(kind: Kind, Provider(operator, _): Provider, id: ResourceId) -> Result<StatusCode> {

@@ -43,6 +43,8 @@ pub(super) fn simple(attribute: &Attribute, value: Value) -> Result<Value, Refus
         _ if is_boolean => Err(not_boolean()),
         Value::String(text) if text.trim().is_empty() => Ok(Value::Null),
         Value::String(text) => check_text(name, &text, MAX_TEXT).map(|()| text.into()),
+        // Such as an employee number, which must not hold up a deactivation either.
+        Value::Number(number) => Ok(number.to_string().into()),
         _ => Err(value_fault(format!("{name} takes a string"))),
     }
 }

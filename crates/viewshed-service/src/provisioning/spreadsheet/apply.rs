@@ -11,6 +11,7 @@ use super::units::Units;
 use super::{FieldChange, RowChange, SpreadsheetOptions, SpreadsheetOutcome};
 use crate::Progress;
 use crate::node::PROGRESS_STEP;
+use crate::transfer::allowance::{self, Allowance};
 
 const ROWS_REPORTED: usize = 200;
 const MAX_NEW_UNITS: usize = 20_000;
@@ -20,16 +21,24 @@ pub(super) fn rows(
     rows: Vec<Row>,
     mut faults: Faults,
     options: SpreadsheetOptions,
+    mut allowance: Allowance,
     progress: Progress,
 ) -> Result<SpreadsheetOutcome, Refusal> {
     let mut departments = Units::of(draft, UnitKind::Department);
     let mut groups = Units::of(draft, UnitKind::Group);
     let (mut outcome, total) = (SpreadsheetOutcome::default(), rows.len());
+    allowance.spend(rows.iter().map(Row::bytes).sum())?;
     for (done, row) in rows.into_iter().enumerate() {
         if done % PROGRESS_STEP == 0 {
             progress("Checking", done, total);
         }
-        match apply(draft, &row, &mut departments, &mut groups) {
+        let made = departments.made.len() + groups.made.len();
+        let applied = apply(draft, &row, &mut departments, &mut groups);
+        let now_made = departments.made.len() + groups.made.len();
+        let bytes = (now_made - made) * 2 * allowance::RECORD_BYTES
+            + applied.iter().flatten().map(|(_, bytes)| bytes).sum::<usize>();
+        allowance.spend(bytes).map_err(|why| at(row.number, why))?;
+        match applied.map(|applied| applied.map(|(change, _)| change)) {
             Err(why) => faults.add(row.number, why),
             Ok(None) => {}
             Ok(Some(change)) if !change.lifts_denies_of.is_empty() && !options.lift_denies => {
@@ -37,7 +46,7 @@ pub(super) fn rows(
             }
             Ok(Some(change)) => outcome.note(change),
         }
-        if departments.made.len() + groups.made.len() > MAX_NEW_UNITS {
+        if now_made > MAX_NEW_UNITS {
             let detail = format!("a file makes at most {MAX_NEW_UNITS} groups and departments");
             return Err(at(row.number, Refusal::too_large(detail)));
         }
@@ -70,12 +79,13 @@ fn unasked_lift(change: &RowChange) -> Refusal {
     Refusal::conflict("lifts_deny", detail)
 }
 
+/// What changed, and about how many bytes that keeps in memory.
 fn apply(
     draft: &mut Draft,
     row: &Row,
     departments: &mut Units,
     groups: &mut Units,
-) -> Result<Option<RowChange>, Refusal> {
+) -> Result<Option<(RowChange, usize)>, Refusal> {
     let old = draft.person_by_email(&row.email).cloned();
     let inherited = old.is_none().then(|| draft.inheritance(&row.email)).unwrap_or_default();
     let mut new = match (&old, &row.name) {
@@ -109,7 +119,8 @@ fn apply(
         return Ok(None);
     }
     let change = describe(draft, row.number, old.as_ref(), &new, &inherited);
-    draft.put_person(new).map(|()| Some(change))
+    let bytes = allowance::of_person(&new) + old.map_or(0, |old| allowance::of_ids(&old.groups));
+    draft.put_person(new).map(|()| Some((change, bytes)))
 }
 
 /// A column that is left out changes nothing, so someone who comes back is in the denied units

@@ -55,6 +55,13 @@ impl Row {
         Ok(row)
     }
 
+    pub fn bytes(&self) -> usize {
+        let cells = [&self.name, &self.department, &self.groups, &self.locale, &self.timezone];
+        size_of::<Self>()
+            + self.email.len()
+            + cells.into_iter().flatten().map(String::len).sum::<usize>()
+    }
+
     pub fn says_the_same_as(&self, other: &Self) -> bool {
         *self == Self { number: self.number, email: self.email.clone(), ..other.clone() }
     }

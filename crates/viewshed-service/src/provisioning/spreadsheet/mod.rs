@@ -18,6 +18,7 @@ use viewshed_core::Capability;
 
 use crate::access::Writer;
 use crate::transfer::ImportReport;
+use crate::transfer::allowance::Allowance;
 use crate::{Caller, Operator, Progress, Result, zipped};
 
 #[derive(Clone, Copy, Default, Deserialize, IntoParams)]
@@ -86,7 +87,7 @@ pub async fn import(
     let sheet = read(file)?;
     let writer = caller.write().await?;
     check_may_import(caller)?;
-    save(writer, sheet, options, &|_, _, _| {}).await
+    save(writer, sheet, options, Allowance::for_request(file.len()), &|_, _, _| {}).await
 }
 
 /// Lets a door refuse before it takes in a large file.
@@ -103,7 +104,7 @@ pub async fn import_by_command(
 ) -> Result<SpreadsheetReport> {
     progress("Reading", 0, 1);
     let sheet = read(file)?;
-    save(operator.write().await?, sheet, options, progress).await
+    save(operator.write().await?, sheet, options, Allowance::UNLIMITED, progress).await
 }
 
 fn read(file: &[u8]) -> Result<sheet::Sheet> {
@@ -115,12 +116,13 @@ async fn save(
     writer: Writer,
     sheet: sheet::Sheet,
     options: SpreadsheetOptions,
+    allowance: Allowance,
     progress: Progress<'_>,
 ) -> Result<SpreadsheetReport> {
     let sheet::Sheet { rows, faults, ignored_columns, ignored_sheets } = sheet;
     let (dry_run, records) = (options.dry_run, rows.len());
     let outcome = tokio::task::block_in_place(|| {
-        writer.edit(|draft| apply::rows(draft, rows, faults, options, progress))
+        writer.edit(|draft| apply::rows(draft, rows, faults, options, allowance, progress))
     })?;
     let changes = writer.conclude(dry_run, progress).await?;
     let import = ImportReport { dry_run, records, changes };

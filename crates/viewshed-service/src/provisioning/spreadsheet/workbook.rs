@@ -236,8 +236,8 @@ impl<'a, R: Read> Rows<'a, R> {
             return Err(damaged());
         }
         let mut cells = self.read_cells(&row).map_err(|why| at(number, why))?;
-        self.spanning.retain(|_, (last_row, _)| number <= *last_row);
         if !cells.is_empty() {
+            self.spanning.retain(|_, (last_row, _)| number <= *last_row);
             cells.extend(self.spanning.iter().map(|(place, (_, text))| (*place, text.clone())));
         }
         for (place, text) in &cells {

@@ -94,7 +94,9 @@ fn read_files(zip: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
 }
 
 pub(super) fn pack(folder: &str, text: String, files: Vec<File>) -> anyhow::Result<Vec<u8>> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    // Room for files that do not shrink, since a buffer that grows is copied.
+    let room: usize = files.iter().map(|file| file.bytes.len() + 4 * LONGEST_PATH).sum();
+    let mut zip = ZipWriter::new(Cursor::new(Vec::with_capacity(room + room / 64 + text.len())));
     for file in [File { path: SKILL_MD.into(), bytes: text.into() }].into_iter().chain(files) {
         let mode = if file.bytes.starts_with(b"#!") { 0o755 } else { 0o644 };
         zip.start_file(

@@ -159,6 +159,8 @@ async fn after_seven_days_without_a_sync_the_files_leave_searches_until_the_next
 
     assert_eq!(age(&site, 1).await, true);
     assert!(found(&site.ana(), "3").await.is_empty());
+    let page = site.app.signed_in("bo").await.get(&format!("/resources/{}", site.base)).await;
+    assert!(page.text().contains("have not been synced for seven days"));
     let is_alone = async || (site.policies().await == ["our own long policy"]).then_some(());
     eventually("the upload has their places", is_alone).await;
 

@@ -37,6 +37,7 @@ async fn a_custom_attribute_keeps_no_leaver_active() {
 
     let emails = json!([{"value": "lan@example.com", "verified": true}]);
     let mut lan = with(with(user("lan"), CUSTOM, json!({"badge": [7]})), "emails", emails);
+    lan[ENTERPRISE] = json!({"employeeNumber": 7});
     lan["schemas"] = json!([USER, CUSTOM]);
     let id = provider.create("/Users", lan.clone()).await;
     let put =

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Provider, fault, user, with};
+use crate::memory::{MIB_A_REQUEST, growth};
 use crate::support::App;
 
 #[tokio::test]
@@ -14,7 +15,9 @@ async fn a_large_body_is_judged_without_being_built() {
     let patch = format!(r#"{{"Operations":[{{"op":"add","path":"emails","value":{many}}}]}}"#);
     for (method, path, body) in [("POST", "/Users", new("emails")), ("PATCH", "/Users/ana", patch)]
     {
-        let reply = provider.0.send(method, &format!("/scim/v2{path}"), body).await;
+        let (reply, grown) =
+            growth(&app, provider.0.send(method, &format!("/scim/v2{path}"), body)).await;
+        assert!(grown <= MIB_A_REQUEST, "{method} added {grown} MiB");
         let detail = fault(&reply, 400, "invalidValue");
         assert!(detail.contains("with emails, the attributes are over 512 KiB"), "{detail}");
     }
@@ -43,4 +46,17 @@ async fn a_page_of_large_users_is_shorter_and_the_next_goes_on() {
     assert!(listed < total && first["itemsPerPage"] == listed, "{listed} of {total}");
     let second = provider.get(&format!("/Users?startIndex={}", listed + 1)).await;
     assert_eq!(second["itemsPerPage"], total - listed);
+}
+
+#[tokio::test]
+async fn a_very_large_group_is_answered_as_it_was_saved() {
+    let app = App::start().await;
+    let ids: Vec<_> = (0..26_000).map(|number| format!("p{number}")).collect();
+    let person =
+        |id| json!({"kind": "person", "id": id, "name": id, "email": format!("{id}@x.test")});
+    app.import_records(ids.iter().map(person).collect()).await;
+    let members: Vec<_> = ids.iter().map(|id| json!({"value": id})).collect();
+    let group = json!({"displayName": "All", "members": members});
+    let made = Provider::of(&app).send("POST", "/Groups", group).await.expect(201);
+    assert_eq!(made["members"].as_array().unwrap().len(), ids.len());
 }

@@ -2,6 +2,7 @@
 
 use super::upload;
 use super::workbooks::{row, workbook};
+use crate::memory::{MIB_A_REQUEST, growth};
 use crate::support::App;
 
 #[tokio::test]
@@ -25,7 +26,17 @@ async fn a_file_past_a_limit_is_refused_with_its_cause() {
         (sheet(r#"<row><c r="ZZZZ2"><v>1</v></c></row>"#.into()), "over 16384 cells"),
         (b"PK\x03\x04".iter().chain(&b"PK\x01\x02".repeat(100_001)).copied().collect(), "entries"),
     ] {
-        let detail = upload(&app.admin(), file).await.refused(413, "too_large");
-        assert!(detail.contains(cause), "{detail}");
+        let (reply, grown) = growth(&app, upload(&app.admin(), file)).await;
+        let detail = reply.refused(413, "too_large");
+        assert!(detail.contains(cause) && grown <= MIB_A_REQUEST, "{detail}: {grown} MiB");
     }
+}
+
+#[tokio::test]
+async fn an_upload_changes_no_more_than_a_request_may() {
+    let app = App::start().await;
+    let rows: String = (0..150_000).map(|n| format!("{n}@example.com,P\n")).collect();
+    let (reply, grown) = growth(&app, upload(&app.admin(), format!("email,name\n{rows}"))).await;
+    let detail = reply.refused(413, "too_large");
+    assert!(detail.contains("viewshed import") && grown <= MIB_A_REQUEST, "{detail}: {grown} MiB");
 }
