@@ -103,8 +103,8 @@ fn check(column: Column, cell: &str) -> Result<(), Refusal> {
 
 fn email(cell: String) -> Result<String, Refusal> {
     Person::check_email(&cell)?;
-    // Such a cell is two addresses, or a row that was split at another separator.
-    if cell.contains([',', ';', '|', '<', '>', '"', ':']) || cell.matches('@').count() > 1 {
+    // Such a cell is a row that was split at another separator.
+    if cell.contains(['|', '"']) {
         return Err(Refusal::invalid(format!("{cell:?} is not one plain email address")));
     }
     if cell.to_ascii_uppercase().contains("#EXT#@") {

@@ -51,7 +51,8 @@ async fn a_fault_names_its_row_and_cause_and_nothing_is_saved() {
     for (row, cause) in [
         ("lan;Lan", "\"lan\" is not an email address"),
         (";Lan", "email is empty"),
-        ("a@example.com,b@example.com;Lan", "not one plain email address"),
+        ("a@example.com,b@example.com;Lan", "give just one"),
+        ("Lan|lan@example.com;Lan", "not one plain email address"),
         ("lan@example.com", "is new here, and needs a name"),
         ("lan@example.com;Lan;Ops;Legal;;", "more cells than the header"),
         ("lan@example.com;Lan;Ops, Contractors", "separate the groups"),

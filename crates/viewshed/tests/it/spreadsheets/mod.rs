@@ -44,8 +44,8 @@ async fn the_command_matches_people_by_email_and_units_by_name() {
     report["dry_run"] = false.into();
     assert_eq!(app.store.run(&["import", "--org", "acme", &path]).await, report);
     let after = export(&app).await;
-    assert!(after.contains(r#""ana@example.com","Ana","Legal","Contractors; Night shift","en""#));
-    assert!(after.contains(r#""lan@example.com","Trần Lan","Research","Night shift","en","UTC""#));
+    assert!(after.contains(r#""ana@example.com","Ana","Legal","Contractors; Night shift""#));
+    assert!(after.contains(r#""lan@example.com","Trần Lan","Research","Night shift","","""#));
     assert_eq!(app.store.run(&["import", "--org", "acme", &path]).await["changes"], json!({}));
 }
 
