@@ -67,6 +67,11 @@ test("a double click on a card's Add leaves the card that takes its place", asyn
     await page.mouse.up({ clickCount });
     await toast(page, "Added to your shelf");
   }
+  // Nor does a second half act on a page that has loaded since the first.
+  await page.reload();
+  await adds.first().hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
   await page.reload();
   assert.equal(link.changes.length, 1);
   assert.equal(await adds.count(), 1);

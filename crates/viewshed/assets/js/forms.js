@@ -156,11 +156,11 @@ document.addEventListener(
     const isClosed = target instanceof HTMLDialogElement && !target.open;
     const form = isClosed && target.querySelector("form[data-api]");
     if (!(form instanceof HTMLFormElement)) return;
-    const { inDoubt } = submissionOf(form);
+    const { inDoubt, isPartlySaved } = submissionOf(form);
     abandon(form);
     revert(form);
     showError(form);
-    if (!inDoubt) return;
+    if (!inDoubt && !isPartlySaved) return;
     if (hasRegions()) await refresh();
     toast(t("unanswered-discard"), "danger");
   },

@@ -96,15 +96,17 @@ export async function holding(button, task) {
 
 /** @type {{button: Element, click: MouseEvent} | undefined} */
 let lastAction;
+let isFirstClick = true;
 
 /**
- * By the time of a double click's second half, another button may lie under the pointer.
+ * By the time of a double click's second half, another button, or another page, may lie under the
+ * pointer.
  * @param {MouseEvent} click
  * @param {Element | null} button
  */
 function isSecondHalf(click, button) {
+  if (click.detail > 1) return isFirstClick || lastAction !== undefined;
   if (!lastAction || click.detail === 0) return false;
-  if (click.detail > 1) return true;
   // Not every touch screen counts its taps.
   const { button: first, click: before } = lastAction;
   return (
@@ -124,6 +126,7 @@ addEventListener(
       click.stopImmediatePropagation();
       return;
     }
+    isFirstClick = false;
     const acts = button?.matches("[data-api], :is(form, dialog) :not([type=button])");
     lastAction = button && acts ? { button, click } : undefined;
   },

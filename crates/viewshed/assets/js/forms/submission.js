@@ -219,7 +219,8 @@ class Submission {
   #goesOnFrom(earlier) {
     if (this.#made || !this.#source.dataset.api?.startsWith("POST")) return true;
     if (this.#unconfirmed.size > 0) this.#made = earlier.made;
-    return this.#made !== null;
+    this.isPartlySaved = this.#made !== null;
+    return this.isPartlySaved;
   }
 
   #catchUp() {
@@ -251,6 +252,7 @@ class Submission {
     try {
       await api("DELETE", this.#request(this.#source).path);
       this.#made = null;
+      this.isPartlySaved = false;
     } catch {
       // It stays, and the next try goes on with it.
     }
