@@ -210,10 +210,13 @@ impl World {
             }
             12 => self.sign_in(&id).await,
             13 => {
-                let hours = *[0, 13, 200].choose(&mut self.rng).unwrap();
-                let id = self.owner().filter(|_| flag).unwrap_or(id);
+                let hours = *[0, 13, 200, 200].choose(&mut self.rng).unwrap();
+                let id = self.owner().filter(|_| !flag).unwrap_or(id);
+                self.chat().await;
+                self.serial += 1;
                 age_claims(&self.app, &id, hours).await;
                 self.asked.hours_since_sign_in.insert(id, hours);
+                self.chat().await;
                 "age"
             }
             14..=18 => self.chat().await,
