@@ -63,7 +63,7 @@ test("a refusal's cause is in the page's language, with people's own words uncha
   await server.load([{ kind: "person", id: server.admin, locale: "vi" }]);
   const admin = await server.signIn(server.admin);
   for (const [path, body, words] of [
-    ["/v1/groups", { name: "x".repeat(201) }, "tên dài quá giới hạn 200 ký tự"],
+    ["/v1/groups", { name: "x".repeat(257) }, "tên dài quá giới hạn 256 ký tự"],
     ["/v1/people", { name: "A", email: "name" }, '"name" không phải là địa chỉ email'],
     ["/v1/people", { name: "A", email: "sal@example.com" }, "đã là email của Sal Seller"],
     ["/v1/models", { daily_messages: -1 }, "phải là số nguyên từ 0 đến 4294967295"],

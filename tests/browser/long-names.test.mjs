@@ -70,5 +70,12 @@ test("a long unbroken name widens no page of a phone", async () => {
     const over = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
     if (over > 0) wide.push(`${path} by ${over}px`);
   }
+  await page.goto("/resources/prompt");
+  await page.locator("#share").click();
+  await page.locator(".blocked").waitFor();
+  const spill = await page
+    .locator(".sheet .dialog-body")
+    .evaluate((body) => body.scrollWidth - body.clientWidth);
+  if (spill > 0) wide.push(`the sharing sheet by ${spill}px`);
   assert.deepEqual(wide, []);
 });

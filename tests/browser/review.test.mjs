@@ -49,8 +49,8 @@ test("a transfer says what the new owner could not open, and what an agent loses
     prompt("helper", { owner: "lea", type: "agent" }),
   ]);
   await offerAll("lea", "Con Tractor");
-  await rae.getByText("A rule hides barred from Con Tractor").waitFor();
-  await rae.getByText("helper is an agent").waitFor();
+  await rae.getByText("A rule hides “barred” from Con Tractor").waitFor();
+  await rae.getByText("“helper” is an agent").waitFor();
   await checkScreen(rae);
   await button("Transfer the other one").click();
   await toast(rae, "1 resource now belongs to Con Tractor");

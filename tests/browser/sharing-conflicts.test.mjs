@@ -152,12 +152,12 @@ test("people who are listed in vain are marked, before and after an edit", async
     deny: [{ group: "contractors" }],
   });
   const row = (name) => cleo.locator("[data-effect=allow] li", { hasText: name });
-  await row("Con Tractor").getByText("a “Hidden from” rule wins").waitFor();
-  await row("Gus Gone").getByText("their account is inactive").waitFor();
+  await row("Con Tractor").getByText("Blocked by “Hidden from”").waitFor();
+  await row("Gus Gone").getByText("inactive account").waitFor();
   assert.equal(await cleo.locator(".blocked").count(), 2);
   assert.ok(await button("Save").isDisabled());
   await deny("Sales");
-  await row("Sal Seller").getByText("a “Hidden from” rule wins").waitFor();
+  await row("Sal Seller").getByText("Blocked by “Hidden from”").waitFor();
   await checkScreen(cleo);
 });
 

@@ -42,12 +42,12 @@ transfer-opens = { $name } will be able to open, edit and share these, private o
 transfer-opens-some = { $name } will be able to open, edit and share { $count } of them.
 transfer-hidden =
     { $count ->
-        [one] A rule hides { $names } from { $name }. As its owner they still could not open it, edit it or lift the rule.
-       *[other] Rules hide { $count } of them from { $name }: { $names }. As their owner they still could not open them, edit them or lift the rules.
+        [one] A rule hides “{ $names }” from { $name }. As its owner they still could not open or edit it.
+       *[other] Rules hide { $count } of them from { $name }: { $names }. As their owner they still could not open or edit them.
     }
 transfer-agents =
     { $count ->
-        [one] { $names } is an agent. If it runs on its own server, it loses that address, its token and what people granted it, and stops until { $name } sets it up again.
+        [one] “{ $names }” is an agent. If it runs on its own server, it loses that address, its token and what people granted it, and stops until { $name } sets it up again.
        *[other] { $count } are agents: { $names }. Any that runs on its own server loses that address, its token and what people granted it, and stops until { $name } sets it up again.
     }
 transfer-owned =

@@ -36,8 +36,8 @@ sheet-offered = Offered
 sheet-pushed = On their shelf
 sheet-saved = Sharing saved
 sheet-earlier-saved = Your earlier save did arrive. What you changed after it is not saved yet.
-sheet-blocked-deny = Cannot use it: a “Hidden from” rule wins
-sheet-blocked-inactive = Cannot use it: their account is inactive
+sheet-blocked-deny = Blocked by “Hidden from”
+sheet-blocked-inactive = Blocked: inactive account
 sheet-discard = Discard your changes?
 sheet-discard-detail = The sharing will stay as it was.
 

@@ -36,8 +36,8 @@ sheet-offered = Đề xuất
 sheet-pushed = Đặt lên kệ
 sheet-saved = Đã lưu chia sẻ
 sheet-earlier-saved = Lần lưu trước của bạn đã thành công. Những gì bạn đổi sau đó chưa được lưu.
-sheet-blocked-deny = Không dùng được: quy tắc “Ẩn với” được ưu tiên
-sheet-blocked-inactive = Không dùng được: tài khoản đã ngừng hoạt động
+sheet-blocked-deny = Bị chặn bởi “Ẩn với”
+sheet-blocked-inactive = Bị chặn: ngừng hoạt động
 sheet-discard = Bỏ các thay đổi?
 sheet-discard-detail = Chia sẻ sẽ giữ nguyên như cũ.
 

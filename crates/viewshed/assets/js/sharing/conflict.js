@@ -17,7 +17,11 @@ import { someNames } from "./impact.js";
  * @param {"kept" | "clash" | "chosen" | "nothing-left"} outcome What became of this person's edits.
  */
 export function conflictNotice(before, after, outcome) {
-  const lines = changes(before, after).map((change) => {
+  // Leaving Restricted drops the whole allow list, which the line about the level says already.
+  const news = changes(before, after).filter(
+    (change) => after.level === "restricted" || change.type === "level" || change.effect === "deny",
+  );
+  const lines = news.map((change) => {
     if (change.type === "level")
       return t("conflict-level", { level: levelName(change.level, after.owner) });
     return t(`conflict-${change.effect}-${change.type}`, { name: ruleName(change.rule) });
