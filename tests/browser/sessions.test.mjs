@@ -17,7 +17,7 @@ test("opening a link does not spend it; its button does, once", async () => {
   await checkScreen(page);
   await button(page, "Sign in").click();
   await page.getByRole("heading", { name: "Library" }).waitFor();
-  const [cookie] = await page.context().cookies();
+  const cookie = (await page.context().cookies()).find(({ name }) => name.includes("session"));
   assert.deepEqual([cookie.httpOnly, cookie.sameSite], [true, "Lax"]);
 
   const second = await server.visit();
