@@ -89,3 +89,20 @@ test("a translated cause keeps every variable part", () => {
   assert.ok(causes.length > 0);
   for (const [key, text] of causes) assert.deepEqual(parts(vietnamese.get(key)), parts(text), key);
 });
+
+test("each listed sentence finds its own translation, and an unlisted one is kept", async () => {
+  const page = await server.visit(IN_HANOI);
+  await page.goto("/sign-in");
+  const filled = (text) => text.replace(/\{ \$\w+ \}/g, "7");
+  const vietnamese = messages("vi");
+  const pairs = [...messages("en")]
+    .filter(([key]) => key.startsWith("cause-"))
+    .map(([key, text]) => [filled(text), filled(vietnamese.get(key))]);
+  pairs.push(["row 3: name is empty", "dòng 3: tên đang để trống"], ["who knows", "who knows"]);
+  const found = await page.evaluate(async (pairs) => {
+    const scripts = document.querySelector("[src$='app.js']").src;
+    const { causeInWords } = await import(new URL("causes.js", scripts));
+    return pairs.map(([sentence]) => [sentence, causeInWords(sentence)]);
+  }, pairs);
+  assert.deepEqual(found, pairs);
+});

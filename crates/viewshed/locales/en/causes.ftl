@@ -109,6 +109,7 @@ cause-also-row-with-other = { $email } is also in row { $number }, with other va
 cause-would-leave-which-deny = { $email } would leave { $units }, which a deny rule names, and could then see what it hides; correct the cell, or import with --lift-denies (lift_denies=true over HTTP)
 cause-file-makes-most-groups = a file makes at most { $most } groups and departments
 cause-file-holds-most-people = a file holds at most { $most } people
+cause-by-line-import-changes = by this line the import changes more than one request may; send it in smaller parts, or use the command `viewshed import`
 cause-file-most-rows-empty = a file has at most { $most } rows, empty ones included
 cause-holds-formula-with-no = { $field } holds a formula with no result; open the file in Excel, and save it
 cause-holds-formula-error = { $field } holds the formula error { $cell }

@@ -105,6 +105,7 @@ cause-also-row-with-other = { $email } cũng có ở dòng { $number }, với gi
 cause-would-leave-which-deny = { $email } sẽ rời { $units }, vốn có trong quy tắc “Ẩn với”, và khi đó có thể xem những gì đang bị ẩn; hãy sửa ô này, hoặc nhập với --lift-denies (lift_denies=true qua HTTP)
 cause-file-makes-most-groups = một tệp chỉ tạo được tối đa { $most } nhóm và phòng ban
 cause-file-holds-most-people = một tệp chỉ chứa được tối đa { $most } người
+cause-by-line-import-changes = tính đến dòng này, lần nhập đã thay đổi nhiều hơn mức một yêu cầu cho phép; hãy chia nhỏ tệp, hoặc dùng lệnh `viewshed import`
 cause-file-most-rows-empty = một tệp chỉ có tối đa { $most } dòng, kể cả dòng trống
 cause-holds-formula-with-no = { $field } chứa công thức chưa có kết quả; hãy mở tệp bằng Excel rồi lưu lại
 cause-holds-formula-error = { $field } chứa lỗi công thức { $cell }
