@@ -74,7 +74,7 @@ test("a reviewer filters the trail, opens an entry and exports what is shown", a
 test("a reviewer finds entries by typing a name", async () => {
   const page = await server.signIn("dee");
   await page.goto("/review/audit");
-  await page.getByRole("searchbox", { name: "resource’s or a person’s name" }).fill("plan");
+  await page.getByRole("searchbox", { name: "Resource or person" }).fill("plan");
   await counted(page, "3 entries");
   assert.match(await page.getByRole("link", { name: "Export CSV" }).getAttribute("href"), /q=plan/);
   await checkScreen(page);

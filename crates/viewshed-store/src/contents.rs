@@ -2,7 +2,10 @@
 
 use viewshed_core::Id;
 
-use crate::{Db, Result, Transaction, sql};
+use crate::{Db, Result, Transaction, Value, sql};
+
+/// PostgreSQL unpacks a file up to each slice, so they are few.
+const SLICE_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct File {
@@ -34,13 +37,42 @@ pub async fn file_sizes(db: &Db, org: &Id, resource: &Id) -> Result<Vec<(String,
 
 /// Every file, by path.
 pub async fn files(db: &Db, org: &Id, resource: &Id) -> Result<Vec<File>> {
-    let query = sql("SELECT path, bytes FROM files WHERE org = $1 AND resource = $2 ORDER BY path");
-    query.bind(org).bind(resource).all_large(db).await
+    let from = "files WHERE org = $1 AND resource = $2 ORDER BY path";
+    read_files(db, "path", from, [org.into(), resource.into()]).await
 }
 
 pub async fn file(db: &Db, org: &Id, resource: &Id, path: &str) -> Result<Option<File>> {
-    let query = sql("SELECT path, bytes FROM files WHERE org = $1 AND resource = $2 AND path = $3");
-    Ok(query.bind(org).bind(resource).bind(path).all_large(db).await?.pop())
+    let from = "files WHERE org = $1 AND resource = $2 AND path = $3";
+    Ok(read_files(db, "path", from, [org.into(), resource.into(), path.into()]).await?.pop())
+}
+
+/// The `bytes` of each row of `from`, under the name in the column `name`, which no two share.
+/// Read plainly, a file would be in memory three times at once.
+pub(crate) async fn read_files(
+    db: &Db,
+    name: &str,
+    from: &str,
+    values: impl IntoIterator<Item = Value>,
+) -> Result<Vec<File>> {
+    if db.is_sqlite() {
+        let query = sql(format!("SELECT {name} AS path, bytes FROM {from}"));
+        return query.bind_all(values).all_decoded_last(db).await;
+    }
+    let query = sql(format!(
+        "SELECT {name}, octet_length(bytes), substr(bytes,
+         generate_series(1, GREATEST(octet_length(bytes), 1), {SLICE_BYTES}), {SLICE_BYTES})
+         FROM {from}"
+    ));
+    let mut files: Vec<File> = Vec::new();
+    let take = |(path, size, mut slice): (String, i32, Vec<u8>)| match files.last_mut() {
+        Some(file) if file.path == path => file.bytes.extend(slice),
+        _ => {
+            slice.reserve_exact((size as usize).saturating_sub(slice.len()));
+            files.push(File { path, bytes: slice });
+        }
+    };
+    query.bind_all(values).each(db, take).await?;
+    Ok(files)
 }
 
 pub async fn replace_files(

@@ -65,7 +65,7 @@ impl Sql {
 
     /// Like [`Sql::all`], for rows that hold files. They are copied out only once the database
     /// has let go of its own copy.
-    pub(crate) async fn all_large<T: Record>(self, db: &Db) -> Result<Vec<T>> {
+    pub(crate) async fn all_decoded_last<T: Record>(self, db: &Db) -> Result<Vec<T>> {
         let mut rows = Vec::new();
         let mut keep = |row| {
             rows.push(row);

@@ -124,8 +124,10 @@ pub async fn rename(transaction: &Transaction, org: &Id, id: &Id, name: &str) ->
 }
 
 pub async fn file(db: &Db, org: &Id, id: &Id) -> Result<Option<Vec<u8>>> {
-    let query = sql("SELECT bytes FROM document_files WHERE org = $1 AND document = $2");
-    Ok(query.bind(org).bind(id).all_large(db).await?.pop().map(|(bytes,)| bytes))
+    let from = "document_files WHERE org = $1 AND document = $2";
+    let mut files =
+        crate::contents::read_files(db, "document", from, [org.into(), id.into()]).await?;
+    Ok(files.pop().map(|file| file.bytes))
 }
 
 /// Their files and passages go with them.

@@ -20,7 +20,7 @@ audit-count =
        *[other] { $count } entries
     }
 audit-entry = Entry { $count }
-audit-search = Search by a resource’s or a person’s name
+audit-search = Resource or person
 audit-vague = Too many names match
 audit-vague-hint = Type more of the name.
 audit-actor = Done by

@@ -16,7 +16,7 @@ history-unchanged = Đã lưu, không có gì thay đổi.
 
 audit-count = { $count } mục
 audit-entry = Mục { $count }
-audit-search = Tìm theo tên tài nguyên hoặc tên người
+audit-search = Tài nguyên hoặc người
 audit-vague = Có quá nhiều tên khớp
 audit-vague-hint = Hãy nhập tên đầy đủ hơn.
 audit-actor = Người thực hiện

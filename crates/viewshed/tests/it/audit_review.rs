@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::App;
+use crate::support::{App, Store};
 
 async fn latest(app: &App) -> Value {
     app.person("eve").get("/v1/audit?limit=1").await.expect(200)["items"][0].take()
@@ -113,4 +113,23 @@ async fn the_trail_is_searched_by_name_also_after_a_rename_or_a_removal() {
     app.import_records((0..=10_000).map(team).collect()).await;
     eve.get("/v1/audit?q=team").await.refused(422, "too_many_names");
     assert!(drawn(&app, "/review/audit?q=team").await.contains("Too many names match"));
+}
+
+#[tokio::test]
+async fn a_restore_is_put_into_words_in_both_languages() {
+    let app = App::start().await;
+    app.import(r#"{"kind":"person","id":"eve","locale":"vi"}"#).await;
+    let (backup, store) = (app.store.path("backup"), Store::new().await);
+    app.store.text(&["backup", &backup]).await;
+    std::fs::create_dir_all(store.data()).unwrap();
+    std::fs::copy(app.store.data().join("master.key"), store.data().join("master.key")).unwrap();
+    store.text(&["restore", &backup]).await;
+    let app = App { server: store.serve(&[]).await, store, org: app.org.clone() };
+    for (person, words) in [
+        ("dee", ["Backup restored", "Everything went back to ", "sessions and keys ended: "]),
+        ("eve", ["Đã khôi phục bản sao lưu", "trở về thời điểm ", "đã bị chấm dứt: "]),
+    ] {
+        let page = app.signed_in(person).await.get("/review/audit?topic=flagged").await.text();
+        assert!(words.iter().all(|words| page.contains(words)) && !page.contains('⟦'), "{page}");
+    }
 }

@@ -24,8 +24,8 @@ async fn bodies_that_wait_for_the_lock_stay_within_the_nodes_room() {
             uploads.push(send());
             tokio::time::sleep(std::time::Duration::from_millis(150)).await;
         }
-        let answered = async || uploads.last().unwrap().is_finished().then_some(());
-        eventually("the last upload is answered", answered).await;
+        let answered = || uploads.iter().filter(|upload| upload.is_finished()).count();
+        eventually("half are refused", async || (answered() >= 20).then_some(())).await;
         uploads
     })
     .await;
@@ -110,7 +110,10 @@ const RELATIONS: &str = r#"<Relationships xmlns="http://schemas.openxmlformats.o
 async fn the_largest_file_goes_in_and_comes_out_within_bounds() {
     let mut app = App::start().await;
     let id = app.admin().create("artifact", "A").await;
-    let (path, file) = (format!("/v1/resources/{id}/file"), vec![1; 50 << 20]);
+    let (path, file) = (
+        format!("/v1/resources/{id}/file"),
+        (0..50 << 20).map(|at| 1 + (at % 7) as u8).collect::<Vec<_>>(),
+    );
     let (admin, upload) = (app.admin(), format!("{path}?name=a.txt"));
     let (reply, grown) = growth(&app, admin.send("PUT", &upload, &file)).await;
     assert!(reply.status == 200 && grown <= 4 * 50, "{} with {grown} MiB", reply.status);
