@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { button } from "./chat/world.mjs";
 import { COMPANY, prompt } from "./harness/company.mjs";
 import { checkScreen, startServer, toast } from "./harness/index.mjs";
@@ -38,18 +39,17 @@ async function zipOf(steps) {
 test("Create makes one resource, though it is pressed again before the next page arrives", async () => {
   await open("/new/prompt");
   await field("Name").fill("Single");
-  await page.evaluate(() => {
-    // The answer has come by now, and the next page has not.
-    navigation.addEventListener("navigate", () =>
-      document.querySelector("main form").requestSubmit(),
-    );
-  });
-  const slow = link.delay();
   link.changes.length = 0;
+  const answer = link.delay();
   await button(page, "Create").dblclick();
-  await slow.arrived;
-  await page.keyboard.press("Enter");
-  slow.release();
+  await answer.arrived;
+  const nextPage = link.delay(/^GET \/resources\//);
+  answer.release();
+  await nextPage.arrived;
+  await page.mouse.down();
+  await page.mouse.up();
+  await sleep(500);
+  nextPage.release();
   await toast(page, "Created");
   assert.deepEqual(link.changes, ["POST /v1/resources"]);
   assert.equal((await named("/resources", "Single")).length, 1);

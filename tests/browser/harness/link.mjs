@@ -3,15 +3,17 @@
 import { EventEmitter, once } from "node:events";
 import { createServer, request } from "node:http";
 
-/** A proxy to `target` on a free port. A fault applies to the next change whose path matches. */
+const ANY_CHANGE = /^(?!GET)/;
+
+/** A proxy to `target` on a free port. A fault applies to the next `METHOD /path` that matches. */
 export async function startLink(target) {
   let fault;
   const changes = [];
   const proxy = createServer((incoming, outgoing) => {
     const { method, url, headers } = incoming;
-    const isChange = method !== "GET";
-    if (isChange) changes.push(`${method} ${url}`);
-    const applied = isChange && fault?.path.test(url) ? fault : {};
+    const line = `${method} ${url}`;
+    if (ANY_CHANGE.test(line)) changes.push(line);
+    const applied = fault?.match.test(line) ? fault : {};
     if (applied === fault) fault = undefined;
     // Cut before any byte, a connection would have its request sent again by the browser itself.
     const cut = () =>
@@ -31,14 +33,14 @@ export async function startLink(target) {
     /** Each change that was sent, as its method and path. */
     changes,
     /** `loses` is "request" or "answer". */
-    lose(loses, path = /./) {
-      fault = { loses, path };
+    lose(loses, match = ANY_CHANGE) {
+      fault = { loses, match };
     },
-    /** Holds the next change's answer back until `release` is called. */
-    delay() {
+    /** Holds an answer back until `release` is called. */
+    delay(match = ANY_CHANGE) {
       const events = new EventEmitter();
       const arrived = () => events.emit("arrived");
-      fault = { path: /./, arrived, released: once(events, "released") };
+      fault = { match, arrived, released: once(events, "released") };
       return { arrived: once(events, "arrived"), release: () => events.emit("released") };
     },
     stop: () => proxy.close().closeAllConnections(),
