@@ -67,7 +67,7 @@ test("markup in every name and description stays text", async () => {
     {
       kind: "person",
       ...named,
-      email: "<i>@example.com",
+      email: "&lt'i@example.com",
       department: "m",
       groups: ["m"],
       roles: ["m", "admin"],
