@@ -138,6 +138,7 @@ async fn a_preview_names_who_gains_and_loses_and_warns() {
             "gain": {"total": 1, "items": [{"id": "cy", "name": "Cy"}]},
             "lose": {"total": 2, "items": [{"id": "ana", "name": "Ana"}, {"id": "bo", "name": "Bo"}]},
             "warnings": [{"code": "hides_from_self"}, {"code": "empty_group", "group": {"id": "interns", "name": "Interns"}}],
+            "blocked": [{"id": "ana", "step": "deny"}],
         })
     );
     assert_eq!(ana.sharing(&id).await, before);
