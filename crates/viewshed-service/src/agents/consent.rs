@@ -68,7 +68,7 @@ pub async fn set(
     writer.commit().await
 }
 
-pub(super) async fn clear_all(writer: &Writer, agent: &Id) -> Result<()> {
+pub(super) async fn clear(writer: &Writer, agent: &Id) -> Result<()> {
     for (person, old) in grants::clear_agent(writer.db(), writer.org(), agent).await? {
         writer.audit(changed(agent, &person).before(old.0));
     }

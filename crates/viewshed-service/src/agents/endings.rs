@@ -58,7 +58,7 @@ async fn hand_over(writer: &Writer, id: &Id) -> Result<()> {
         agent.manifest_version += 1;
         (agent.last_relay_at, agent.last_relay_worked) = (None, None);
         writer.audit(Event::new("agent.address_cleared").resource(id));
-        consent::clear_all(writer, id).await?;
+        consent::clear(writer, id).await?;
         work::cancel(writer, Of::Agents(std::slice::from_ref(id))).await?;
     }
     if address.is_some() || keys.is_some() {

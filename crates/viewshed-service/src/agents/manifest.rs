@@ -145,7 +145,7 @@ async fn start_afresh(proof: &Locked<'_, Write>, old: &Agent, new: &mut Agent) -
     if !first_webhook {
         keys::discard(proof, new);
     }
-    consent::clear_all(proof.writer, proof.id()).await?;
+    consent::clear(proof.writer, proof.id()).await?;
     work::cancel(proof.writer, Of::Agents(std::slice::from_ref(proof.id()))).await
 }
 
