@@ -53,7 +53,8 @@ impl Draft<'_> {
         let addresses = old.former_addresses().to_vec();
         person.past = (!addresses.is_empty()).then(|| Past { addresses, units: Vec::new() }.into());
         if moves {
-            if !old.email.is_empty() && !(old.is_active() && person.is_active()) {
+            let is_leaver = !old.is_active() || !person.is_active();
+            if is_leaver && !old.email.is_empty() {
                 self.give_up_address(&mut person, &old.email);
             }
             self.succeed(&mut person);

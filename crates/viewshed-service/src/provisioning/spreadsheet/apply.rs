@@ -87,7 +87,7 @@ fn apply(
     groups: &mut Units,
 ) -> Result<Option<(RowChange, usize)>, Refusal> {
     let old = draft.person_by_email(&row.email).cloned();
-    let inherited = old.is_none().then(|| draft.inheritance(&row.email)).unwrap_or_default();
+    let inherited = if old.is_none() { draft.inheritance(&row.email) } else { Default::default() };
     let mut new = match (&old, &row.name) {
         (Some(old), _) => old.clone(),
         (None, Some(name)) => newcomer(draft, name, &row.email, &inherited),

@@ -264,7 +264,7 @@ impl World {
     /// The owner may set the agent up. Then Eve writes to it, and it asks for an action.
     async fn chat(&mut self) -> &'static str {
         if let Some(owner) =
-            self.owner().filter(|_| self.asked.address.is_none() && self.serial % 3 != 0)
+            self.owner().filter(|_| self.asked.address.is_none() && !self.serial.is_multiple_of(3))
         {
             let (path, client) = (format!("/{}", self.serial), self.app.person(&owner));
             let manifest = json!({"relay": {"kind": "webhook", "url": format!("{}{path}", self.hooks)},
