@@ -90,7 +90,7 @@ fn apply(
     let inherited = if old.is_none() { draft.inheritance(&row.email) } else { Default::default() };
     let mut new = match (&old, &row.name) {
         (Some(old), _) => old.clone(),
-        (None, Some(name)) => newcomer(draft, name, &row.email, &inherited),
+        (None, Some(name)) => Person::new(Id::random("per"), name, &row.email),
         (None, None) => {
             return Err(Refusal::invalid(format!("{} is new here, and needs a name", row.email)));
         }
@@ -121,20 +121,6 @@ fn apply(
     let change = describe(draft, row.number, old.as_ref(), &new, &inherited);
     let bytes = allowance::of_person(&new) + old.map_or(0, |old| allowance::of_ids(&old.groups));
     draft.put_person(new).map(|()| Some((change, bytes)))
-}
-
-/// A column that is left out changes nothing, so someone who comes back is in the denied units
-/// that they were in.
-fn newcomer(draft: &Draft, name: &str, email: &str, inherited: &Inheritance) -> Person {
-    let mut person = Person::new(Id::random("per"), name, email);
-    for unit in inherited.units.iter().filter_map(|unit| draft.unit(unit)) {
-        match unit.kind {
-            UnitKind::Department => person.department = Some(unit.id.clone()),
-            UnitKind::Group if unit.source == Source::Local => person.groups.push(unit.id.clone()),
-            UnitKind::Group => {}
-        }
-    }
-    person
 }
 
 fn describe(

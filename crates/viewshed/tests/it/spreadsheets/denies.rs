@@ -47,10 +47,13 @@ async fn someone_who_comes_back_is_held_to_their_denies() {
     for leaver in ["bo", "cy"] {
         app.admin().delete(&format!("/v1/people/{leaver}")).await.expect(204);
     }
-    let emptied = upload(&app.admin(), "email,name,groups\nbo@example.com,Bo,").await;
-    assert!(emptied.refused(409, "lifts_deny").contains("Contractors"));
+    // Putting them back unasked would also give them all that the group is allowed.
+    for file in ["email,name,groups\nbo@example.com,Bo,", "email,name\nbo@example.com,Bo"] {
+        let outside = upload(&app.admin(), file).await;
+        assert!(outside.refused(409, "lifts_deny").contains("Contractors"));
+    }
 
-    let file = "email,name\nbo@example.com,Bo\ncy@example.com,Cy\nlan@example.com,Lan";
+    let file = "email,name,groups\nbo@example.com,Bo,Contractors\ncy@example.com,Cy,\nlan@example.com,Lan,";
     let report = app.admin().send("POST", "/v1/people.csv?dry_run=true", file).await.expect(200);
     assert_eq!(report["people"][0]["joins"], json!(["Contractors"]));
     assert_eq!(report["people"][1]["takes_denies"], true);
