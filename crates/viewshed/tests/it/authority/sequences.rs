@@ -209,17 +209,8 @@ impl World {
                 "transfer"
             }
             12 => self.sign_in(&id).await,
-            13 => {
-                let hours = *[0, 13, 200, 200].choose(&mut self.rng).unwrap();
-                let id = self.owner().filter(|_| !flag).unwrap_or(id);
-                self.chat().await;
-                self.serial += 1;
-                age_claims(&self.app, &id, hours).await;
-                self.asked.hours_since_sign_in.insert(id, hours);
-                self.chat().await;
-                "age"
-            }
-            14..=18 => self.chat().await,
+            13 | 14 => self.let_claims_age(id, flag).await,
+            15..=18 => self.chat().await,
             19 => self.approve_all().await,
             20 | 21 if self.backup.is_some() => self.go_back().await,
             20..=22 => {
@@ -229,6 +220,21 @@ impl World {
             }
             _ => self.reconnect().await,
         }
+    }
+
+    /// Ages the claims of `id` or of the agent's owner, between two messages to the agent.
+    async fn let_claims_age(&mut self, id: String, is_bystander: bool) -> &'static str {
+        if self.owner().is_none() {
+            self.import(json!({"kind": "resource", "id": "helper", "owner": id})).await;
+            self.observe().await;
+        }
+        let id = self.owner().filter(|_| !is_bystander).unwrap_or(id);
+        let hours = *[0, 13, 200, 200].choose(&mut self.rng).unwrap();
+        let before = self.chat().await;
+        age_claims(&self.app, &id, hours).await;
+        self.asked.hours_since_sign_in.insert(id, hours);
+        self.serial += 1;
+        if (before, self.chat().await) == ("chat", "chat in vain") { "age out" } else { "age" }
     }
 
     async fn add_again(&mut self, human: &'static str) -> &'static str {
@@ -415,7 +421,9 @@ async fn old_authority_survives_no_sequence_of_changes() {
         admin.get("/v1/keys").await.expect(200);
         calls += world.tickets.calls().len();
     }
-    for needed in ["restore", "add again", "transfer", "provider", "age", "chat", "chat in vain"] {
+    for needed in
+        ["restore", "add again", "transfer", "provider", "age out", "chat", "chat in vain"]
+    {
         assert!(steps.contains(needed) && calls > 0, "no sequence reached {needed}");
     }
 }
