@@ -12,29 +12,30 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use serde_json::{Value, json};
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 use viewshed_core::Id;
 use viewshed_egress::Egress;
 use viewshed_store::agents::approvals::{Arguments, State};
 use viewshed_store::agents::apps::{App, Tool};
 
 use super::app_content::secret_place;
+use super::app_http::{BoundedHttp, MAX_BYTES, MAX_VALUES};
 use crate::{Result, Service, count_json_values};
 
 const LIST_TIMEOUT: Duration = Duration::from_secs(8);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
-const MAX_ANSWER_BYTES: usize = 4 << 20;
 const MAX_RESULT_BYTES: usize = 256 << 10;
 const MAX_PAGES: usize = 10;
 const MAX_TOOLS: usize = 500;
 const MAX_LIST_BYTES: usize = 8 << 20;
-const MAX_LIST_VALUES: usize = 100_000;
 const NO_ANSWER: &str = "the app did not answer in time";
 
 pub(super) struct Target {
     egress: Egress,
     url: String,
     secret: Option<String>,
+    overflow: CancellationToken,
 }
 
 /// How a call ended: `succeeded`, `failed` or `unknown`.
@@ -61,18 +62,18 @@ impl Target {
     pub async fn of(service: &Service, org: &Id, app: &App) -> Result<Self> {
         let place = secret_place(org, &app.id);
         let secret = service.open_secret(&place, app.sealed_secret.as_deref()).await?;
-        Ok(Self { egress: service.config.egress.clone(), url: app.url.clone(), secret })
+        let (egress, overflow) = (service.config.egress.clone(), CancellationToken::new());
+        Ok(Self { egress, url: app.url.clone(), secret, overflow })
     }
 
-    async fn connect(self) -> Result<RunningService<RoleClient, ()>, String> {
+    async fn connect(&self) -> Result<RunningService<RoleClient, ()>, String> {
         let client = self.egress.check(&self.url).and_then(|url| self.egress.client_for(&url));
         let client = client.map_err(|error| error.to_string())?;
-        let mut config = StreamableHttpClientTransportConfig::with_uri(self.url)
-            .max_sse_event_size(MAX_ANSWER_BYTES)
-            .max_json_response_size(MAX_ANSWER_BYTES)
+        let client = BoundedHttp { client, overflow: self.overflow.clone() };
+        let mut config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str())
             // Recovering a session would send the call a second time.
             .reinit_on_expired_session(false);
-        config.auth_header = self.secret;
+        config.auth_header = self.secret.clone();
         let lifecycle = ClientLifecycleMode::Auto {
             preferred_versions: vec![ProtocolVersion::LATEST],
             legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
@@ -89,9 +90,22 @@ impl Target {
         })
     }
 
+    /// Gives `exchange` up, with the cause, once its time is over or an answer is too large.
+    async fn bounded<T>(
+        &self,
+        time: Duration,
+        exchange: impl Future<Output = T>,
+    ) -> Result<T, String> {
+        let done = self.overflow.run_until_cancelled(timeout(time, exchange)).await;
+        let done = done.filter(|_| !self.overflow.is_cancelled()).ok_or_else(|| {
+            format!("the app's answer is over {} MiB or {MAX_VALUES} JSON values", MAX_BYTES >> 20)
+        })?;
+        done.map_err(|_| NO_ANSWER.into())
+    }
+
     pub async fn list_tools(self) -> Result<Vec<Tool>, String> {
         let listing = async { all_tools(&self.connect().await?).await };
-        let listed = timeout(LIST_TIMEOUT, listing).await.map_err(|_| NO_ANSWER)??;
+        let listed = self.bounded(LIST_TIMEOUT, listing).await??;
         let tools = listed.into_iter().map(|tool| Tool {
             name: tool.name.into(),
             description: tool.description.unwrap_or_default().into(),
@@ -107,7 +121,7 @@ impl Target {
             Err(cause) => return Outcome::without_result(State::Failed, cause),
         };
         let call = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        match timeout(CALL_TIMEOUT, session.call_tool_once(call)).await {
+        match self.bounded(CALL_TIMEOUT, session.call_tool_once(call)).await {
             Ok(Ok(CallToolResponse::Complete(answer))) => {
                 let failed = answer.is_error == Some(true);
                 let mut result = json!({"content": answer.content});
@@ -126,7 +140,7 @@ impl Target {
             Ok(_) => {
                 Outcome::without_result(State::Unknown, "the call was sent, but no result came")
             }
-            Err(_) => Outcome::without_result(State::Unknown, NO_ANSWER),
+            Err(cause) => Outcome::without_result(State::Unknown, cause),
         }
     }
 }
@@ -143,11 +157,9 @@ async fn all_tools(
         page.tools.truncate(MAX_TOOLS - tools.len());
         let json = serde_json::to_vec(&page.tools).map_err(|_| NOT_LISTED)?;
         (bytes, values) = (bytes + json.len(), values + count_json_values(&json));
-        if bytes > MAX_LIST_BYTES || values > MAX_LIST_VALUES {
+        if bytes > MAX_LIST_BYTES || values > MAX_VALUES {
             let most = MAX_LIST_BYTES >> 20;
-            return Err(format!(
-                "the app's tools are over {most} MiB or {MAX_LIST_VALUES} JSON values"
-            ));
+            return Err(format!("the app's tools are over {most} MiB or {MAX_VALUES} JSON values"));
         }
         tools.append(&mut page.tools);
         cursor = page.next_cursor;

@@ -5,6 +5,7 @@
 
 mod app_client;
 pub mod app_content;
+mod app_http;
 pub mod approvals;
 mod authority;
 pub mod calls;

@@ -7,7 +7,7 @@ use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::within_bound;
 use crate::agents::rig::{Rig, serve};
@@ -37,21 +37,28 @@ impl ServerHandler for PagedApp {
     }
 }
 
+/// Connects an app that answers in plain JSON or in events, and returns its content.
+async fn connect(rig: &Rig, in_json: bool, pages: usize, objects: usize) -> Value {
+    let mut config = StreamableHttpServerConfig::default();
+    config.json_response = in_json;
+    let app = StreamableHttpService::new(
+        move || Ok(PagedApp { pages, objects }),
+        Arc::new(LocalSessionManager::default()),
+        config,
+    );
+    let content =
+        json!({"content": {"url": serve(axum::Router::new().fallback_service(app)).await}});
+    rig.person("ana").patch("/v1/resources/tickets", content).await.expect(200)["content"].take()
+}
+
 #[tokio::test]
-async fn pages_of_tools_are_followed_until_they_are_too_large_together() {
+async fn pages_of_tools_are_followed_until_one_or_all_are_too_large() {
     let rig = Rig::start().await;
-    let connect = async |pages, objects| {
-        let app = StreamableHttpService::new(
-            move || Ok(PagedApp { pages, objects }),
-            Arc::new(LocalSessionManager::default()),
-            StreamableHttpServerConfig::default(),
-        );
-        let content =
-            json!({"content": {"url": serve(axum::Router::new().fallback_service(app)).await}});
-        rig.person("ana").patch("/v1/resources/tickets", content).await.expect(200)["content"]
-            .take()
-    };
-    assert_eq!(connect(3, 10).await["tools"].as_array().unwrap().len(), 3);
-    let refused = within_bound(&rig.app, connect(10, 30_000)).await;
-    assert!(refused["error"].as_str().unwrap().contains("100000 JSON values"), "{refused}");
+    for in_json in [true, false] {
+        assert_eq!(connect(&rig, in_json, 3, 10).await["tools"].as_array().unwrap().len(), 3);
+        for (pages, objects) in [(10, 30_000), (1, 200_000)] {
+            let refused = within_bound(&rig.app, connect(&rig, in_json, pages, objects)).await;
+            assert!(refused["error"].as_str().unwrap().contains("100000 JSON values"), "{refused}");
+        }
+    }
 }
