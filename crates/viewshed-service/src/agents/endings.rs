@@ -6,7 +6,8 @@ use viewshed_store::agents::deliveries::{self, Source, Sources};
 use viewshed_store::agents::work::Of;
 use viewshed_store::agents::{conversations, grants, manifests};
 
-use super::{consent, work};
+use super::manifest::leave_address;
+use super::work;
 use crate::Result;
 use crate::access::Writer;
 use crate::audit::Event;
@@ -54,12 +55,9 @@ async fn hand_over(writer: &Writer, id: &Id) -> Result<()> {
     let mut agent = manifests::get(writer.db(), writer.org(), id).await?;
     let (address, keys) = (agent.relay_url.take(), agent.sealed_keys.take());
     if address.is_some() {
-        agent.epoch += 1;
         agent.manifest_version += 1;
-        (agent.last_relay_at, agent.last_relay_worked) = (None, None);
         writer.audit(Event::new("agent.address_cleared").resource(id));
-        consent::clear(writer, id).await?;
-        work::cancel(writer, Of::Agents(std::slice::from_ref(id))).await?;
+        leave_address(writer, &mut agent).await?;
     }
     if address.is_some() || keys.is_some() {
         manifests::put(writer.db(), writer.org(), &agent).await?;

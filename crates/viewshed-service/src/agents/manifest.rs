@@ -14,7 +14,7 @@ use super::profile::visible_bindings;
 use super::schemas::AgentScope;
 use super::{MAX_TEXT, Scopes, check_address, consent, keys, work};
 use crate::access::precondition::{self, etag};
-use crate::access::{Locked, Read, Write};
+use crate::access::{Locked, Read, Write, Writer};
 use crate::audit::Event;
 use crate::{Caller, Error, Result};
 
@@ -59,9 +59,7 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Manifest> {
 
 fn view(caller: &Caller, agent: Agent, bound: &[Id]) -> Manifest {
     let visible = |kind| {
-        let mut named = visible_bindings(&caller.index(), caller.person(), bound, kind);
-        // Namesakes too have one order, so that a manifest has one ETag.
-        named.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
+        let named = visible_bindings(&caller.index(), caller.person(), bound, kind);
         named.into_iter().map(|named| named.id).collect()
     };
     let Agent { relay_url, relay_model, instructions, requested_scopes, .. } = agent;
@@ -136,17 +134,21 @@ pub async fn put(
     Ok(view(caller, new, &bound))
 }
 
-/// Nothing that people gave the old address passes to the new one.
 async fn start_afresh(proof: &Locked<'_, Write>, old: &Agent, new: &mut Agent) -> Result<()> {
-    new.epoch += 1;
-    (new.last_relay_at, new.last_relay_worked) = (None, None);
     // A server may be given its credentials before it has an address.
     let first_webhook = old.epoch == 0 && new.relay_url.is_some();
     if !first_webhook {
         keys::discard(proof, new);
     }
-    consent::clear(proof.writer, proof.id()).await?;
-    work::cancel(proof.writer, Of::Agents(std::slice::from_ref(proof.id()))).await
+    leave_address(proof.writer, new).await
+}
+
+/// Nothing that people gave the old address passes to the next one. The caller saves `agent`.
+pub(super) async fn leave_address(writer: &Writer, agent: &mut Agent) -> Result<()> {
+    agent.epoch += 1;
+    (agent.last_relay_at, agent.last_relay_worked) = (None, None);
+    consent::clear(writer, &agent.id).await?;
+    work::cancel(writer, Of::Agents(std::slice::from_ref(&agent.id))).await
 }
 
 /// The address, instructions and bindings are content, which the audit trail does not hold.

@@ -125,7 +125,8 @@ pub(super) fn visible_bindings(
     let visible = bound.iter().filter(|id| sees(index, person, id));
     let of_kind = visible.filter_map(|id| index.resource(id)).filter(|found| found.kind() == kind);
     let mut named: Vec<_> = of_kind.map(|found| Named::new(found.id(), found.name())).collect();
-    named.sort_by(|a, b| a.name.cmp(&b.name));
+    // Namesakes too have one order, so that a manifest has one ETag.
+    named.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
     named
 }
 

@@ -1,17 +1,16 @@
 use axum::http::StatusCode;
-use axum::http::header::ETAG;
-use axum::response::IntoResponse;
+use axum::response::Response;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use viewshed_core::Id;
-use viewshed_service::access::precondition;
 use viewshed_service::sso::accounts;
 use viewshed_service::sso::attempts::{self, Attempt};
 use viewshed_service::sso::settings::{self, Settings, SettingsView};
 use viewshed_service::{Error, Page, Paging};
 
 use super::auth::Auth;
+use super::tagged::tagged_by;
 use super::{Result, Routes};
 use crate::http::extract::{IfMatch, Json, Listing, Path};
 
@@ -34,8 +33,8 @@ struct FirstAdminLink {
 /// The identity provider; 404 if there is none. Needs `settings.manage`.
 #[utoipa::path(get, path = "/v1/sign-in", tag = "sign-in",
     responses((status = 200, description = "The settings", body = SettingsView)))]
-async fn get_sign_in(Auth(caller): Auth) -> Result<impl IntoResponse> {
-    Ok(with_etag(settings::get(&caller).await?.ok_or(Error::NotFound)?))
+async fn get_sign_in(Auth(caller): Auth) -> Result<Response> {
+    Ok(tagged_by(|view| &view.settings, settings::get(&caller).await?.ok_or(Error::NotFound)?))
 }
 
 /// Replaces the identity provider's settings. Needs `settings.manage`.
@@ -46,12 +45,8 @@ async fn save_sign_in(
     Auth(caller): Auth,
     IfMatch(tags): IfMatch,
     Json(new): Json<Settings>,
-) -> Result<impl IntoResponse> {
-    Ok(with_etag(settings::save(&caller, new, tags.as_deref()).await?))
-}
-
-fn with_etag(view: SettingsView) -> impl IntoResponse {
-    ([(ETAG, precondition::etag(&view.settings))], Json(view))
+) -> Result<Response> {
+    Ok(tagged_by(|view| &view.settings, settings::save(&caller, new, tags.as_deref()).await?))
 }
 
 /// Forgets the identity provider. Needs `settings.manage`.

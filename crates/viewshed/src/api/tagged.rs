@@ -12,6 +12,11 @@ pub struct Tagged<T>(pub T);
 
 impl<T: Serialize> IntoResponse for Tagged<T> {
     fn into_response(self) -> Response {
-        ([(ETAG, etag(&self.0))], Json(self.0)).into_response()
+        tagged_by(|whole| whole, self.0)
     }
+}
+
+/// For an answer of which only one part can be changed, and so makes the ETag.
+pub fn tagged_by<T: Serialize, Part: Serialize>(part: fn(&T) -> &Part, answer: T) -> Response {
+    ([(ETAG, etag(part(&answer)))], Json(answer)).into_response()
 }

@@ -1,13 +1,12 @@
 use axum::http::StatusCode;
-use axum::http::header::ETAG;
-use axum::response::IntoResponse;
+use axum::response::Response;
 use utoipa_axum::routes;
-use viewshed_service::access::precondition;
 use viewshed_service::agents::consent::{self, AgentGrant, Membership};
 use viewshed_service::agents::profile::{self, AgentProfile, DeliveryItem, Operations};
 use viewshed_service::{Page, Paging};
 
 use crate::api::auth::Auth;
+use crate::api::tagged::tagged_by;
 use crate::api::{Result, Routes};
 use crate::http::extract::{IfMatch, Json, Listing, Path};
 
@@ -52,14 +51,11 @@ async fn list_deliveries(
 #[utoipa::path(get, path = "/v1/agents/{id}/membership", tag = "agents",
     params(("id" = String, Path)),
     responses((status = 200, description = "The grant", body = Membership)))]
-async fn get_membership(Auth(caller): Auth, Path(id): Path<String>) -> Result<impl IntoResponse> {
-    Ok(with_etag(Membership {
-        granted_scopes: consent::get(&caller, &id).await?.unwrap_or_default(),
-    }))
-}
-
-fn with_etag(membership: Membership) -> impl IntoResponse {
-    ([(ETAG, precondition::etag(&membership.granted_scopes))], Json(membership))
+async fn get_membership(Auth(caller): Auth, Path(id): Path<String>) -> Result<Response> {
+    Ok(tagged_by(
+        |membership| &membership.granted_scopes,
+        Membership { granted_scopes: consent::get(&caller, &id).await?.unwrap_or_default() },
+    ))
 }
 
 /// Grants an agent some of the scopes that it requests, and no others.
@@ -71,9 +67,9 @@ async fn put_membership(
     Path(id): Path<String>,
     IfMatch(tags): IfMatch,
     Json(membership): Json<Membership>,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     consent::set(&caller, &id, Some(&membership.granted_scopes), tags.as_deref()).await?;
-    Ok(with_etag(membership))
+    Ok(tagged_by(|membership| &membership.granted_scopes, membership))
 }
 
 /// Takes back every scope.
