@@ -4,7 +4,8 @@
 //! same in a child process, so that a file that hangs or crashes a parser costs only that child.
 
 mod formats;
-mod passages;
+#[allow(dead_code, unused_imports, reason = "not every reader is in place")]
+mod model;
 mod process;
 mod spool;
 
@@ -14,15 +15,31 @@ pub use formats::{EXTENSIONS, check_name};
 pub use process::{Extractor, run_child};
 pub use spool::Excerpts;
 
+/// Rises whenever a file would yield other passages, so that stored documents can be read again.
+pub const READER_VERSION: u32 = 2;
+
 pub const MAX_FILE_BYTES: usize = 50 << 20;
 pub const MAX_PASSAGE_CHARS: usize = 2_000;
 pub const MAX_PASSAGES: usize = 100_000;
 
+/// What a file says.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reading {
+    pub passages: Vec<Excerpt>,
+    /// Pages, counted from 1, that show something which was not read, such as a scan.
+    pub unread_pages: Vec<u32>,
+}
+
 /// A passage of a document.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
     /// `page 3`, `slide 3`, `sheet Prices` or `section Annual leave`.
     pub location: Option<String>,
+    /// The sheet and headings above it, as in `Leave > Norway`. It may be empty, and never holds
+    /// the file's name, which can change.
+    pub context: String,
+    /// Blocks have an empty line between them. A table has one row a line, ` | ` between cells,
+    /// and `\|` for a bar within a cell.
     pub text: String,
 }
 
@@ -50,13 +67,14 @@ impl Refusal {
     }
 
     fn unreadable(cause: impl ToString) -> Self {
-        Self::Unreadable(passages::shorten(&passages::clean(&cause.to_string()), 300))
+        Self::Unreadable(model::shorten(&model::clean(&cause.to_string()), 300))
     }
 }
 
 /// Splits a file into passages, of which there is at least one. `name` gives its format.
-pub fn extract(name: &str, file: Vec<u8>) -> Result<Vec<Excerpt>, Refusal> {
-    let mut passages = passages::Passages::default();
-    formats::read(name, file, &mut passages)?;
-    passages.finish()
+pub fn extract(name: &str, file: Vec<u8>) -> Result<Reading, Refusal> {
+    let mut document = model::Document::default();
+    formats::read(name, file, &mut document)?;
+    let reading = document.finish()?;
+    if reading.passages.is_empty() { Err(Refusal::NoText) } else { Ok(reading) }
 }

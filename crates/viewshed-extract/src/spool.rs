@@ -6,22 +6,28 @@ use std::io::{self, BufReader, Seek, Write};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Excerpt, Refusal};
+use crate::{Excerpt, Reading, Refusal};
 
 /// A document's passages, which are read in order and once.
 #[derive(Debug)]
 pub struct Excerpts {
     spool: BufReader<File>,
     left: usize,
+    unread_pages: Vec<u32>,
 }
 
-/// Writes the refusal, or else the number of passages and then each of them.
-pub(crate) fn write(
-    outcome: &Result<Vec<Excerpt>, Refusal>,
-    mut out: impl Write,
-) -> io::Result<()> {
-    serde_json::to_writer(&mut out, &outcome.as_ref().map(Vec::len))?;
-    for excerpt in outcome.iter().flatten() {
+impl Excerpts {
+    /// As [`Reading::unread_pages`].
+    pub fn unread_pages(&self) -> &[u32] {
+        &self.unread_pages
+    }
+}
+
+/// Writes the refusal, or else the number of passages, the unread pages and each passage.
+pub(crate) fn write(outcome: &Result<Reading, Refusal>, mut out: impl Write) -> io::Result<()> {
+    let head = outcome.as_ref().map(|reading| (reading.passages.len(), &reading.unread_pages));
+    serde_json::to_writer(&mut out, &head)?;
+    for excerpt in outcome.iter().flat_map(|reading| &reading.passages) {
         serde_json::to_writer(&mut out, excerpt)?;
     }
     out.flush()
@@ -30,8 +36,8 @@ pub(crate) fn write(
 pub(crate) fn read(mut spool: File) -> io::Result<Result<Excerpts, Refusal>> {
     spool.rewind()?;
     let mut spool = BufReader::new(spool);
-    let count: Result<usize, Refusal> = next_object(&mut spool)?;
-    Ok(count.map(|left| Excerpts { spool, left }))
+    let head: Result<(usize, Vec<u32>), Refusal> = next_object(&mut spool)?;
+    Ok(head.map(|(left, unread_pages)| Excerpts { spool, left, unread_pages }))
 }
 
 fn next_object<T: DeserializeOwned>(spool: &mut BufReader<File>) -> io::Result<T> {

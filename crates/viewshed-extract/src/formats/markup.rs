@@ -8,12 +8,12 @@ use htmd::{Element, HtmlToMarkdown};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::Refusal;
-use crate::passages::Passages;
+use crate::model::{Cell, Document, Grid};
 
 const NOT_CONTENT: [&str; 9] =
     ["head", "script", "style", "noscript", "template", "nav", "svg", "iframe", "del"];
 
-pub(super) fn read_html(html: &str, out: &mut Passages) -> Result<(), Refusal> {
+pub(super) fn read_html(html: &str, out: &mut Document) -> Result<(), Refusal> {
     let markdown = HtmlToMarkdown::builder()
         .options(HtmlOptions { pad_table_cells: false, ..HtmlOptions::default() })
         .skip_tags(NOT_CONTENT.to_vec())
@@ -37,19 +37,19 @@ fn headerless_row(handlers: &dyn Handlers, row: &Element) -> Option<HandlerResul
     Some(format!("\n\n{text}\n\n").into())
 }
 
-pub(super) fn read_markdown(markdown: &str, out: &mut Passages) -> Result<(), Refusal> {
+pub(super) fn read_markdown(markdown: &str, out: &mut Document) -> Result<(), Refusal> {
     walk(markdown, out, read_html)
 }
 
 fn walk(
     markdown: &str,
-    out: &mut Passages,
-    read_html_block: fn(&str, &mut Passages) -> Result<(), Refusal>,
+    out: &mut Document,
+    read_html_block: fn(&str, &mut Document) -> Result<(), Refusal>,
 ) -> Result<(), Refusal> {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let (mut text, mut row, mut rows) = (String::new(), Vec::new(), Vec::new());
+    let (mut text, mut row, mut rows) = (String::new(), Vec::new(), Grid::default());
     for event in Parser::new_ext(markdown, options) {
         match event {
             Event::Text(piece) | Event::Code(piece) | Event::Html(piece) => text.push_str(&piece),
@@ -65,11 +65,11 @@ fn walk(
                 TagEnd::Paragraph | TagEnd::CodeBlock | TagEnd::List(_) | TagEnd::MetadataBlock(_),
             ) => out.paragraph(&take(&mut text)),
             Event::Start(Tag::BlockQuote(_)) => text.push('\n'),
-            Event::End(TagEnd::Heading(_)) => out.heading(&take(&mut text)),
+            Event::End(TagEnd::Heading(level)) => out.heading(level as u8, &take(&mut text)),
             Event::End(TagEnd::HtmlBlock) => read_html_block(&take(&mut text), out)?,
-            Event::End(TagEnd::TableCell) => row.push(take(&mut text)),
-            Event::End(TagEnd::TableHead | TagEnd::TableRow) => rows.push(take(&mut row)),
-            Event::End(TagEnd::Table) => out.table(take(&mut rows)),
+            Event::End(TagEnd::TableCell) => row.push(Cell::new(take(&mut text))),
+            Event::End(TagEnd::TableHead | TagEnd::TableRow) => rows.push_row(take(&mut row)),
+            Event::End(TagEnd::Table) => out.table(&take(&mut rows)),
             _ => {}
         }
     }

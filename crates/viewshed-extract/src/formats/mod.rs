@@ -1,14 +1,13 @@
 //! One reader for each format, chosen by the file's extension.
 
+mod delimited;
 mod markup;
 mod office;
 mod pdf;
 mod text;
 
-use office_oxide::DocumentFormat;
-
 use crate::Refusal;
-use crate::passages::{Passages, clean, shorten};
+use crate::model::{Document, clean, shorten};
 
 pub const EXTENSIONS: [&str; 12] =
     ["pdf", "docx", "pptx", "xlsx", "html", "htm", "md", "markdown", "csv", "tsv", "txt", "text"];
@@ -24,16 +23,14 @@ pub fn check_name(name: &str) -> Result<&'static str, Refusal> {
     })
 }
 
-pub(crate) fn read(name: &str, file: Vec<u8>, out: &mut Passages) -> Result<(), Refusal> {
+pub(crate) fn read(name: &str, file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> {
     match check_name(name)? {
         _ if file.is_empty() => return Err(Refusal::NoText),
         "pdf" => pdf::read(file, out)?,
-        "docx" => office::read(file, DocumentFormat::Docx, out)?,
-        "pptx" => office::read(file, DocumentFormat::Pptx, out)?,
-        "xlsx" => office::read(file, DocumentFormat::Xlsx, out)?,
+        extension @ ("docx" | "pptx" | "xlsx") => office::read(extension, file, out)?,
         "html" | "htm" => markup::read_html(&text::decode(&file)?, out)?,
         "md" | "markdown" => markup::read_markdown(&text::decode(&file)?, out)?,
-        "csv" | "tsv" => text::read_table(&text::decode(&file)?, out),
+        "csv" | "tsv" => delimited::read(&text::decode(&file)?, out),
         _ => text::read_paragraphs(&text::decode(&file)?, out),
     }
     Ok(())

@@ -4,26 +4,27 @@ use std::io::Cursor;
 
 use office_oxide::ir::{Element, InlineContent, List, Note};
 use office_oxide::options::ParseOptions;
-use office_oxide::{Document, DocumentFormat, OfficeError};
+use office_oxide::{DocumentFormat, OfficeError};
 
 use crate::Refusal;
-use crate::passages::Passages;
+use crate::model::{Cell, Document, Grid};
 
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 const MAX_PART_BYTES: u64 = 512 << 20;
 
-pub(super) fn read(
-    file: Vec<u8>,
-    format: DocumentFormat,
-    out: &mut Passages,
-) -> Result<(), Refusal> {
+pub(super) fn read(extension: &str, file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> {
+    let format = match extension {
+        "docx" => DocumentFormat::Docx,
+        "pptx" => DocumentFormat::Pptx,
+        _ => DocumentFormat::Xlsx,
+    };
     let mut options = ParseOptions::default();
     options.include_deleted_text = false;
     options.include_hidden_text = false;
     options.limits.package_bytes = MAX_UNPACKED_BYTES;
     options.limits.part_bytes = MAX_PART_BYTES;
-    let document =
-        Document::from_reader_with(Cursor::new(file), format, &options).map_err(refusal)?;
+    let document = office_oxide::Document::from_reader_with(Cursor::new(file), format, &options)
+        .map_err(refusal)?;
     let sections = document.to_ir().sections;
     // Half a document would pass for the whole.
     if let Some(loss) = document.damage().iter().find(|damage| damage.is_loss()) {
@@ -34,9 +35,9 @@ pub(super) fn read(
     for (index, section) in sections.iter().enumerate() {
         let number = (index + 1).to_string();
         match format {
-            DocumentFormat::Pptx => out.part(&format!("slide {number}")),
+            DocumentFormat::Pptx => out.slide(index + 1),
             DocumentFormat::Xlsx => {
-                out.part(&format!("sheet {}", section.title.as_ref().unwrap_or(&number)));
+                out.sheet(section.title.as_ref().unwrap_or(&number));
             }
             _ => {}
         }
@@ -60,14 +61,22 @@ struct Reader {
 }
 
 impl Reader {
-    fn walk(&self, elements: &[Element], out: &mut Passages) {
+    fn walk(&self, elements: &[Element], out: &mut Document) {
         for element in elements {
             match element {
-                Element::Heading(heading) => out.heading(&inline_text(&heading.content)),
+                Element::Heading(heading) => {
+                    out.heading(heading.level, &inline_text(&heading.content))
+                }
                 Element::TextBox(text_box) => self.walk(&text_box.content, out),
-                Element::Table(table) => out.table(table.rows.iter().map(|row| {
-                    row.cells.iter().map(|cell| self.text_of_all(&cell.content)).collect()
-                })),
+                Element::Table(table) => {
+                    let mut grid = Grid::default();
+                    for row in &table.rows {
+                        grid.push_row(
+                            row.cells.iter().map(|cell| Cell::new(self.text_of_all(&cell.content))),
+                        );
+                    }
+                    out.table(&grid);
+                }
                 other => out.paragraph(&self.text_of(other)),
             }
         }

@@ -2,9 +2,9 @@ use pdf_oxide::PdfDocument;
 
 use super::text::read_paragraphs;
 use crate::Refusal;
-use crate::passages::Passages;
+use crate::model::Document;
 
-pub(super) fn read(file: Vec<u8>, out: &mut Passages) -> Result<(), Refusal> {
+pub(super) fn read(file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> {
     let document = PdfDocument::from_bytes(file).map_err(|error| match error {
         pdf_oxide::Error::EncryptedPdf => Refusal::PasswordProtected,
         other => Refusal::unreadable(other),
@@ -17,7 +17,7 @@ pub(super) fn read(file: Vec<u8>, out: &mut Passages) -> Result<(), Refusal> {
         let page = format!("page {}", index + 1);
         let text = (document.extract_text(index))
             .map_err(|error| Refusal::unreadable(format!("{page}: {error}")))?;
-        out.part(&page);
+        out.page(index + 1);
         read_paragraphs(&unwrap_lines(&text), out);
     }
     Ok(())

@@ -8,7 +8,7 @@ mod text;
 
 /// Each passage as `location: text`.
 fn read(name: &str, file: impl Into<Vec<u8>>) -> Vec<String> {
-    let passages = viewshed_extract::extract(name, file.into()).unwrap().into_iter();
+    let passages = viewshed_extract::extract(name, file.into()).unwrap().passages.into_iter();
     passages.map(|it| format!("{}: {}", it.location.unwrap_or_default(), it.text)).collect()
 }
 

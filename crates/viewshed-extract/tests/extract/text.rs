@@ -57,7 +57,7 @@ fn a_long_table_repeats_its_header_and_not_its_title() {
 fn a_long_paragraph_is_split_at_sentences_and_nothing_is_lost() {
     let body: Vec<_> = (0..400).map(|number| format!("Câu số {number} ở đây.")).collect();
     let body = body.join(" ");
-    let passages = extract("a.md", format!("# Title\n{body}").into()).unwrap();
+    let passages = extract("a.md", format!("# Title\n{body}").into()).unwrap().passages;
     let texts: Vec<_> = passages.iter().map(|passage| passage.text.as_str()).collect();
     assert!(texts.iter().all(|it| it.chars().count() <= MAX_PASSAGE_CHARS && it.ends_with('.')));
     assert_eq!(texts.join(" "), format!("Title\n\n{body}"));
