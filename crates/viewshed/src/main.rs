@@ -1,13 +1,8 @@
-//! The `viewshed` binary: one folder per door, and no logic of its own.
+//! The `viewshed` binary: commands, the server, and the wiring of everything below them.
 
-mod api;
-mod authzen;
 mod cli;
-mod http;
-mod mcp;
-mod portal;
-mod scim;
 mod server;
+mod wiring;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -41,7 +41,7 @@ export async function newPage(baseURL, { size = "desktop", theme = "light", ...o
   if (process.env.LIVE_ASSETS) {
     await context.route(/\/assets\/\w+\/(css|js|images)\//, (route) => {
       const file = new URL(route.request().url()).pathname.split("/").slice(3);
-      return route.fulfill({ path: join("crates/viewshed/assets", ...file) });
+      return route.fulfill({ path: join("crates/viewshed-portal/assets", ...file) });
     });
   }
   const page = await context.newPage();

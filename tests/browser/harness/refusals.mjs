@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 /** What only a command, an import, a protocol's client or an agent reaches. */
 const NOT_THE_PORTAL =
-  /viewshed-(bench|store|search)\/|\/(cli|scim|authzen|mcp|calls|backup|node)[/.]|\/(organisations|verify|access_tokens|authority|caller|content|past|succession)\.rs|transfer\/(?!allowance)/;
+  /viewshed-(bench|store|search)\/|\/(cli|scim|authzen|decisions|mcp|shelf|calls|backup|node)[/.]|\/(organisations|verify|access_tokens|authority|caller|content|past|succession)\.rs|transfer\/(?!allowance)/;
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"`;
 const STARTS =
   /Refusal::(?!unknown_target)\w+\(|Error::(?:invalid|refused)\(|\.require(?:_each)?\(|#\[error\(|let (?:detail|action) =/g;
@@ -63,7 +63,7 @@ export function refusalSentences() {
 
 /** A language's one-line messages, by key. */
 export function messages(language) {
-  const files = filesUnder(`crates/viewshed/locales/${language}`, /\.ftl$/);
+  const files = filesUnder(`crates/viewshed-portal/locales/${language}`, /\.ftl$/);
   const text = files.map((file) => readFileSync(file, "utf8")).join("\n");
   return new Map([...text.matchAll(/^([\w-]+) = (.+)$/gm)].map(([, key, value]) => [key, value]));
 }

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use viewshed_service::audit::{self, Verdict};
+use viewshed_kernel::audit;
+use viewshed_kernel::audit::Verdict;
+use viewshed_kernel::inside::*;
 
 use super::output::{Bar, print};
 use super::{OrgArg, StoreArgs};
@@ -33,8 +35,8 @@ pub async fn run(command: Command, store: &StoreArgs) -> Result<()> {
 async fn verify(org: &OrgArg, checkpoints: &[PathBuf], store: &StoreArgs) -> Result<()> {
     let bar = Bar::new("Opening the store");
     // Not `with_org`, which would seal on closing: a broken trail stays as it was found.
-    let service = viewshed_service::Service::open(store.config()?).await?;
-    let operator = viewshed_service::Operator::command(&service, &org.org).await?;
+    let service = crate::wiring::open(store.config()?, Default::default()).await?;
+    let operator = viewshed_kernel::Operator::command(&service, &org.org).await?;
     let verdict = audit::verify(&operator, checkpoints, &bar.progress()).await?;
     drop(bar);
     print(&verdict)?;

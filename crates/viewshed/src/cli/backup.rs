@@ -3,7 +3,8 @@ use std::io::{BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use viewshed_service::backup::{self, Purpose};
+use viewshed_kernel::backup;
+use viewshed_kernel::backup::Purpose;
 
 use super::StoreArgs;
 use super::output::{Bar, print};
@@ -55,7 +56,9 @@ pub async fn restore(RestoreArgs { file, r#move }: RestoreArgs, store: &StoreArg
     } else {
         Box::new(File::open(&file).with_context(|| format!("cannot read {}", file.display()))?)
     };
-    let restored = backup::restore(&config, BufReader::new(input), purpose, &bar.progress()).await;
+    let subjects = crate::wiring::subjects(&config, Default::default());
+    let restored =
+        backup::restore(&config, &subjects, BufReader::new(input), purpose, &bar.progress()).await;
     drop(bar);
     let restored = restored.context("nothing was restored")?;
     if purpose == Purpose::Recovery {

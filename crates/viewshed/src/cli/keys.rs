@@ -1,8 +1,9 @@
 use anyhow::{Result, bail};
 use serde_json::json;
 use viewshed_core::KeyScope;
-use viewshed_service::Error;
-use viewshed_service::credentials::keys::{self, NewKey};
+use viewshed_identity::credentials::keys;
+use viewshed_identity::credentials::keys::NewKey;
+use viewshed_kernel::Error;
 
 use super::output::print;
 use super::{OrgArg, StoreArgs};

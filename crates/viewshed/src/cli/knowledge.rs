@@ -7,9 +7,9 @@ use itertools::Itertools;
 use serde::Serialize;
 use url::Url;
 use viewshed_core::Refusal;
-use viewshed_service::knowledge::sharepoint::MicrosoftCloud;
-use viewshed_service::knowledge::{Settings, documents};
-use viewshed_service::{Error, Operator};
+use viewshed_kernel::{Error, Operator};
+use viewshed_knowledge::sharepoint::MicrosoftCloud;
+use viewshed_knowledge::{Settings, documents};
 use walkdir::{DirEntry, WalkDir};
 
 use super::output::{Bar, print};

@@ -18,7 +18,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use viewshed_egress::Egress;
-use viewshed_service::{Config, Operator, Service};
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Config, Operator, Service};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -106,13 +107,12 @@ impl StoreArgs {
             egress: Egress::new(Vec::new(), None)?,
             rate_limit: None,
             key_rate_limit: None,
-            knowledge: Default::default(),
         })
     }
 
     /// Opens the store for one piece of work, and closes it whatever the outcome.
     async fn with_service<T>(&self, work: impl AsyncFnOnce(&Service) -> Result<T>) -> Result<T> {
-        let service = Service::open(self.config()?).await?;
+        let service = crate::wiring::open(self.config()?, Default::default()).await?;
         let outcome = work(&service).await;
         service.close().await;
         outcome

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
-use viewshed_service::credentials::{sessions, tokens};
-use viewshed_service::organisations;
+use viewshed_identity::credentials::{sessions, tokens};
+use viewshed_identity::organisations;
 
 use super::output::print;
 use super::{OrgArg, StoreArgs};

@@ -9,9 +9,11 @@ use serde::Serialize;
 use tokio::net::TcpListener;
 use url::Url;
 use viewshed_egress::{Allowance, Egress};
-use viewshed_service::credentials::sessions;
-use viewshed_service::organisations::{self, Founded};
-use viewshed_service::{Config, Error, Operator, Service};
+use viewshed_identity::credentials::sessions;
+use viewshed_identity::organisations;
+use viewshed_identity::organisations::Founded;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Config, Error, Operator, Service};
 
 use super::output::{Bar, print};
 use super::{StoreArgs, knowledge};
@@ -95,12 +97,11 @@ pub async fn run(args: Args, store: &StoreArgs) -> Result<()> {
         egress: Egress::new(args.allow_egress, ca.as_deref())?,
         rate_limit: NonZeroU32::new(args.rate_limit),
         key_rate_limit: NonZeroU32::new(args.key_rate_limit),
-        knowledge: args.knowledge.settings(),
         ..store.config()?
     };
 
     let bar = Bar::new("Opening the store");
-    let service = Service::open(config).await?;
+    let service = crate::wiring::open(config, args.knowledge.settings()).await?;
     service.start(&bar.progress()).await?;
     drop(bar);
     let started =

@@ -1,7 +1,8 @@
 use std::path::Path;
 
-use viewshed_service::provisioning::spreadsheet::{self, SpreadsheetOptions};
-use viewshed_service::{Operator, Progress};
+use viewshed_identity::provisioning::spreadsheet;
+use viewshed_identity::provisioning::spreadsheet::SpreadsheetOptions;
+use viewshed_kernel::{Operator, Progress};
 
 /// By its extension; or, for standard input and the like, by an email column where no JSON begins.
 pub fn is_one(path: &Path, bytes: &[u8]) -> bool {

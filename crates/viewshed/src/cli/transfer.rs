@@ -2,8 +2,9 @@ use std::io::{BufWriter, ErrorKind, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use viewshed_service::provisioning::spreadsheet::SpreadsheetOptions;
-use viewshed_service::transfer::{self, ImportOptions};
+use viewshed_identity::provisioning::spreadsheet::SpreadsheetOptions;
+use viewshed_identity::transfer;
+use viewshed_identity::transfer::ImportOptions;
 
 use super::output::{Bar, print};
 use super::{OrgArg, StoreArgs, spreadsheet};

@@ -10,10 +10,9 @@ use axum::Router;
 use axum::response::{IntoResponse, Response};
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
-use viewshed_service::Service;
-
-use crate::http::problem::ApiError;
-use crate::{api, authzen, mcp, portal, scim};
+use viewshed_door::problem::ApiError;
+use viewshed_kernel::Service;
+use viewshed_protocols::{authzen, mcp, scim};
 
 /// How long requests in flight, and then the background work, each get to finish.
 const DRAIN: Duration = Duration::from_secs(25);
@@ -28,11 +27,11 @@ pub async fn run(
     announce: impl FnOnce() -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let app = [
-        api::routes(),
+        viewshed_api::routes(),
         scim::routes(),
         authzen::routes(),
         mcp::routes(&service),
-        portal::routes(),
+        viewshed_portal::routes(),
         extra,
     ]
     .into_iter()

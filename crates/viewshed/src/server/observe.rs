@@ -12,9 +12,8 @@ use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::timeout::DeadlineBody;
 use viewshed_core::Id;
-
-use crate::http::body::keeping_room;
-use crate::http::problem::Cause;
+use viewshed_door::body::keeping_room;
+use viewshed_door::problem::Cause;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const BODY_WAIT: Duration = Duration::from_secs(30);

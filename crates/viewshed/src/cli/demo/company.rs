@@ -5,12 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rust_embed::Embed;
 use serde_json::json;
-use viewshed_service::resources::{self, ContentInput, ResourceEdit, artifact};
-use viewshed_service::sharing;
-use viewshed_service::transfer::{self, ImportOptions};
-use viewshed_service::{Caller, Operator, Service, organisations};
-
-use crate::portal::Cast;
+use viewshed_catalogue::resources::{ContentInput, ResourceEdit, artifact};
+use viewshed_catalogue::{resources, sharing};
+use viewshed_identity::transfer::ImportOptions;
+use viewshed_identity::{organisations, transfer};
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Operator, Service};
+use viewshed_portal::Cast;
 
 const SLUG: &str = "larkfield";
 const RECORDS: &str = include_str!("company.jsonl");

@@ -1,9 +1,10 @@
 //! What the demo's knowledge bases and memories hold.
 
 use anyhow::Result;
-use viewshed_service::Operator;
-use viewshed_service::knowledge::statements::{self, NewStatement};
-use viewshed_service::knowledge::{MEMORY, documents};
+use viewshed_kernel::Operator;
+use viewshed_kernel::inside::*;
+use viewshed_knowledge::statements::NewStatement;
+use viewshed_knowledge::{MEMORY, documents, statements};
 
 /// Each document's base, name and text.
 const DOCUMENTS: [(&str, &str, &str); 8] = [

@@ -16,14 +16,14 @@ use axum::routing::get;
 use serde_json::json;
 use tokio::net::TcpListener;
 use url::{Host, Url};
+use viewshed_door::extract::Path;
+use viewshed_door::problem::ApiError;
 use viewshed_egress::Egress;
-use viewshed_service::credentials::sessions;
-use viewshed_service::{Config, Error, Operator, Service};
+use viewshed_identity::credentials::sessions;
+use viewshed_kernel::{Config, Error, Operator};
+use viewshed_portal::sign_in;
 
 use super::output::{Bar, print};
-use crate::http::extract::Path;
-use crate::http::problem::ApiError;
-use crate::portal::sign_in;
 use crate::server;
 
 const USUAL_PORT: u16 = 7700;
@@ -51,7 +51,7 @@ pub async fn run(args: Args, store: &super::StoreArgs) -> Result<()> {
     };
 
     let bar = Bar::new("Making up a company");
-    let service = Service::open(config).await?;
+    let service = crate::wiring::open(config, Default::default()).await?;
     service.start(&bar.progress()).await?;
     let operator = company::found(&service).await?;
     knowledge::load(&operator).await?;

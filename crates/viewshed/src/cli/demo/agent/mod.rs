@@ -6,17 +6,18 @@ mod quoter;
 mod wording;
 
 use anyhow::{Context, Result};
+use app::App;
 use axum::Router;
+use quoter::Quoter;
 use tokio::net::TcpListener;
+use viewshed_agents::manifest::{Manifest, Relay};
+use viewshed_agents::{Scope, keys, manifest};
+use viewshed_catalogue::resources;
+use viewshed_catalogue::resources::{ContentInput, ResourceEdit};
 use viewshed_core::Id;
-use viewshed_service::Operator;
-use viewshed_service::agents::manifest::{self, Manifest, Relay};
-use viewshed_service::agents::{Scope, keys};
-use viewshed_service::resources::{self, ContentInput, ResourceEdit};
+use viewshed_kernel::Operator;
 
 use super::company::owner_of;
-use app::App;
-use quoter::Quoter;
 
 const CUSTOMERS: App =
     App { id: "customer-records", tool: "log_call", purpose: "Logs a call with a customer." };

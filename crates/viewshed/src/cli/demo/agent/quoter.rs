@@ -13,8 +13,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::Sha256;
 use url::{Position, Url};
+use viewshed_agents::keys::AgentCredentials;
 use viewshed_egress::Egress;
-use viewshed_service::agents::keys::AgentCredentials;
 
 use super::app::App;
 use super::wording::{self, Wording};

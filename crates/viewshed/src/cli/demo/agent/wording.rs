@@ -1,8 +1,7 @@
 //! All that the demo's agents say in their own words.
 
 use itertools::Itertools;
-
-use crate::portal::Language;
+use viewshed_portal::Language;
 
 /// Words of a passage that are quoted. Its citation opens the whole of it.
 const QUOTED_WORDS: usize = 70;

@@ -1,0 +1,66 @@
+//! The JSON API. Each handler reads the request, calls one use case and shapes the answer.
+
+mod agents;
+mod audit;
+mod auth;
+mod credentials;
+mod files;
+mod health;
+mod import;
+mod knowledge;
+mod library;
+mod once;
+mod openapi;
+mod people;
+mod prompts;
+mod provisioning;
+mod resources;
+mod roles;
+mod sso;
+mod tagged;
+mod units;
+mod visibility;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::any;
+use utoipa_axum::router::OpenApiRouter;
+use viewshed_door::extract::Json;
+use viewshed_door::problem::{ApiError, Result};
+use viewshed_door::{Error, Service, problem};
+
+type Routes = OpenApiRouter<Service>;
+type Created<T> = (StatusCode, Json<T>);
+
+fn created<T>(body: T) -> Created<T> {
+    (StatusCode::CREATED, Json(body))
+}
+
+pub fn routes() -> Router<Service> {
+    let (router, document) = [
+        health::routes(),
+        resources::routes(),
+        files::routes(),
+        prompts::routes(),
+        visibility::routes(),
+        library::routes(),
+        people::routes(),
+        units::routes(),
+        roles::routes(),
+        credentials::routes(),
+        import::routes(),
+        knowledge::routes(),
+        agents::routes(),
+        provisioning::routes(),
+        sso::routes(),
+        audit::routes(),
+    ]
+    .into_iter()
+    .fold(Routes::with_openapi(openapi::base()), Routes::merge)
+    .split_for_parts();
+    router
+        .route_layer(axum::middleware::from_fn(once::carry_key))
+        .merge(openapi::route(document))
+        .method_not_allowed_fallback(problem::method_not_allowed)
+        .route("/v1/{*unknown}", any(async || ApiError(Error::NotFound)))
+}

@@ -1,0 +1,59 @@
+//! A skill: a `SKILL.md` and its supporting files, in the Agent Skills format.
+
+mod archive;
+mod front_matter;
+
+pub use archive::MAX_BYTES;
+pub(crate) use archive::SKILL_MD;
+pub use front_matter::FrontMatter;
+use viewshed_core::ResourceType;
+use viewshed_kernel::access::{Read, Write};
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Authorized, Caller, Error, Result};
+use viewshed_store::contents::{self, File};
+
+use super::artifact::Download;
+use super::{OpenResource, open, touch};
+
+/// Replaces the whole skill with a zipped folder.
+pub async fn upload(
+    caller: &Caller,
+    id: &str,
+    zip: Vec<u8>,
+    if_match: Option<&str>,
+) -> Result<OpenResource> {
+    caller.authorize_a::<Write>(ResourceType::Skill, id)?;
+    let (text, files) = tokio::task::spawn_blocking(move || archive::unpack(&zip)).await??;
+
+    let writer = caller.write().await?;
+    let proof = writer.authorize_a::<Write>(ResourceType::Skill, id)?;
+    touch(&proof, if_match, |_| {})?;
+    contents::put_text(writer.db(), proof.org(), proof.id(), &text).await?;
+    contents::replace_files(writer.db(), proof.org(), proof.id(), files).await?;
+    let read = proof.to_read();
+    writer.commit().await?;
+    open(&read).await
+}
+
+/// The skill as a ZIP of one folder, which has the skill's name.
+pub async fn download(proof: &Authorized<Read>) -> Result<Download> {
+    let (db, org, id) = (proof.caller().db(), proof.org(), skill_id(proof)?);
+    let text = contents::text(db, org, id).await?.ok_or(Error::NotFound)?;
+    let files = contents::files(db, org, id).await?;
+    let title = proof.caller().index().resource(id).map(|skill| skill.name().to_owned());
+    let folder = FrontMatter::parse(&text)?.folder(&title.unwrap_or_default());
+    let path = format!("{folder}.zip");
+    let bytes = tokio::task::spawn_blocking(move || archive::pack(&folder, text, files)).await??;
+    Ok(File { path, bytes }.into())
+}
+
+/// One supporting file, by its path within the skill.
+pub async fn file(proof: &Authorized<Read>, path: &str) -> Result<Download> {
+    let path = Some(path).filter(|path| !path.contains('\0')).ok_or(Error::NotFound)?;
+    let found = contents::file(proof.caller().db(), proof.org(), skill_id(proof)?, path).await?;
+    found.map(Download::from).ok_or(Error::NotFound)
+}
+
+fn skill_id(proof: &Authorized<Read>) -> Result<&viewshed_core::Id> {
+    (proof.kind() == ResourceType::Skill).then(|| proof.id()).ok_or(Error::NotFound)
+}

@@ -1,0 +1,48 @@
+//! A person's shelf, as an MCP client gets it. Lists hold the shelf; opening takes only read access.
+
+pub mod files;
+pub mod prompts;
+
+use viewshed_core::{Id, LibraryState, ResourceType};
+use viewshed_kernel::access::Read;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Page, Paging, Result};
+
+use crate::resources::{self, OpenResource, ResourceFilter};
+
+/// As large as pages go, since some clients read only the first.
+const PAGE: u32 = 200;
+
+/// One page of what the caller has of `kinds` on their shelf, by name.
+async fn shelf<T>(
+    caller: &Caller,
+    kinds: &[ResourceType],
+    cursor: Option<String>,
+    view: impl Fn(OpenResource) -> T,
+) -> Result<Page<T>> {
+    let paging = Paging { cursor, ..Paging::first(PAGE) };
+    let by_name = ResourceFilter { sort: Some(viewshed_core::Sort::Name), ..Default::default() };
+    let ids: Page<Id> = {
+        let index = caller.index();
+        let mut set = index.library(caller.person(), LibraryState::Shelf, None);
+        set.retain(|resource| kinds.contains(&resource.kind()));
+        by_name.page(set, &paging, |resource| resource.id().clone())?
+    };
+    let mut items = Vec::new();
+    for id in &ids.items {
+        match open(caller, id).await {
+            // It was hidden or deleted a moment ago.
+            Err(Error::NotFound) => {}
+            opened => items.push(view(opened?)),
+        }
+    }
+    Ok(Page { items, total: ids.total, next_cursor: ids.next_cursor })
+}
+
+async fn open(caller: &Caller, id: &str) -> Result<OpenResource> {
+    resources::open(&caller.authorize::<Read>(id)?).await
+}
+
+fn no_content() -> Error {
+    viewshed_core::Refusal::conflict("no_content", "it has no content yet").into()
+}

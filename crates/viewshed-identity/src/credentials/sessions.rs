@@ -1,0 +1,212 @@
+//! Sign-in links, and the sessions that they start. No password is ever stored.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
+use viewshed_core::{Capability, Grant, Id, Person, Refusal, Timestamp};
+use viewshed_kernel::access::{Door, Writer, secret};
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Operator, Result, Service};
+use viewshed_store::credentials;
+
+pub const SESSION_LIFE: Duration = Duration::from_hours(14 * 24);
+const LINK_LIFE: Duration = Duration::from_hours(1);
+const INVITATION_LIFE: Duration = Duration::from_hours(7 * 24);
+/// Past this many, a person's oldest session ends.
+const MAX_SESSIONS: usize = 50;
+/// In hex digits. Whoever else has the spent link must not be able to guess it.
+const SHORTEST_NONCE: usize = 32;
+
+/// A link that signs one person in, once.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SignInLink {
+    pub url: String,
+    pub expires_at: Timestamp,
+}
+
+/// Whom an unspent link would sign in.
+#[derive(Debug)]
+pub struct LinkHolder {
+    pub org: String,
+    pub name: String,
+    pub email: String,
+    pub locale: String,
+}
+
+/// A link for the person with this email or id. Of two records with one email, it means the first
+/// admin's, since this is the way back in when the directory is wrong.
+pub async fn link_by_command(operator: &Operator, email_or_id: &str) -> Result<SignInLink> {
+    let writer = operator.write().await?;
+    let found = {
+        let index = writer.index();
+        let holders = index.people_with_email(email_or_id.trim());
+        let best = holders
+            .max_by_key(|person| (person.is_active(), person.first_admin, person.id.clone()));
+        best.or_else(|| index.person(email_or_id)).cloned()
+    };
+    let person =
+        found.ok_or_else(|| Refusal::unknown_target("person with the email or id", email_or_id))?;
+    issue_link(writer, &person, LINK_LIFE).await
+}
+
+/// A link for someone who has never signed in. Nobody can get one for any other account.
+pub async fn invite(caller: &Caller, person: &str) -> Result<SignInLink> {
+    let writer = caller.write().await?;
+    let person = writer.index().person(person).cloned().ok_or(Error::NotFound)?;
+    caller.require(Capability::SettingsManage, "inviting someone")?;
+    if !caller.is_in_person() {
+        return Err(Refusal::forbidden("a service key cannot make a sign-in link").into());
+    }
+    if person.claims_expire_at.is_some() {
+        let detail = "groups come from sign-in claims, so they must use single sign-on";
+        return Err(Refusal::conflict("single_sign_on_required", detail).into());
+    }
+    if credentials::has_signed_in(writer.db(), caller.org(), &person.id).await? {
+        let detail =
+            "they have signed in before, so only `viewshed sign-in-link` can make them a link";
+        return Err(Refusal::conflict("already_signed_in", detail).into());
+    }
+    issue_link(writer, &person, INVITATION_LIFE).await
+}
+
+/// One browser's visit to a sign-in link. If the answer to its press of the button is lost, as a
+/// double click loses the first, it is given the same session again. No other browser can be.
+#[derive(Clone, Copy)]
+pub struct Arrival<'a> {
+    pub link: &'a str,
+    /// A secret of the browser's own. Without one, there is no second try.
+    pub nonce: Option<&'a str>,
+}
+
+impl Arrival<'_> {
+    fn session_bits(self) -> Option<[u8; 32]> {
+        let nonce = self.nonce.filter(|nonce| nonce.len() >= SHORTEST_NONCE)?;
+        Some(Sha256::digest(format!("session {} {nonce}", self.link)).into())
+    }
+
+    /// The session that this arrival has already started, and its secret.
+    async fn earlier_session(self, service: &Service) -> Result<(Caller, String)> {
+        let known = secret::organisation(self.link).zip(self.session_bits());
+        let (org, bits) = known.ok_or(Error::Unauthenticated)?;
+        let session = secret::of_session(&org, bits);
+        let caller = service.authenticate(&session, Door::Portal).await?;
+        let began =
+            caller.credential().and_then(|id| Some(caller.index().credential(id)?.created_at));
+        let is_recent = began.is_some_and(|at| Timestamp::now().since(at) < LINK_LIFE);
+        if is_recent { Ok((caller, session)) } else { Err(Error::Unauthenticated) }
+    }
+}
+
+/// Looks at a link without spending it.
+pub async fn peek(service: &Service, arrival: Arrival<'_>) -> Result<LinkHolder> {
+    let caller = match holder_of_link(service, arrival.link).await {
+        Err(Error::Unauthenticated) => arrival.earlier_session(service).await?.0,
+        holder => holder?,
+    };
+    let Person { name, email, locale, .. } = caller.record()?;
+    Ok(LinkHolder { org: caller.org_slug().into(), name, email, locale })
+}
+
+/// Spends a link, and returns the new session's secret.
+pub async fn redeem(service: &Service, arrival: Arrival<'_>) -> Result<String> {
+    match spend(service, arrival).await {
+        Err(Error::Unauthenticated) => Ok(arrival.earlier_session(service).await?.1),
+        session => session,
+    }
+}
+
+async fn spend(service: &Service, arrival: Arrival<'_>) -> Result<String> {
+    let caller = holder_of_link(service, arrival.link).await?;
+    let writer = caller.write().await?;
+    // A link is the way back after single sign-on breaks, so old claims get a short reprieve.
+    let (mut record, reprieve) = (caller.record()?, writer.now() + LINK_LIFE);
+    if record.claims_expire_at.is_some_and(|end| end < reprieve) {
+        record.claims_expire_at = Some(reprieve);
+        writer.edit(|draft| draft.put_person(record))?;
+    }
+    let bits = arrival.session_bits().unwrap_or_else(rand::random);
+    let session = begin_from(bits, &writer, caller.person()).await?;
+    writer.commit().await?;
+    Ok(session)
+}
+
+/// Starts a session for anyone, with no proof of who they are. Only the demo does this.
+pub async fn begin_by_command(operator: &Operator, person: &str) -> Result<String> {
+    let caller = operator.clone().acting_as(person)?;
+    let writer = caller.write().await?;
+    let session = begin(&writer, caller.person()).await?;
+    writer.commit().await?;
+    Ok(session)
+}
+
+/// Ends the session that the caller came with.
+pub async fn end(caller: &Caller) -> Result<()> {
+    let writer = caller.write().await?;
+    let own = caller.credential().and_then(|id| writer.index().credential(id).cloned());
+    let session =
+        own.filter(|own| matches!(own.grant, Grant::Session { .. })).ok_or(Error::NotFound)?;
+    writer.edit(|draft| draft.delete_credential(&session.id));
+    writer.commit().await
+}
+
+/// Drafts a session for an active person, and returns its secret.
+pub(crate) async fn begin(writer: &Writer, person: &Id) -> Result<String> {
+    begin_from(rand::random(), writer, person).await
+}
+
+async fn begin_from(bits: [u8; 32], writer: &Writer, person: &Id) -> Result<String> {
+    let grant = Grant::Session { person: person.clone() };
+    let (session, secret) =
+        secret::mint_from(bits, writer.org(), "Session", grant, Some(writer.now() + SESSION_LIFE));
+    writer.edit(|draft| {
+        let held = draft.stored().credentials_of_person(person);
+        let mut sessions: Vec<_> =
+            held.filter(|held| matches!(held.grant, Grant::Session { .. })).collect();
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.created_at));
+        sessions
+            .iter()
+            .skip(MAX_SESSIONS - 1)
+            .for_each(|oldest| draft.delete_credential(&oldest.id));
+        draft.put_credential(session);
+    });
+    note_sign_in(writer, person).await?;
+    Ok(secret)
+}
+
+/// From now on no invitation opens this account: its unspent links end, and no new one is made.
+pub(crate) async fn note_sign_in(writer: &Writer, person: &Id) -> Result<()> {
+    end_links(writer, person);
+    Ok(credentials::note_sign_in(writer.db(), writer.org(), person, writer.now()).await?)
+}
+
+async fn holder_of_link(service: &Service, secret: &str) -> Result<Caller> {
+    let holder = |grant: &Grant| {
+        grant.person().filter(|_| matches!(grant, Grant::SignInLink { .. })).cloned()
+    };
+    let (operator, person) = service.identify(secret, holder).await?;
+    operator.acting_as(&person)
+}
+
+async fn issue_link(writer: Writer, person: &Person, life: Duration) -> Result<SignInLink> {
+    if !person.is_active() {
+        return Err(Refusal::conflict("person_inactive", "they are suspended or disabled").into());
+    }
+    let (grant, expires_at) =
+        (Grant::SignInLink { person: person.id.clone() }, writer.now() + life);
+    let (link, secret) = secret::mint(writer.org(), "Sign-in link", grant, Some(expires_at));
+    end_links(&writer, &person.id);
+    writer.edit(|draft| draft.put_credential(link));
+    let url = writer.service().link(&format!("/sign-in/link?token={secret}"));
+    writer.commit().await?;
+    Ok(SignInLink { url, expires_at })
+}
+
+fn end_links(writer: &Writer, person: &Id) {
+    writer.edit(|draft| {
+        let held = draft.stored().credentials_of_person(person);
+        let links = held.filter(|held| matches!(held.grant, Grant::SignInLink { .. }));
+        links.for_each(|link| draft.delete_credential(&link.id));
+    });
+}

@@ -1,0 +1,33 @@
+//! The audit trail: writing, sealing, reading and verifying it.
+//!
+//! Writers append plain entries, and a sealer chains them moments later. docs/audit.md says what
+//! the chain proves.
+
+mod chain;
+mod derive;
+mod entries;
+mod event;
+mod export;
+mod history;
+mod names;
+mod sealer;
+mod verify;
+mod witness;
+
+pub use chain::Checkpoint;
+pub use derive::events;
+pub(crate) use derive::next_events;
+pub use entries::{AuditEntry, AuditFilter, list};
+pub use event::{Author, Event, Flag};
+pub use export::{ExportFormat, export};
+pub use history::{PastRule, PastSharing, SharingChange, history};
+pub use names::TOO_MANY_NAMES;
+pub use sealer::{checkpoint, checkpoint_by_command};
+pub(crate) use sealer::{keep_sealing, seal_before_closing};
+pub use verify::{Fault, FaultKind, Verdict, verify};
+
+use crate::{Caller, Result};
+
+fn require_auditor(caller: &Caller) -> Result<()> {
+    caller.require(viewshed_core::Capability::AuditRead, "reading the audit trail")
+}

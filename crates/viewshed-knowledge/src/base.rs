@@ -1,0 +1,80 @@
+//! From the address of a base to the key that its rows are filed under, by way of the access check.
+
+use viewshed_core::{Id, ResourceType};
+use viewshed_kernel::access::{Action, Read, Write, Writer};
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Operator, Result};
+
+/// The only address of a person's own memory.
+pub const MEMORY: &str = "me";
+
+/// No id holds a slash, so no knowledge base can be taken for someone's memory.
+const MEMORY_PREFIX: &str = "memory/";
+
+/// A base that a check was passed for.
+#[derive(Clone)]
+pub(super) struct Base(String);
+
+/// A base that may be changed for as long as the organisation's lock is held.
+pub(super) struct LockedBase<'w> {
+    pub writer: &'w Writer,
+    pub base: Base,
+}
+
+impl Base {
+    pub fn check<A: Action>(caller: &Caller, address: &str) -> Result<Self> {
+        if address == MEMORY {
+            return Ok(Self::memory_of(caller.person()));
+        }
+        let proof = caller.authorize_a::<A>(ResourceType::KnowledgeBase, address)?;
+        Ok(Self(proof.id().to_string()))
+    }
+
+    /// A command has every right, except in anyone's memory.
+    pub fn for_command(operator: &Operator, id: &str) -> Result<Self> {
+        let kind = operator.index().resource(id).map(|resource| resource.kind());
+        let exists = kind == Some(ResourceType::KnowledgeBase) && id != MEMORY;
+        exists.then(|| Self(id.into())).ok_or(Error::NotFound)
+    }
+
+    /// For work that the base itself has ordered, such as the sync of its source.
+    pub fn of_stored(key: &str) -> Self {
+        Self(key.into())
+    }
+
+    pub fn memory_of(person: &Id) -> Self {
+        Self(format!("{MEMORY_PREFIX}{person}"))
+    }
+
+    pub fn key(&self) -> &str {
+        &self.0
+    }
+
+    /// What the audit trail files events under. Memory is nobody else's business.
+    pub fn resource(&self) -> Option<Id> {
+        Id::new(&self.0).ok()
+    }
+}
+
+impl<'w> LockedBase<'w> {
+    pub fn check(writer: &'w Writer, address: &str) -> Result<Self> {
+        Ok(Self { writer, base: Base::check::<Write>(writer.caller()?, address)? })
+    }
+
+    /// Audits a change by its subject's id alone: names and text are the base's content.
+    pub fn audit(&self, action: &'static str, subject: &Id) {
+        if let Some(resource) = self.base.resource() {
+            self.writer.audit(
+                viewshed_kernel::audit::Event::new(action).resource(&resource).subject(subject),
+            );
+        }
+    }
+}
+
+pub(super) fn address_of(key: &str) -> &str {
+    if key.starts_with(MEMORY_PREFIX) { MEMORY } else { key }
+}
+
+pub(super) fn may_read(caller: &Caller, key: &str) -> bool {
+    Base::check::<Read>(caller, address_of(key)).is_ok_and(|base| base.key() == key)
+}

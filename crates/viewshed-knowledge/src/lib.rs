@@ -1,0 +1,66 @@
+//! Knowledge bases, personal memory and search.
+//!
+//! Documents and passages have no sharing of their own: the base that they are filed under decides.
+
+mod base;
+pub mod documents;
+mod erasure;
+mod filing;
+mod follower;
+pub mod passages;
+mod search;
+pub mod sharepoint;
+pub mod statements;
+mod upkeep;
+
+pub use base::MEMORY;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, ok};
+pub use passages::Passage;
+pub use search::{Found, MAX_QUERY_CHARS, Search, search};
+use viewshed_core::Change;
+use viewshed_extract::Extractor;
+use viewshed_kernel::access::Writer;
+use viewshed_kernel::{Config, Result, Service, Subject};
+pub use viewshed_search::matches;
+
+/// The operator's settings.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub microsoft: sharepoint::MicrosoftCloud,
+}
+
+pub struct Knowledge {
+    settings: Settings,
+    extractor: Extractor,
+    followers: follower::Followers,
+    sync_wanted: tokio::sync::Notify,
+}
+
+impl Knowledge {
+    pub fn new(config: &Config, settings: Settings) -> Self {
+        let program = std::env::current_exe().unwrap_or_else(|_| "viewshed".into());
+        Self {
+            settings,
+            extractor: Extractor::new(program, &["extract"]),
+            followers: follower::Followers::new(config.data.join("search")),
+            sync_wanted: tokio::sync::Notify::new(),
+        }
+    }
+}
+
+impl Subject for Knowledge {
+    fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
+        upkeep::start(service);
+        sharepoint::start(service);
+        ok(()).boxed()
+    }
+
+    fn on_changes<'a>(
+        &'a self,
+        writer: &'a Writer,
+        changes: &'a mut [Change],
+    ) -> BoxFuture<'a, Result<()>> {
+        erasure::on_changes(writer, changes).boxed()
+    }
+}

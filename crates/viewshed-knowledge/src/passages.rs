@@ -1,0 +1,127 @@
+//! A passage as its readers get it.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use viewshed_core::{Id, Timestamp};
+use viewshed_kernel::access::Read;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Named, Result};
+use viewshed_store::knowledge::passages::{self as stored, Passage as Row};
+
+use super::base::{Base, address_of, may_read};
+
+/// How many passages on each side of one make up its surroundings.
+const NEIGHBOURS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PassageKind {
+    Excerpt,
+    Statement,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Passage {
+    pub id: Id,
+    pub kind: PassageKind,
+    /// A base's id, or `me`.
+    pub knowledge_base: String,
+    pub document: Option<Named>,
+    /// `page 3`, `slide 3`, `sheet Prices` or `section Annual leave`.
+    pub location: Option<String>,
+    pub text: String,
+    pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    pub conversation: Option<String>,
+    /// Whether an agent wrote it.
+    pub by_agent: bool,
+    /// That agent, while the reader can see it.
+    pub agent: Option<Named>,
+    /// The bases that the agent had drawn on.
+    #[serde(skip)]
+    pub sources: Vec<Id>,
+}
+
+impl Passage {
+    pub(super) fn new(caller: &Caller, row: Row) -> Self {
+        let agent = row.agent.as_ref().and_then(|agent| {
+            caller.authorize::<Read>(agent).ok()?;
+            Some(Named::new(agent, caller.index().resource(agent)?.name()))
+        });
+        Self {
+            id: row.id,
+            kind: if row.document.is_some() {
+                PassageKind::Excerpt
+            } else {
+                PassageKind::Statement
+            },
+            knowledge_base: address_of(&row.base).into(),
+            document: row.document.zip(row.document_name).map(|(id, name)| Named::new(&id, &name)),
+            location: row.location,
+            text: row.text,
+            created_at: row.created_at,
+            expires_at: row.expires_at,
+            conversation: row.conversation,
+            by_agent: row.agent.is_some(),
+            agent,
+            sources: row.sources.0,
+        }
+    }
+}
+
+/// A stretch of a document, with the ids of the passages just outside it.
+pub struct Stretch {
+    pub earlier: Option<Id>,
+    pub passages: Vec<Passage>,
+    pub later: Option<Id>,
+}
+
+/// The one test of whether a passage exists for someone.
+pub(super) fn is_readable(caller: &Caller, row: &Row, now: Timestamp) -> bool {
+    may_read(caller, &row.base)
+        && row.expires_at.is_none_or(|expiry| now < expiry)
+        && row.sources.0.iter().all(|source| may_read(caller, source))
+}
+
+async fn find(caller: &Caller, id: &str) -> Result<Row> {
+    let row = stored::by_id(caller.db(), caller.org(), id).await?;
+    row.filter(|row| is_readable(caller, row, Timestamp::now())).ok_or(Error::NotFound)
+}
+
+/// What a citation opens.
+pub async fn open(caller: &Caller, id: &str) -> Result<Passage> {
+    Ok(Passage::new(caller, find(caller, id).await?))
+}
+
+/// A passage among its neighbours. A statement has none.
+pub async fn surroundings(caller: &Caller, id: &str) -> Result<Stretch> {
+    let row = find(caller, id).await?;
+    let Some(document) = &row.document else {
+        return Ok(Stretch {
+            earlier: None,
+            passages: vec![Passage::new(caller, row)],
+            later: None,
+        });
+    };
+    let (from, limit) = (row.position - NEIGHBOURS as i64 - 1, 2 * NEIGHBOURS + 3);
+    let rows = stored::of_document(caller.db(), caller.org(), document, from, limit).await?;
+    let mut stretch = Stretch { earlier: None, passages: Vec::new(), later: None };
+    for neighbour in rows {
+        if neighbour.position.abs_diff(row.position) <= NEIGHBOURS as u64 {
+            stretch.passages.push(Passage::new(caller, neighbour));
+        } else if neighbour.position < row.position {
+            stretch.earlier = Some(neighbour.id);
+        } else {
+            stretch.later.get_or_insert(neighbour.id);
+        }
+    }
+    Ok(stretch)
+}
+
+/// The id of a document's first passage.
+pub async fn first_of(caller: &Caller, address: &str, document: &str) -> Result<Id> {
+    let base = Base::check::<Read>(caller, address)?;
+    let document = super::documents::find(caller.db(), caller.org(), &base, document).await?;
+    let mut first = stored::of_document(caller.db(), caller.org(), &document.id, 0, 1).await?;
+    first.pop().map(|row| row.id).ok_or(Error::NotFound)
+}

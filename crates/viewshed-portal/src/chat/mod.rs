@@ -1,0 +1,54 @@
+//! Chat, and the screens of agents, connected apps, grants and models.
+
+mod agent;
+mod app;
+mod approval;
+mod clock;
+mod grants;
+mod models;
+mod screen;
+mod setup;
+mod thread;
+
+use axum::Router;
+use axum::routing::get;
+pub use models::has_model;
+use viewshed_core::ResourceType;
+use viewshed_door::access::{Read, Write};
+use viewshed_door::{Authorized, Service};
+
+use super::{Page, Result};
+
+pub fn routes() -> Router<Service> {
+    Router::new()
+        .route("/chat", get(screen::choose))
+        .route("/chat/new/{agent}", get(screen::begin))
+        .route("/chat/{id}", get(screen::show))
+        .route("/chat/drafts/{id}", get(thread::show_draft))
+        .route("/settings/grants", get(grants::list))
+        .route("/system/models", get(models::list))
+}
+
+/// The Overview tab of an agent or a connected app.
+pub async fn panel(page: &Page, resource: &Authorized<Read>) -> Result<String> {
+    match resource.kind() {
+        ResourceType::Agent => agent::panel(page, resource.id()).await,
+        _ => app::panel(page, resource).await,
+    }
+}
+
+/// What an agent or a connected app adds to the Edit tab.
+#[derive(Default)]
+pub struct Editor {
+    /// Within the tab's form, below the name and description.
+    pub fields: String,
+    /// Below the form: buttons that act at once.
+    pub actions: String,
+}
+
+pub async fn editor(page: &Page, resource: &Authorized<Write>) -> Result<Editor> {
+    match resource.kind() {
+        ResourceType::Agent => setup::editor(page, resource.id()).await,
+        _ => app::editor(page, &resource.to_read()).await,
+    }
+}

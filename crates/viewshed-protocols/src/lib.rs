@@ -1,0 +1,5 @@
+//! The doors that speak a standard protocol.
+
+pub mod authzen;
+pub mod mcp;
+pub mod scim;
