@@ -76,7 +76,7 @@ pub(super) async fn with_tools(service: &Service, org: &Id, id: &Id) -> Result<O
     let life = if app.tools_error.is_some() { FAILED_LISTING_LIFE } else { LISTING_LIFE };
     let (now, is_first) = (Timestamp::now(), app.listed_at.is_none());
     if app.listed_at.is_some_and(|at| at + life > now)
-        || !apps::claim_listing(service.db(), org, &app, now).await?
+        || !apps::claim_listing(service.store(), org, &app, now).await?
     {
         return Ok(Some(app));
     }
@@ -94,6 +94,6 @@ async fn list_tools(service: Service, org: Id, mut app: App) -> Result<App> {
         Ok(tools) => (app.tools, app.tools_error) = (tools, None),
         Err(cause) => app.tools_error = Some(cause),
     }
-    apps::finish_listing(service.db(), &org, &app).await?;
+    apps::finish_listing(service.store(), &org, &app).await?;
     Ok(app)
 }

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::ops::{Add, Sub};
 use std::str::FromStr;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use compact_str::CompactString;
@@ -11,6 +12,9 @@ use crate::Refusal;
 /// The last microsecond that every RFC 3339 reader and the calendar library accept.
 const LATEST: i64 = 253_402_207_200_000_000;
 
+/// Microseconds.
+static AHEAD: AtomicI64 = AtomicI64::new(0);
+
 /// An instant from 1970 on, to the microsecond. It is written as RFC 3339, in UTC.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -20,7 +24,14 @@ pub struct Timestamp(i64);
 
 impl Timestamp {
     pub fn now() -> Self {
-        Self::from_micros(jiff::Timestamp::now().as_microsecond())
+        let ahead = if cfg!(debug_assertions) { AHEAD.load(Ordering::Relaxed) } else { 0 };
+        Self::from_micros(jiff::Timestamp::now().as_microsecond().saturating_add(ahead))
+    }
+
+    /// For tests: has [`Timestamp::now`] run at least this far ahead of the system's clock.
+    #[cfg(debug_assertions)]
+    pub fn run_ahead(span: Duration) {
+        AHEAD.fetch_max(micros_of(span), Ordering::Relaxed);
     }
 
     pub fn from_micros(micros: i64) -> Self {

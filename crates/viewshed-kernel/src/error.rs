@@ -35,7 +35,9 @@ impl Error {
 impl From<viewshed_store::Error> for Error {
     fn from(error: viewshed_store::Error) -> Self {
         match error {
-            viewshed_store::Error::Unavailable(_) => Self::Unavailable(error.to_string()),
+            viewshed_store::Error::Unavailable(_) | viewshed_store::Error::Disconnected(_) => {
+                Self::Unavailable(error.to_string())
+            }
             viewshed_store::Error::Full => Self::StorageFull,
             other => Self::Internal(other.into()),
         }

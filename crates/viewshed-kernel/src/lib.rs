@@ -1,5 +1,5 @@
-//! What every subject stands on: the node and its barrier, access, the writer and the audit trail.
-//! It names no subject: each joins through [`Subject`].
+//! What every subject stands on: the node and its barrier, access, the writers, jobs and the
+//! audit trail. It names no subject: each joins through [`Subject`].
 //!
 //! A door turns a credential into a [`Caller`] (a person) or an [`Operator`] (a command or a
 //! service key), and hands it to a subject's use case.
@@ -9,9 +9,11 @@
 pub mod access;
 pub mod audit;
 pub mod backup;
+pub mod clock;
 pub mod csv_export;
 mod error;
 pub mod input;
+pub mod jobs;
 pub mod node;
 pub mod page;
 mod subject;

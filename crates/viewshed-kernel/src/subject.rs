@@ -9,6 +9,7 @@ use viewshed_store::Transaction;
 
 use crate::access::Writer;
 use crate::backup::Cutoff;
+use crate::jobs::Kind;
 use crate::{Result, Service};
 
 /// Every subject of a node, in the order in which their hooks run.
@@ -16,6 +17,16 @@ pub type Subjects = Vec<Box<dyn Subject>>;
 
 /// A subject's state on one node, and its hooks. Use cases reach it with `Service::subject`.
 pub trait Subject: Any + Send + Sync {
+    /// The kinds of job that it schedules, which a server's runners then claim.
+    fn jobs(&self) -> Vec<&'static Kind> {
+        Vec::new()
+    }
+
+    /// Why this node should be sent no requests yet, if there is a reason.
+    fn unready(&self) -> Option<String> {
+        None
+    }
+
     /// Starts its background work. A command never does.
     fn start<'a>(&'a self, _service: &'a Service) -> BoxFuture<'a, Result<()>> {
         ok(()).boxed()

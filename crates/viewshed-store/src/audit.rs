@@ -2,7 +2,8 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use crate::{Result, Transaction, Value, bulk, sql};
+use crate::rows::{IfTaken, put_all};
+use crate::{Result, Transaction, Value, sql};
 
 /// One thing that happened. It holds no content, query or message text.
 #[derive(Clone, Debug, PartialEq, sqlx::FromRow)]
@@ -37,7 +38,8 @@ const COLUMNS: &[&str] = &[
     "state_after",
 ];
 
-/// Appends to the trail of an organisation that the transaction has locked.
+/// Appends to the trail of an organisation. On PostgreSQL, others who append wait until the
+/// commit, which keeps positions free of gaps: so do it last.
 pub async fn append(transaction: &Transaction, org: &Id, entries: Vec<Entry>) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
@@ -45,7 +47,7 @@ pub async fn append(transaction: &Transaction, org: &Id, entries: Vec<Entry>) ->
     let reserve = sql(
         "UPDATE organisations SET audit_count = audit_count + $2 WHERE id = $1 RETURNING audit_count",
     );
-    let last = reserve.bind(org).bind(entries.len()).count(transaction).await?;
+    let last = reserve.bind(org).bind(entries.len()).overtaking().count(transaction).await?;
     let positions = last + 1 - entries.len()..;
     let rows = entries.into_iter().zip(positions).map(|(entry, position)| -> Vec<Value> {
         vec![
@@ -62,5 +64,5 @@ pub async fn append(transaction: &Transaction, org: &Id, entries: Vec<Entry>) ->
             entry.state_after.into(),
         ]
     });
-    bulk::insert(transaction, "audit_entries", &[], COLUMNS, rows).await
+    put_all(transaction, "audit_entries", IfTaken::Fail, COLUMNS, rows).await
 }

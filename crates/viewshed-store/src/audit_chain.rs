@@ -3,7 +3,9 @@
 use viewshed_core::limits::rows_within;
 use viewshed_core::{Id, Timestamp};
 
-use crate::{Db, Result, Sql, Transaction, Value, bulk, sql};
+use crate::locks::Locks;
+use crate::rows::{IfTaken, put_all};
+use crate::{Db, Result, Sql, Store, Value, sql};
 
 /// An entry as it is stored. Ids are plain text, so that a row that was tampered with still reads.
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -192,12 +194,17 @@ pub async fn seal_at(db: &Db, org: &Id, position: i64) -> Result<Option<Seal>> {
 }
 
 /// Returns false, and adds none, if another node has sealed any of these positions.
-pub async fn add_seals(transaction: Transaction, org: &Id, seals: Vec<Seal>) -> Result<bool> {
+pub async fn add_seals(store: &Store, org: &Id, seals: Vec<Seal>) -> Result<bool> {
     let rows =
         seals.into_iter().map(|seal| vec![org.into(), seal.position.into(), seal.hash.into()]);
-    match bulk::insert(&transaction, "audit_seals", &[], &["org", "position", "hash"], rows).await {
-        Ok(()) => transaction.commit().await.map(|()| true),
+    let add = async {
+        let (transaction, _) = store.begin_with(Locks::Minor).await?;
+        put_all(&transaction, "audit_seals", IfTaken::Fail, &["org", "position", "hash"], rows)
+            .await?;
+        transaction.commit().await
+    };
+    match add.await {
         Err(error) if error.is_unique_violation() => Ok(false),
-        Err(error) => Err(error),
+        outcome => outcome.map(|()| true),
     }
 }

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use viewshed_core::{Id, Timestamp};
 
-use crate::{Db, Result, Value, sql};
+use crate::rows::{IfTaken, put};
+use crate::{Db, Result, Store, Transaction, Value, sql};
 
-pub async fn note_use(db: &Db, org: &Id, credential: &Id, at: Timestamp) -> Result<()> {
+pub async fn note_use(store: &Store, org: &Id, credential: &Id, at: Timestamp) -> Result<()> {
     let update = sql("UPDATE credentials SET last_used_at = $3 WHERE org = $1 AND id = $2");
-    update.bind(org).bind(credential).bind(at).execute(db).await.map(drop)
+    update.bind(org).bind(credential).bind(at).commit(store).await.map(drop)
 }
 
 /// When each of `credentials` was last used, if ever.
@@ -18,11 +19,13 @@ pub async fn last_uses(db: &Db, org: &Id, credentials: &[Id]) -> Result<HashMap<
     Ok(query.bind(org).bind(Value::list(credentials)).all(db).await?.into_iter().collect())
 }
 
-pub async fn note_sign_in(db: &Db, org: &Id, person: &Id, at: Timestamp) -> Result<()> {
-    let insert = sql(
-        "INSERT INTO first_sign_ins (org, person, at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-    );
-    insert.bind(org).bind(person).bind(at).execute(db).await.map(drop)
+pub async fn note_sign_in(
+    transaction: &Transaction,
+    org: &Id,
+    person: &Id,
+    at: Timestamp,
+) -> Result<()> {
+    put!(transaction, "first_sign_ins", IfTaken::Skip, { org: org, person: person, at: at })
 }
 
 pub async fn has_signed_in(db: &Db, org: &Id, person: &Id) -> Result<bool> {

@@ -5,10 +5,10 @@ use std::ops::Deref;
 use sqlx::{PgConnection, PgPool, Postgres, Sqlite, SqliteConnection, SqlitePool};
 use tokio::sync::Mutex;
 
-use crate::Result;
 use crate::sql::{OnRow, Sql};
+use crate::{Result, postgres, sqlite};
 
-/// The pool, one connection or a transaction, on either database.
+/// Something to read from: the readers' pool, one connection or a transaction, on either database.
 pub struct Db(Via);
 
 enum Via {
@@ -25,8 +25,10 @@ pub(crate) enum Pool {
 pub(crate) enum Held {
     Sqlite(SqliteConnection),
     Postgres(Box<PgConnection>),
-    SqliteTransaction(sqlx::Transaction<'static, Sqlite>),
-    PostgresTransaction(Box<sqlx::Transaction<'static, Postgres>>),
+    SqliteSnapshot(sqlx::Transaction<'static, Sqlite>),
+    PostgresSnapshot(Box<sqlx::Transaction<'static, Postgres>>),
+    SqliteWrite(sqlite::Loan),
+    PostgresWrite(postgres::Write),
 }
 
 impl Db {
@@ -35,7 +37,8 @@ impl Db {
     }
 
     pub(crate) fn held(held: Held) -> Self {
-        let is_sqlite = matches!(held, Held::Sqlite(_) | Held::SqliteTransaction(_));
+        let is_sqlite =
+            matches!(held, Held::Sqlite(_) | Held::SqliteSnapshot(_) | Held::SqliteWrite(_));
         Self(Via::Held { connection: Mutex::new(held), is_sqlite })
     }
 
@@ -49,36 +52,65 @@ impl Db {
             Via::Pool(Pool::Sqlite(pool)) => {
                 sql.on_sqlite(&mut *pool.acquire().await?, on_row).await
             }
-            Via::Pool(Pool::Postgres(pool)) => {
-                sql.on_postgres(&mut *pool.acquire().await?, on_row).await
-            }
+            Via::Pool(Pool::Postgres(pool)) => postgres::run_alone(pool, sql, on_row).await,
             Via::Held { connection, .. } => match &mut *connection.lock().await {
                 Held::Sqlite(connection) => sql.on_sqlite(connection, on_row).await,
                 Held::Postgres(connection) => sql.on_postgres(connection, on_row).await,
-                Held::SqliteTransaction(open) => sql.on_sqlite(open, on_row).await,
-                Held::PostgresTransaction(open) => sql.on_postgres(open, on_row).await,
+                Held::SqliteSnapshot(open) => sql.on_sqlite(open, on_row).await,
+                Held::PostgresSnapshot(open) => sql.on_postgres(open, on_row).await,
+                Held::SqliteWrite(loan) => sql.on_sqlite(loan.connection()?, on_row).await,
+                Held::PostgresWrite(write) => write.run(sql, on_row).await,
             },
         }
     }
 }
 
-/// An open transaction. Dropping it rolls it back.
+/// An open transaction that may write. Dropping it rolls it back.
 pub struct Transaction(pub(crate) Db);
 
 impl Transaction {
-    pub async fn commit(self) -> Result<()> {
-        if let Via::Held { connection, .. } = self.0.0 {
-            match connection.into_inner() {
-                Held::SqliteTransaction(open) => open.commit().await?,
-                Held::PostgresTransaction(open) => open.commit().await?,
-                Held::Sqlite(_) | Held::Postgres(_) => {}
-            }
+    /// Runs a write that reads and changes only `table`. On PostgreSQL it waits to travel with the
+    /// transaction's other such writes, so an error may come from a later call.
+    pub(crate) async fn write_soon(&self, table: &str, sql: Sql) -> Result<()> {
+        if let Via::Held { connection, is_sqlite: false } = &self.0.0
+            && let Held::PostgresWrite(write) = &mut *connection.lock().await
+        {
+            return write.defer(table, sql).await;
         }
-        Ok(())
+        sql.execute(self).await.map(drop)
+    }
+
+    /// Does something that only PostgreSQL needs.
+    pub(crate) async fn on_postgres(&self, act: impl FnOnce(&mut postgres::Write)) {
+        if let Via::Held { connection, is_sqlite: false } = &self.0.0
+            && let Held::PostgresWrite(write) = &mut *connection.lock().await
+        {
+            act(write);
+        }
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        let Via::Held { connection, .. } = self.0.0 else { return Ok(()) };
+        match connection.into_inner() {
+            Held::SqliteWrite(loan) => loan.commit().await,
+            Held::PostgresWrite(write) => write.commit().await,
+            _ => Ok(()),
+        }
     }
 }
 
 impl Deref for Transaction {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.0
+    }
+}
+
+/// Reads that all see one moment.
+pub struct Snapshot(pub(crate) Db);
+
+impl Deref for Snapshot {
     type Target = Db;
 
     fn deref(&self) -> &Db {

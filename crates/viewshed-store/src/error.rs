@@ -8,6 +8,9 @@ pub enum Error {
     /// Stopped, out of reach or busy for too long. Trying again may work.
     #[error("the database is not available: {0}")]
     Unavailable(String),
+    /// The connection has died, and another may work at once.
+    #[error("the database is not available: {0}")]
+    Disconnected(String),
     #[error("the database's disk is full")]
     Full,
     #[error(
@@ -23,6 +26,21 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn busy() -> Self {
+        Self::Unavailable(format!(
+            "earlier changes took over {} seconds",
+            crate::LOCK_WAIT.as_secs()
+        ))
+    }
+
+    /// The same failure, for another transaction that shared the commit.
+    pub(crate) fn for_another(&self) -> Self {
+        match self {
+            Self::Full => Self::Full,
+            other => Self::Unavailable(other.to_string()),
+        }
+    }
+
     pub fn is_unique_violation(&self) -> bool {
         matches!(self, Self::Sql(sqlx::Error::Database(cause)) if cause.is_unique_violation())
     }
@@ -32,7 +50,8 @@ impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         use sqlx::Error::*;
         match &error {
-            Io(_) | Tls(_) | PoolTimedOut | PoolClosed | WorkerCrashed => {
+            Io(_) => Self::Disconnected(error.to_string()),
+            Tls(_) | PoolTimedOut | PoolClosed | WorkerCrashed => {
                 Self::Unavailable(error.to_string())
             }
             ColumnDecode { .. } | Decode(_) => Self::Unreadable(error.to_string()),
@@ -57,6 +76,7 @@ fn classify(cause: &dyn DatabaseError) -> Option<Error> {
     // operator intervention.
     match code.as_ref() {
         "53100" => Some(Error::Full),
+        "57P01" | "57P02" => Some(Error::Disconnected(cause.message().to_owned())),
         "55P03" | "25P03" | "25006" => unavailable(),
         code if ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class)) => {
             unavailable()

@@ -1,6 +1,6 @@
 //! Values that belong to the store as a whole.
 
-use crate::{Db, Result, sql};
+use crate::{Db, Result, Store, sql};
 
 pub async fn get(db: &Db, name: &str) -> Result<Option<String>> {
     let row = sql("SELECT value FROM store_facts WHERE name = $1").bind(name).optional(db).await?;
@@ -8,20 +8,20 @@ pub async fn get(db: &Db, name: &str) -> Result<Option<String>> {
 }
 
 /// Records `value` unless there is one already, and returns the one that stands.
-pub async fn settle(db: &Db, name: &str, value: &str) -> Result<String> {
+pub async fn settle(store: &Store, name: &str, value: &str) -> Result<String> {
     sql("INSERT INTO store_facts (name, value) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING")
         .bind(name)
         .bind(value)
-        .execute(db)
+        .commit(store)
         .await?;
-    Ok(get(db, name).await?.unwrap_or_else(|| value.into()))
+    Ok(get(store.db(), name).await?.unwrap_or_else(|| value.into()))
 }
 
-pub async fn set(db: &Db, name: &str, value: &str) -> Result<()> {
-    if get(db, name).await?.as_deref() == Some(value) {
+pub async fn set(store: &Store, name: &str, value: &str) -> Result<()> {
+    if get(store.db(), name).await?.as_deref() == Some(value) {
         return Ok(());
     }
     let upsert = sql("INSERT INTO store_facts (name, value) VALUES ($1, $2)
          ON CONFLICT (name) DO UPDATE SET value = excluded.value");
-    upsert.bind(name).bind(value).execute(db).await.map(drop)
+    upsert.bind(name).bind(value).commit(store).await.map(drop)
 }

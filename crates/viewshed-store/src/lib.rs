@@ -1,18 +1,19 @@
 //! Viewshed's SQL, migrations and change log, on SQLite and PostgreSQL. It knows no policy.
 //!
-//! Each subject is a module of functions that take a [`Db`]: the pool, or a [`Transaction`].
+//! Each subject is a module of functions. A read takes a [`Db`], and a write a [`Transaction`].
 
 pub mod agents;
 pub mod audit;
 pub mod audit_chain;
 pub mod backup;
-mod bulk;
 pub mod contents;
 pub mod credentials;
 mod db;
 mod error;
 pub mod facts;
+pub mod jobs;
 pub mod knowledge;
+mod locks;
 pub mod log;
 mod migrate;
 pub mod organisations;
@@ -20,13 +21,17 @@ mod postgres;
 pub mod provisioning;
 pub mod receipts;
 pub mod records;
+mod rows;
+pub mod signals;
 mod sql;
+mod sqlite;
 pub mod sso;
 mod store;
 mod value;
 
-pub use db::{Db, Transaction};
+pub use db::{Db, Snapshot, Transaction};
 pub use error::{Error, Result};
+pub use locks::Hold;
 pub use sql::{Record, Sql, sql};
-pub use store::{Location, Store};
+pub use store::{LOCK_WAIT, Location, Store};
 pub use value::{Json, Value, Word};

@@ -2,6 +2,7 @@
 
 use viewshed_core::{Change, Id};
 
+use crate::rows::{IfTaken, put};
 use crate::{Db, Json, Result, Transaction, sql};
 
 /// A node further behind than this many commits loads a snapshot.
@@ -35,16 +36,16 @@ pub async fn append(
     changes: &[Change],
 ) -> Result<Head> {
     let next = Head { revision: head.revision + 1, stamp: rand::random() };
-    sql("INSERT INTO change_log (org, revision, previous_stamp, stamp, changes) VALUES ($1, $2, $3, $4, $5)")
-        .bind(org)
-        .bind(next.revision)
-        .bind(head.stamp)
-        .bind(next.stamp)
-        .bind(replayable(changes)?)
-        .execute(transaction)
-        .await?;
+    put!(transaction, "change_log", IfTaken::Fail, {
+        org: org,
+        revision: next.revision,
+        previous_stamp: head.stamp,
+        stamp: next.stamp,
+        changes: replayable(changes)?,
+    })?;
     let advance = sql("UPDATE organisations SET revision = $2, stamp = $3 WHERE id = $1");
-    advance.bind(org).bind(next.revision).bind(next.stamp).execute(transaction).await?;
+    let advance = advance.bind(org).bind(next.revision).bind(next.stamp);
+    transaction.write_soon("organisations", advance).await?;
     if next.revision % PRUNE_EVERY == 0 {
         let prune = sql("DELETE FROM change_log WHERE org = $1 AND revision < $2");
         prune.bind(org).bind(next.revision - KEPT_COMMITS).execute(transaction).await?;

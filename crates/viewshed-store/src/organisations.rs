@@ -1,4 +1,4 @@
-//! Organisations, and the row that orders each one's writers.
+//! Organisations, and the head of each one's log.
 
 use viewshed_core::{Id, Timestamp};
 
@@ -12,11 +12,11 @@ pub struct Organisation {
 }
 
 /// Returns false if the slug is taken.
-pub async fn create(db: &Db, org: &Organisation, now: Timestamp) -> Result<bool> {
+pub async fn create(transaction: &Transaction, org: &Organisation, now: Timestamp) -> Result<bool> {
     let insert =
         sql("INSERT INTO organisations (id, slug, created_at, revision, stamp, audit_count)
          VALUES ($1, $2, $3, 0, 0, 0) ON CONFLICT (slug) DO NOTHING");
-    Ok(insert.bind(&org.id).bind(&org.slug).bind(now).execute(db).await? == 1)
+    Ok(insert.bind(&org.id).bind(&org.slug).bind(now).execute(transaction).await? == 1)
 }
 
 pub async fn all(db: &Db) -> Result<Vec<Organisation>> {
@@ -31,10 +31,8 @@ pub async fn by_id(db: &Db, id: &Id) -> Result<Option<Organisation>> {
     sql("SELECT id, slug FROM organisations WHERE id = $1").bind(id).optional(db).await
 }
 
-/// Waits for the organisation's earlier writers, and keeps later ones out until the commit.
-pub async fn lock(transaction: &Transaction, org: &Id) -> Result<Head> {
-    let lock = sql("SELECT revision, stamp FROM organisations WHERE id = $1 FOR NO KEY UPDATE");
-    lock.bind(org).one(transaction).await
+pub async fn head(db: &Db, org: &Id) -> Result<Option<Head>> {
+    Ok(heads(db, &[org]).await?.pop().map(|(_, head)| head))
 }
 
 /// The heads of those of `orgs` that exist.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use viewshed_core::{Id, Timestamp};
 
-use crate::{Db, Json, Result, Transaction, Value, Word, bulk, sql};
+use crate::rows::{IfTaken, put_all};
+use crate::{Db, Json, Result, Transaction, Value, Word, sql};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -68,7 +69,14 @@ pub async fn put(transaction: &Transaction, org: &Id, kind: Kind, sent: Sent) ->
         created_at.into(),
         modified_at.into(),
     ];
-    bulk::insert(transaction, "scim_records", &columns[..3], &columns, [row].into_iter()).await
+    put_all(
+        transaction,
+        "scim_records",
+        IfTaken::Replace(&columns[..3]),
+        &columns,
+        [row].into_iter(),
+    )
+    .await
 }
 
 pub async fn delete(transaction: &Transaction, org: &Id, kind: Kind, id: &Id) -> Result<()> {
@@ -92,7 +100,7 @@ pub async fn change_terms(
     }
     let added: Vec<_> = new.difference(old).map(row).collect();
     let columns = ["org", "kind", "term", "id"];
-    bulk::insert(transaction, "scim_terms", &[], &columns, added.into_iter()).await
+    put_all(transaction, "scim_terms", IfTaken::Fail, &columns, added.into_iter()).await
 }
 
 /// Each mapped `userType` and its group, by type.

@@ -2,7 +2,8 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use crate::{Db, Result, Transaction, sql};
+use crate::rows::{IfTaken, put};
+use crate::{Db, Result, Store, Transaction, sql};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Receipt {
@@ -23,13 +24,16 @@ pub async fn insert(
     key: &str,
     receipt: &Receipt,
 ) -> Result<()> {
-    let insert = sql("INSERT INTO receipts (org, person, request_key, made, created_at)
-         VALUES ($1, $2, $3, $4, $5)");
-    let insert = insert.bind(org).bind(person).bind(key).bind(receipt.made.as_ref());
-    insert.bind(receipt.created_at).execute(transaction).await.map(drop)
+    put!(transaction, "receipts", IfTaken::Fail, {
+        org: org,
+        person: person,
+        request_key: key,
+        made: receipt.made.as_ref(),
+        created_at: receipt.created_at,
+    })
 }
 
-pub async fn delete_before(transaction: &Transaction, org: &Id, moment: Timestamp) -> Result<()> {
+pub async fn delete_before(store: &Store, org: &Id, moment: Timestamp) -> Result<()> {
     let delete = sql("DELETE FROM receipts WHERE org = $1 AND created_at < $2");
-    delete.bind(org).bind(moment).execute(transaction).await.map(drop)
+    delete.bind(org).bind(moment).commit(store).await.map(drop)
 }

@@ -11,7 +11,7 @@ use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Either, Executor, FromRow, PgConnection, SqliteConnection};
 
-use crate::{Db, Error, Result, Value};
+use crate::{Db, Error, Result, Store, Transaction, Value};
 
 /// Anything that a row of either database converts to: a `#[derive(sqlx::FromRow)]` or a tuple.
 pub trait Record: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send {}
@@ -21,15 +21,17 @@ impl<T> Record for T where T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'
 pub(crate) type Row = Either<SqliteRow, PgRow>;
 pub(crate) type OnRow<'a> = &'a mut (dyn FnMut(Row) -> Result<()> + Send);
 
+#[derive(Clone)]
 #[must_use]
 pub struct Sql {
-    text: Cow<'static, str>,
-    values: Vec<Value>,
+    pub(crate) text: Cow<'static, str>,
+    pub(crate) values: Vec<Value>,
+    pub(crate) overtakes: bool,
 }
 
 /// Starts a statement. Users' text goes in through [`Sql::bind`], never into `text`.
 pub fn sql(text: impl Into<Cow<'static, str>>) -> Sql {
-    Sql { text: text.into(), values: Vec::new() }
+    Sql { text: text.into(), values: Vec::new(), overtakes: false }
 }
 
 impl Sql {
@@ -44,8 +46,29 @@ impl Sql {
     }
 
     /// Returns how many rows changed.
-    pub async fn execute(self, db: &Db) -> Result<u64> {
+    pub async fn execute(self, transaction: &Transaction) -> Result<u64> {
+        self.command(transaction).await
+    }
+
+    /// Runs a write that is safe to repeat, as a transaction of its own and under no lock.
+    pub async fn commit(self, store: &Store) -> Result<u64> {
+        store.write_alone(self, &mut |_| Ok(())).await
+    }
+
+    pub(crate) async fn commit_returning<T: Record>(self, store: &Store) -> Result<Vec<T>> {
+        let mut records = Vec::new();
+        store.write_alone(self, &mut |row| decode(row).map(|record| records.push(record))).await?;
+        Ok(records)
+    }
+
+    /// For what steers a connection, such as `BEGIN`.
+    pub(crate) async fn command(self, db: &Db) -> Result<u64> {
         db.run(self, &mut |_| Ok(())).await
+    }
+
+    /// Says that it does not depend on the writes that are waiting to be sent.
+    pub(crate) fn overtaking(self) -> Self {
+        Self { overtakes: true, ..self }
     }
 
     /// Hands over the rows as they arrive.

@@ -4,7 +4,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use viewshed_core::{Id, Timestamp};
 
-use crate::{Db, Json, Result, Transaction, Value, sql};
+use crate::locks::Locks;
+use crate::rows::{IfTaken, put};
+use crate::{Db, Json, Result, Store, Transaction, Value, sql};
 
 /// A provider's settings, and its sealed client secret.
 pub async fn provider<S: DeserializeOwned + Send + Unpin>(
@@ -115,19 +117,25 @@ pub async fn cutoff(db: &Db, org: &Id, person: &Id) -> Result<Option<Timestamp>>
 
 /// Adds an attempt, and keeps only the `most` newest with its outcome.
 pub async fn add_attempt(
-    db: &Db,
+    store: &Store,
     org: &Id,
     (id, at): (&Id, Timestamp),
     outcome: &str,
     attempt: impl Serialize,
     most: usize,
 ) -> Result<()> {
-    let insert =
-        sql("INSERT INTO sso_attempts (org, id, at, outcome, attempt) VALUES ($1, $2, $3, $4, $5)");
-    insert.bind(org).bind(id).bind(at).bind(outcome).bind(Json(attempt)).execute(db).await?;
+    let (transaction, _) = store.begin_with(Locks::Minor).await?;
+    put!(&transaction, "sso_attempts", IfTaken::Fail, {
+        org: org,
+        id: id,
+        at: at,
+        outcome: outcome,
+        attempt: Json(attempt),
+    })?;
     let prune = sql("DELETE FROM sso_attempts WHERE org = $1 AND outcome = $2 AND id NOT IN
          (SELECT id FROM sso_attempts WHERE org = $1 AND outcome = $2 ORDER BY at DESC LIMIT $3)");
-    prune.bind(org).bind(outcome).bind(most).execute(db).await.map(drop)
+    prune.bind(org).bind(outcome).bind(most).execute(&transaction).await?;
+    transaction.commit().await
 }
 
 /// Newest first.

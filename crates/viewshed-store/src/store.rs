@@ -3,18 +3,22 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use sqlx::ConnectOptions;
 use sqlx::pool::PoolOptions;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection};
+use viewshed_core::Id;
 
 use crate::db::{Held, Pool};
-use crate::{Db, Result, Transaction, migrate, postgres, records};
+use crate::locks::Locks;
+use crate::log::Head;
+use crate::sql::{OnRow, Sql};
+use crate::{
+    Db, Error, Hold, Result, Snapshot, Transaction, migrate, organisations, postgres, records,
+    sqlite,
+};
 
-/// How long a writer waits for the one before it.
-const LOCK_WAIT: Duration = Duration::from_secs(30);
-const POSTGRES_CONNECT_WAIT: Duration = Duration::from_secs(5);
-const POSTGRES_WRITERS: u32 = 6;
-const READERS: u32 = 8;
+/// How long a writer waits for those before it.
+pub const LOCK_WAIT: Duration = Duration::from_secs(30);
+const SQLITE_READERS: u32 = 8;
 
 pub enum Location {
     /// The database file, which is made if it is missing.
@@ -26,52 +30,37 @@ pub enum Location {
 /// An open, migrated database.
 pub struct Store {
     db: Db,
+    /// They cannot write, so none of them ever waits for a lock.
     pub(crate) readers: Pool,
-    /// Apart from the readers, so that a writer can always get one of those. On SQLite it is a
-    /// single connection, so that writers queue here and not in a busy loop.
-    writers: Pool,
+    writers: Writers,
+}
+
+enum Writers {
+    Sqlite(sqlite::Writers),
+    Postgres(Box<postgres::Writers>),
 }
 
 impl Store {
     pub async fn open(location: &Location) -> Result<Self> {
         let (readers, writers) = match location {
             Location::Sqlite(path) => {
-                let options = SqliteConnectOptions::new()
-                    .filename(path)
-                    .create_if_missing(true)
-                    .journal_mode(SqliteJournalMode::Wal)
-                    .synchronous(SqliteSynchronous::Full)
-                    .pragma("secure_delete", "ON")
-                    .pragma("journal_size_limit", "67108864")
-                    .busy_timeout(LOCK_WAIT)
-                    .row_buffer_size(1024)
-                    .disable_statement_logging();
+                let options = sqlite::options(path);
                 migrate::sqlite(path, &options).await?;
-                let pool = |size| {
-                    let pool = PoolOptions::new().max_connections(size).test_before_acquire(false);
-                    Pool::Sqlite(pool.acquire_timeout(LOCK_WAIT).connect_lazy_with(options.clone()))
-                };
-                (pool(READERS), pool(1))
+                let readers = PoolOptions::new()
+                    .max_connections(SQLITE_READERS)
+                    .test_before_acquire(false)
+                    .acquire_timeout(LOCK_WAIT)
+                    .connect_lazy_with(options.clone().pragma("query_only", "ON"));
+                (Pool::Sqlite(readers), Writers::Sqlite(sqlite::Writers::start(options)))
             }
             Location::Postgres(url) => {
-                // A node that dies holding an organisation's lock must not hold it for ever.
-                let settings = [
-                    ("lock_timeout", format!("{}s", LOCK_WAIT.as_secs())),
-                    ("idle_in_transaction_session_timeout", "120s".into()),
-                    ("client_min_messages", "warning".into()),
-                ];
-                let options = postgres::options(url)?.options(settings).disable_statement_logging();
+                let options = postgres::options(url)?
+                    .extra_float_digits(None)
+                    .statement_cache_capacity(250)
+                    .disable_statement_logging();
                 migrate::postgres(&options).await?;
-                let pool = |size| {
-                    let pool = PoolOptions::new()
-                        .max_connections(size)
-                        .after_connect(|connection, _| {
-                            Box::pin(postgres::refuse_standby(connection))
-                        })
-                        .acquire_timeout(POSTGRES_CONNECT_WAIT);
-                    Pool::Postgres(pool.connect_lazy_with(options.clone()))
-                };
-                (pool(READERS), pool(POSTGRES_WRITERS))
+                let writers = Writers::Postgres(Box::new(postgres::Writers::new(&options)));
+                (Pool::Postgres(postgres::readers(&options)), writers)
             }
         };
         let store = Self { db: Db::pooled(readers.clone()), readers, writers };
@@ -79,53 +68,88 @@ impl Store {
         Ok(store)
     }
 
-    /// For statements that stand alone.
+    /// For reads that stand alone.
     pub fn db(&self) -> &Db {
         &self.db
     }
 
-    /// A transaction that will write.
-    pub async fn begin(&self) -> Result<Transaction> {
-        begin(&self.writers, "BEGIN IMMEDIATE", "BEGIN ISOLATION LEVEL READ COMMITTED").await
+    pub async fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot(Db::held(match &self.readers {
+            Pool::Sqlite(pool) => Held::SqliteSnapshot(pool.begin().await?),
+            Pool::Postgres(pool) => {
+                Held::PostgresSnapshot(Box::new(postgres::snapshot(pool).await?))
+            }
+        })))
     }
 
-    /// A transaction whose reads all see one moment.
-    pub async fn snapshot(&self) -> Result<Transaction> {
-        begin(&self.readers, "BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await
+    /// A transaction that is not within any one organisation.
+    pub async fn begin(&self) -> Result<Transaction> {
+        Ok(self.begin_with(Locks::Whole).await?.0)
+    }
+
+    /// A transaction that has the organisation to itself, and its head.
+    pub async fn lock(&self, org: &Id) -> Result<(Transaction, Head)> {
+        with_head(self.begin_with(Locks::Exclusive(org)).await?)
+    }
+
+    /// A transaction during which the organisation's head stays where it is. Others like it may
+    /// run meanwhile, unless they want one of its `holds`.
+    pub async fn share(&self, org: &Id, holds: &[Hold]) -> Result<(Transaction, Head)> {
+        with_head(self.begin_with(Locks::Shared(org, holds)).await?)
+    }
+
+    pub(crate) async fn begin_with(&self, locks: Locks<'_>) -> Result<(Transaction, Option<Head>)> {
+        let begin = async {
+            match &self.writers {
+                Writers::Sqlite(writers) => {
+                    let db = Db::held(Held::SqliteWrite(writers.begin(locks.is_shared()).await?));
+                    let mut head = None;
+                    if let Some(org) = locks.org() {
+                        head = organisations::head(&db, org).await?;
+                    }
+                    Ok((Transaction(db), head))
+                }
+                Writers::Postgres(writers) => {
+                    let (write, head) = writers.begin(&locks).await?;
+                    Ok((Transaction(Db::held(Held::PostgresWrite(write))), head))
+                }
+            }
+        };
+        tokio::time::timeout(LOCK_WAIT, begin).await.map_err(|_| Error::busy())?
+    }
+
+    pub(crate) async fn write_alone(&self, sql: Sql, on_row: OnRow<'_>) -> Result<u64> {
+        if let Writers::Postgres(writers) = &self.writers {
+            return writers.run_alone(sql, on_row).await;
+        }
+        let (transaction, _) = self.begin_with(Locks::Minor).await?;
+        let changed = transaction.run(sql, on_row).await?;
+        transaction.commit().await.map(|()| changed)
     }
 
     /// A connection outside the pool, which a busy pool cannot hold up.
     pub async fn connect(&self) -> Result<Db> {
         Ok(Db::held(match &self.readers {
-            Pool::Sqlite(pool) => {
-                Held::Sqlite(sqlx::SqliteConnection::connect_with(&*pool.connect_options()).await?)
-            }
+            Pool::Sqlite(pool) => Held::Sqlite(pool.connect_options().connect().await?),
             Pool::Postgres(pool) => {
                 Held::Postgres(Box::new(postgres::connect(&pool.connect_options()).await?))
             }
         }))
     }
 
-    /// Closes the pools, which on SQLite folds the write-ahead log into the file.
+    /// Closes the connections, which on SQLite folds the write-ahead log into the file.
     pub async fn close(&self) {
-        for pool in [&self.readers, &self.writers] {
-            match pool {
-                Pool::Sqlite(pool) => pool.close().await,
-                Pool::Postgres(pool) => pool.close().await,
-            }
+        match &self.readers {
+            Pool::Sqlite(pool) => pool.close().await,
+            Pool::Postgres(pool) => pool.close().await,
+        }
+        match &self.writers {
+            Writers::Sqlite(writers) => writers.close().await,
+            Writers::Postgres(writers) => writers.close().await,
         }
     }
 }
 
-async fn begin(
-    pool: &Pool,
-    on_sqlite: &'static str,
-    on_postgres: &'static str,
-) -> Result<Transaction> {
-    Ok(Transaction(Db::held(match pool {
-        Pool::Sqlite(pool) => Held::SqliteTransaction(pool.begin_with(on_sqlite).await?),
-        Pool::Postgres(pool) => {
-            Held::PostgresTransaction(Box::new(pool.begin_with(on_postgres).await?))
-        }
-    })))
+fn with_head((transaction, head): (Transaction, Option<Head>)) -> Result<(Transaction, Head)> {
+    Ok((transaction, head.ok_or(Error::Sql(sqlx::Error::RowNotFound))?))
 }

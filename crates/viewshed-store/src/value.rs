@@ -50,6 +50,16 @@ parameters! {
 }
 
 impl Value {
+    /// The bytes of its text or file.
+    pub(crate) fn length(&self) -> usize {
+        match self {
+            Self::Text(Some(text)) => text.len(),
+            Self::Bytes(Some(bytes)) => bytes.len(),
+            Self::List(items) => items.iter().map(String::len).sum(),
+            _ => 0,
+        }
+    }
+
     /// A list of ids or texts, for `= ANY($1)`.
     pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> Self {
         Self::List(items.into_iter().map(|item| item.to_string()).collect())

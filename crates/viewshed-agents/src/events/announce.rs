@@ -10,7 +10,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Result, Service};
 use viewshed_store::Transaction;
 use viewshed_store::agents::conversations;
-use viewshed_store::agents::signals::{self, Listener};
+use viewshed_store::signals::{self, Listener};
 
 use super::Event;
 use crate::Agents;
@@ -83,7 +83,7 @@ pub(crate) async fn in_transaction(
         }));
     }
     let payloads: serde_json::Result<_> = all.iter().map(serde_json::to_string).collect();
-    signals::send(transaction, payloads.map_err(anyhow::Error::from)?).await?;
+    signals::send(transaction, payloads.map_err(anyhow::Error::from)?).await;
     let service = service.clone();
     Ok(move || all.into_iter().for_each(|signal| signal.offer(&service)))
 }

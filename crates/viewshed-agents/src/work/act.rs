@@ -54,7 +54,8 @@ async fn call(
     approvals::put(writer.db(), writer.org(), &row).await?;
     writer.commit().await?;
 
-    let lease = |until| work::lease_approval(operator.db(), operator.org(), &row.id, until);
+    let lease =
+        |until| work::lease_approval(operator.service().store(), operator.org(), &row.id, until);
     let outcome = leased(operator.service(), lease, target.call(&row.tool, arguments)).await;
     let outcome = outcome.unwrap_or_else(|| Outcome::without_result(State::Unknown, INTERRUPTED));
 

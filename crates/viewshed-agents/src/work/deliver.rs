@@ -92,7 +92,8 @@ pub(super) async fn attempt(operator: &Operator, id: &Id) -> Result<()> {
             None => webhook::send(operator, &agent, &delivery, &envelope).await,
         }
     };
-    let lease = |until| work::lease_delivery(operator.db(), operator.org(), &delivery, until);
+    let lease =
+        |until| work::lease_delivery(operator.service().store(), operator.org(), &delivery, until);
     match leased(operator.service(), lease, sending).await {
         Some(sent) => {
             let retries = if model.is_some() { MODEL_RETRIES } else { WEBHOOK_RETRIES };

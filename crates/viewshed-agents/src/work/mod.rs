@@ -117,7 +117,7 @@ async fn perform(service: Service, kind: Kind, row: Due) {
 }
 
 async fn prune(service: Service) {
-    if let Err(error) = work::prune(service.db(), Timestamp::now()).await {
+    if let Err(error) = work::prune(service.store(), Timestamp::now()).await {
         tracing::warn!(%error, "old drafts could not be deleted");
     }
 }

@@ -80,7 +80,7 @@ impl Attempt {
             _ => "Test".into(),
         };
         let key = (&self.id, self.at);
-        Ok(sso::add_attempt(service.db(), org, key, &outcome, self, MAX_OF_A_KIND).await?)
+        Ok(sso::add_attempt(service.store(), org, key, &outcome, self, MAX_OF_A_KIND).await?)
     }
 }
 

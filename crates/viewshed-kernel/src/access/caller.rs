@@ -4,7 +4,7 @@ use parking_lot::MappedRwLockReadGuard;
 use viewshed_core::{Capabilities, Capability, Grant, Id, Index, Person, Refusal, Timestamp};
 use viewshed_store::{Db, organisations};
 
-use super::{Once, claims};
+use super::{AccessVersion, Once, claims};
 use crate::inside::*;
 use crate::node::Org;
 use crate::{Error, Result, Service};
@@ -102,6 +102,10 @@ pub impl Operator {
     fn db(&self) -> &Db {
         self.service.db()
     }
+
+    fn access_version(&self) -> AccessVersion {
+        AccessVersion::of(self.org.head())
+    }
 }
 
 impl Caller {
@@ -166,5 +170,9 @@ pub impl Caller {
 
     fn db(&self) -> &Db {
         self.through.db()
+    }
+
+    fn access_version(&self) -> AccessVersion {
+        self.through.access_version()
     }
 }

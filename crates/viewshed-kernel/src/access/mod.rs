@@ -12,13 +12,18 @@ pub mod precondition;
 mod proof;
 mod rates;
 pub mod secret;
+mod shared;
 mod uses;
+mod version;
 mod writer;
 
 pub use authenticate::{Door, Identify};
 pub use caller::{Caller, CallerInside, Operator, OperatorInside};
 pub use once::Once;
+pub(crate) use once::forget_old_receipts;
 pub use proof::{Action, Authorized, AuthorizedInside, Locked, Read, Review, Share, Write};
 pub(crate) use rates::Rates;
+pub use shared::SharedWriter;
 pub(crate) use uses::Uses;
+pub use version::AccessVersion;
 pub use writer::{Tally, Writer, Writes};

@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use viewshed_core::{Id, Refusal, check_line};
+use viewshed_core::{Id, Refusal, Timestamp, check_line};
+use viewshed_store::Hold;
 use viewshed_store::receipts::{self, Receipt};
 
-use super::{Caller, Writer};
+use super::{Caller, Operator, SharedWriter};
 use crate::Result;
 
 const MAX_KEY: usize = 200;
@@ -46,9 +47,20 @@ impl Caller {
         check_line("Viewshed-Once", &once.0.key, MAX_KEY)?;
         Ok(Self { once: Some(once), ..self })
     }
+
+    /// Keeps a request and its repeats from running side by side.
+    pub(super) fn repeats_hold(&self) -> Option<Hold> {
+        let Once(request) = self.once.as_ref()?;
+        Some(Hold::named(self.org(), &["once", self.person(), &request.key]))
+    }
 }
 
-impl Writer {
+pub(crate) async fn forget_old_receipts(operator: &Operator) -> Result<()> {
+    let moment = Timestamp::now() - RECEIPT_LIFE;
+    Ok(receipts::delete_before(&operator.service.store, operator.org(), moment).await?)
+}
+
+impl SharedWriter {
     /// Names what this transaction creates, so that a repeat can be told where to find it.
     pub fn note_made(&self, id: &Id) {
         if let Some((_, request)) = self.keyed_request() {
@@ -71,7 +83,6 @@ impl Writer {
 
     pub(super) async fn keep_receipt(&self) -> Result<()> {
         let Some((person, request)) = self.keyed_request() else { return Ok(()) };
-        receipts::delete_before(self.db(), self.org(), self.now() - RECEIPT_LIFE).await?;
         let receipt = Receipt { made: request.made.get().cloned(), created_at: self.now() };
         receipts::insert(self.db(), self.org(), person, &request.key, &receipt).await?;
         let request = request.clone();

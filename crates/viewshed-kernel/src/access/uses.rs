@@ -40,7 +40,7 @@ impl Uses {
             now.since(last.at) < RESOLUTION
         });
         for (org, id, at) in unsaved {
-            if let Err(error) = credentials::note_use(service.db(), &org, &id, at).await {
+            if let Err(error) = credentials::note_use(service.store(), &org, &id, at).await {
                 return tracing::warn!(%error, "a credential's last use was not saved");
             }
         }

@@ -1,101 +1,78 @@
-//! The one way to change an organisation: lock, catch up, check, change, log and audit.
+//! The one way to change anyone's access: lock, catch up, check, change, log and audit.
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
-use parking_lot::{MappedRwLockReadGuard, Mutex};
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::OwnedMutexGuard;
-use viewshed_core::{
-    Capabilities, Capability, Change, Draft, Id, Index, Pending, Source, Timestamp,
-};
-use viewshed_store::log::{self, Head};
-use viewshed_store::{Transaction, organisations, records};
+use tokio::time::{Instant, timeout_at};
+use viewshed_core::{Capabilities, Capability, Change, Draft, Pending, Source};
+use viewshed_store::{Hold, LOCK_WAIT, log, records};
 
-use super::{Caller, Operator};
-use crate::audit::{self, Author, Event};
-use crate::inside::*;
-use crate::{Error, Progress, Result};
+use super::{Caller, Operator, SharedWriter};
+use crate::audit::{self, Event};
+use crate::{Progress, Result};
 
 /// How many records each kind of change touched, such as `person.created`.
 pub type Tally = BTreeMap<String, usize>;
 
-/// A transaction that holds its organisation's lock. While it lives, the index is exactly the
-/// stored state. Dropping it changes nothing. Do slow work before taking one.
+/// A transaction that has its organisation to itself, and so may change access. Dropping it changes
+/// nothing. Do slow work before taking one.
 pub struct Writer {
-    transaction: Transaction,
-    operator: Operator,
-    caller: Option<Caller>,
-    head: Head,
-    now: Timestamp,
+    shared: SharedWriter,
     pending: Mutex<Pending>,
-    events: Mutex<Vec<Event>>,
-    after_commit: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     _turn: OwnedMutexGuard<()>,
 }
 
-/// Whoever can begin a change.
+/// Whoever can begin a transaction.
 pub trait Writes {
+    /// For a change of access.
     async fn write(&self) -> Result<Writer>;
+
+    /// For any other change. Two that want the same hold take turns.
+    async fn write_shared(&self, holds: &[Hold]) -> Result<SharedWriter>;
 }
 
 impl Writes for Caller {
     async fn write(&self) -> Result<Writer> {
-        let writer = self.through.write().await?;
-        self.check_admitted()?;
-        let writer = Writer { caller: Some(self.clone()), ..writer };
-        writer.refuse_repeat().await?;
+        let mut writer = self.through.write().await?;
+        writer.shared.admit(self).await?;
+        Ok(writer)
+    }
+
+    async fn write_shared(&self, holds: &[Hold]) -> Result<SharedWriter> {
+        let holds: Vec<Hold> = self.repeats_hold().into_iter().chain(holds.to_vec()).collect();
+        let mut writer = SharedWriter::begin(&self.through, &holds).await?;
+        writer.admit(self).await?;
         Ok(writer)
     }
 }
 
 impl Writes for Operator {
     async fn write(&self) -> Result<Writer> {
-        let turn = self.org.write_turn.clone().lock_owned().await;
-        let (store, mark) = (&self.service.store, self.org.mark());
-        let transaction = store.begin().await?;
-        let head = organisations::lock(&transaction, self.org()).await?;
-        self.org.reach(store, head, mark).await?;
-        self.check_credential()?;
-        Ok(Writer {
-            transaction,
-            operator: self.clone(),
-            caller: None,
-            head,
-            now: Timestamp::now(),
-            pending: Mutex::default(),
-            events: Mutex::default(),
-            after_commit: Mutex::default(),
-            _turn: turn,
-        })
+        let (end, busy) = (Instant::now() + LOCK_WAIT, |_| viewshed_store::Error::busy());
+        let turn = timeout_at(end, self.org.write_turn.clone().lock_owned()).await.map_err(busy)?;
+        let locking =
+            async { timeout_at(end, self.service.store.lock(self.org())).await.map_err(busy)? };
+        let shared = SharedWriter::within(self, locking).await?;
+        Ok(Writer { shared, pending: Mutex::default(), _turn: turn })
+    }
+
+    async fn write_shared(&self, holds: &[Hold]) -> Result<SharedWriter> {
+        SharedWriter::begin(self, holds).await
+    }
+}
+
+impl Deref for Writer {
+    type Target = SharedWriter;
+
+    fn deref(&self) -> &SharedWriter {
+        &self.shared
     }
 }
 
 impl Writer {
-    pub fn db(&self) -> &Transaction {
-        &self.transaction
-    }
-
-    pub fn org(&self) -> &Id {
-        self.operator.org()
-    }
-
-    pub fn service(&self) -> &crate::Service {
-        self.operator.service()
-    }
-
-    pub fn now(&self) -> Timestamp {
-        self.now
-    }
-
-    /// The state before this transaction's edits.
-    pub fn index(&self) -> MappedRwLockReadGuard<'_, Index> {
-        self.operator.index()
-    }
-
-    pub fn caller(&self) -> Result<&Caller> {
-        self.caller.as_ref().ok_or(Error::Unauthenticated)
-    }
-
     /// Drafts changes to indexed records, within a caller's capabilities or, for an operator,
     /// with all of them. The commit writes, logs and audits them.
     pub fn edit<T>(&self, edit: impl FnOnce(&mut Draft) -> T) -> T {
@@ -106,16 +83,6 @@ impl Writer {
     pub fn edit_as<T>(&self, source: Source, edit: impl FnOnce(&mut Draft) -> T) -> T {
         let holds = self.caller.as_ref().map_or_else(Capabilities::all, Caller::capabilities);
         edit(&mut Draft::new(&self.index(), &mut self.pending.lock(), holds, source))
-    }
-
-    /// Audits something that is not an indexed record.
-    pub fn audit(&self, event: Event) {
-        self.events.lock().push(event);
-    }
-
-    /// For waking a worker or a stream, which must not look before the commit.
-    pub fn after_commit(&self, then: impl FnOnce() + Send + 'static) {
-        self.after_commit.lock().push(Box::new(then));
     }
 
     pub async fn commit(self) -> Result<()> {
@@ -148,28 +115,21 @@ impl Writer {
                 subject.on_changes(&self, &mut changes).await?;
             }
         }
-        let person = self.caller.as_ref().map(Caller::person);
-        let author = Author { person, credential: self.operator.credential(), at: self.now };
-        let mut saved = 0;
+        let (author, mut saved) = (self.author(), 0);
         while saved < changes.len() {
             progress("Saving", saved, changes.len());
-            let (step, events) = audit::next_events(&self.index(), person, &changes, saved);
+            let (step, events) = audit::next_events(&self.index(), author.person, &changes, saved);
             saved = step.end;
             records::write(self.db(), self.org(), &changes[step]).await?;
             events.iter().for_each(|event| count(&mut tally, event));
             author.record(self.db(), self.org(), events).await?;
         }
-        let events = std::mem::take(&mut *self.events.lock());
-        author.record(self.db(), self.org(), events).await?;
-
-        self.keep_receipt().await?;
-        if changes.is_empty() {
-            self.transaction.commit().await?;
-        } else {
-            let next = log::append(self.db(), self.org(), self.head, &changes).await?;
-            self.operator.org.commit(self.transaction, self.head, next, changes).await?;
-        }
-        self.after_commit.into_inner().into_iter().for_each(|then| then());
+        self.write_own_records().await?;
+        // Logged even if it changed no indexed record, so that the access version moves.
+        let next = log::append(self.db(), self.org(), self.head, &changes).await?;
+        let SharedWriter { transaction, operator, head, after_commit, .. } = self.shared;
+        operator.org.commit(transaction, head, next, changes).await?;
+        after_commit.into_inner().into_iter().for_each(|then| then());
         Ok(tally)
     }
 

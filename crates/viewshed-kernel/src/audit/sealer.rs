@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use serde_json::json;
+use tokio::task::block_in_place;
 use viewshed_core::{Id, Timestamp};
 use viewshed_store::audit_chain::{self, Extent, Seal, Selection};
-use viewshed_store::{audit, facts, organisations};
+use viewshed_store::{Snapshot, audit, facts};
 
 use super::chain::{Chain, Checkpoint};
 use super::witness::Witness;
@@ -20,6 +21,8 @@ use crate::{Caller, Operator, Result, Service};
 const TICK: Duration = Duration::from_millis(500);
 /// Few enough that a SQLite writer hardly notices the insert.
 const BATCH: usize = 2_000;
+/// Hashing more bytes than this would hold other tasks up.
+const LARGE_ENTRY: usize = 32 << 10;
 /// What is left after this is sealed by the next process that has the master key.
 const CLOSING_TIME: Duration = Duration::from_secs(3);
 
@@ -42,7 +45,7 @@ pub(crate) async fn keep_sealing(service: Service) {
         }
         failing = outcome.is_err();
         if !outcome.unwrap_or(false) {
-            tokio::time::sleep(TICK).await;
+            crate::clock::sleep(TICK).await;
         }
     }
 }
@@ -71,7 +74,7 @@ async fn round(service: &Service, settled: &mut HashMap<Id, (i64, i64)>) -> Resu
 async fn step(service: &Service, chain: &Chain) -> Result<Step> {
     let (org, witness) = (&chain.org, Witness::of(service, &chain.org));
     // Read first, so that it cannot be newer than the snapshot.
-    let known = witness.latest()?.filter(|known| known.position > 0);
+    let known = block_in_place(|| witness.latest())?.filter(|known| known.position > 0);
     let snapshot = service.store.snapshot().await?;
     let last = audit_chain::last_seal(&snapshot, org).await?;
     let mut contradicted = None;
@@ -80,13 +83,7 @@ async fn step(service: &Service, chain: &Chain) -> Result<Step> {
         contradicted =
             stored.is_none_or(|seal| hex::encode(seal.hash) != known.hash).then_some(known);
     }
-    let mut seals: Vec<Seal> = Vec::new();
-    let seal = |entry: audit_chain::Stored| {
-        let hash = chain.link(&seals.last().unwrap_or(&last).hash, entry.position, &entry);
-        seals.push(Seal { position: entry.position, hash });
-    };
-    Selection::after(last.position).oldest(&snapshot, org, BATCH, seal).await?;
-    drop(snapshot);
+    let seals = link_next(chain, snapshot, &last).await?;
 
     if let Some(known) = contradicted {
         report_cut(service, &witness, known, &last).await?;
@@ -95,11 +92,24 @@ async fn step(service: &Service, chain: &Chain) -> Result<Step> {
         witness.advance(chain.sign(&last)).await?;
     }
     let Some(newest) = seals.last().cloned() else { return Ok(Step::UpToDate(last)) };
-    if !audit_chain::add_seals(service.store.begin().await?, org, seals).await? {
+    if !audit_chain::add_seals(&service.store, org, seals).await? {
         return Ok(Step::Overtaken);
     }
     witness.advance(chain.sign(&newest)).await?;
     Ok(Step::Sealed(newest))
+}
+
+async fn link_next(chain: &Chain, snapshot: Snapshot, last: &Seal) -> Result<Vec<Seal>> {
+    let mut seals: Vec<Seal> = Vec::new();
+    let seal = |entry: audit_chain::Stored| {
+        let link = || chain.link(&seals.last().unwrap_or(last).hash, entry.position, &entry);
+        let states = entry.state_before.iter().chain(&entry.state_after);
+        let is_large = states.map(String::len).sum::<usize>() > LARGE_ENTRY;
+        let hash = if is_large { block_in_place(link) } else { link() };
+        seals.push(Seal { position: entry.position, hash });
+    };
+    Selection::after(last.position).oldest(&snapshot, &chain.org, BATCH, seal).await?;
+    Ok(seals)
 }
 
 /// Keeps the evidence and says so in the trail. Sealing goes on, to protect what follows.
@@ -122,8 +132,7 @@ async fn report_cut(
         state_before: Some(json!({"sealed": known.position}).to_string()),
         state_after: Some(json!({"sealed": last.position}).to_string()),
     };
-    let transaction = service.store.begin().await?;
-    organisations::lock(&transaction, &known.org).await?;
+    let (transaction, _) = service.store.share(&known.org, &[]).await?;
     audit::append(&transaction, &known.org, vec![entry]).await?;
     transaction.commit().await?;
     metrics::counter!("viewshed_audit_interruptions_total").increment(1);

@@ -51,7 +51,8 @@ pub(super) async fn settle(
     Organisation { id: org, slug }: &Organisation,
     (purpose, taken_at): (Purpose, Timestamp),
 ) -> Result<Option<Reset>> {
-    let (head, now) = (organisations::lock(transaction, org).await?, Timestamp::now());
+    let head = organisations::head(transaction, org).await?.unwrap_or_default();
+    let now = Timestamp::now();
     let author = Author { person: None, credential: None, at: now };
     let entry = |mut state: serde_json::Value| {
         state["backup_taken_at"] = json!(taken_at);

@@ -39,6 +39,7 @@ impl Barrier {
 async fn serve(store: Arc<Store>, mut queue: mpsc::UnboundedReceiver<Waiter>) {
     let (mut connection, mut waiters, mut failing) = (None, Vec::new(), false);
     while queue.recv_many(&mut waiters, usize::MAX).await > 0 {
+        crate::clock::follow();
         let orgs: Vec<&Id> = waiters.iter().map(|(org, _)| org).dedup().collect();
         let read = tokio::time::timeout(PATIENCE, read_heads(&store, &mut connection, &orgs)).await;
         match read.unwrap_or_else(|_| Err(Error::Unavailable("the database timed out".into()))) {

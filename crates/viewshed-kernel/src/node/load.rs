@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use viewshed_core::{Change, Id, Index};
 use viewshed_store::log::Head;
-use viewshed_store::{Transaction, records};
+use viewshed_store::{Snapshot, records};
 
 use crate::Result;
 
@@ -12,7 +12,7 @@ use crate::Result;
 const RECORDS_AT_A_TIME: usize = 1_024;
 const WAITING_BATCHES: usize = 4;
 
-pub(super) async fn load(snapshot: &Transaction, org: &Id) -> Result<(Index, Head)> {
+pub(super) async fn load(snapshot: &Snapshot, org: &Id) -> Result<(Index, Head)> {
     let (sender, batches) = mpsc::sync_channel::<Vec<Change>>(WAITING_BATCHES);
     let indexing = tokio::task::spawn_blocking(|| {
         let mut index = Index::default();
@@ -20,7 +20,12 @@ pub(super) async fn load(snapshot: &Transaction, org: &Id) -> Result<(Index, Hea
         index
     });
     // A send fails only if the indexing has, which awaiting it reports.
-    let (send, mut batch) = (move |batch| drop(sender.send(batch)), Vec::new());
+    let send = move |batch| {
+        if let Err(mpsc::TrySendError::Full(batch)) = sender.try_send(batch) {
+            tokio::task::block_in_place(|| drop(sender.send(batch)));
+        }
+    };
+    let mut batch = Vec::new();
     let mut take = |change| {
         batch.push(change);
         if batch.len() == RECORDS_AT_A_TIME {

@@ -9,7 +9,7 @@ use chacha20poly1305::aead::{Aead, Payload};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use tempfile::NamedTempFile;
-use viewshed_store::{Db, facts};
+use viewshed_store::{Store, facts};
 
 use super::Config;
 use crate::Result;
@@ -24,10 +24,10 @@ impl MasterKey {
 
     /// Takes the key from the configuration or the data folder, making it for a new store, and
     /// refuses one that the store was not sealed with.
-    pub async fn load(config: &Config, db: &Db) -> Result<Self> {
+    pub async fn load(config: &Config, store: &Store) -> Result<Self> {
         let key = match Self::configured(config)? {
             Some(key) => key,
-            None if facts::get(db, Self::FACT).await?.is_some() => {
+            None if facts::get(store.db(), Self::FACT).await?.is_some() => {
                 let path = config.data.join("master.key");
                 return Err(anyhow!(
                     "this store has a master key, but {} is missing and VIEWSHED_MASTER_KEY is not set",
@@ -37,7 +37,7 @@ impl MasterKey {
             }
             None => Self::create(config)?,
         };
-        if facts::settle(db, Self::FACT, &key.check()).await? != key.check() {
+        if facts::settle(store, Self::FACT, &key.check()).await? != key.check() {
             return Err(
                 anyhow!("the master key is not the one that this store was sealed with").into()
             );

@@ -10,6 +10,7 @@ mod upkeep;
 use std::any::Any;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 pub use config::Config;
@@ -26,7 +27,8 @@ use viewshed_core::Id;
 use viewshed_store::{Db, Store, organisations};
 
 use crate::access::{Rates, Uses};
-use crate::{Result, Subject, Subjects, audit};
+use crate::jobs::{Kind, Runner};
+use crate::{Error, Operator, Result, Subject, Subjects, audit, clock};
 
 /// Told how far long work has come: what is being done, how much of it, and out of how much.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
@@ -44,6 +46,7 @@ pub struct Node {
     pub(crate) rates: Rates,
     pub(crate) uses: Uses,
     subjects: Subjects,
+    runners: Vec<Arc<Runner>>,
     pub(crate) tasks: TaskTracker,
     stopping: CancellationToken,
     public_url: Url,
@@ -63,11 +66,13 @@ impl Deref for Service {
 impl Service {
     /// Opens the store. That is enough for a command; a server also calls [`Service::start`].
     pub async fn open(config: Config, subjects: Subjects) -> Result<Self> {
+        clock::follow();
         let store = Arc::new(config.open_store().await?);
         Ok(Self(Arc::new(Node {
-            public_url: public_url(&config, store.db()).await?,
+            public_url: public_url(&config, &store).await?,
             rates: Rates::new(config.rate_limit, config.key_rate_limit),
             uses: Uses::default(),
+            runners: subjects.iter().flat_map(|subject| subject.jobs()).map(Runner::new).collect(),
             subjects,
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
@@ -90,17 +95,20 @@ impl Service {
                 tracing::error!(org = organisation.slug, %error, "the organisation cannot be loaded");
             }
         }
-        self.tasks.spawn(upkeep::run(self.clone()));
+        upkeep::start(self);
         self.spawn_until_stopped(audit::keep_sealing(self.clone()));
         for subject in self.subjects() {
             subject.start(self).await?;
         }
+        self.runners.iter().for_each(|runner| runner.start(self));
         Ok(())
     }
 
-    /// Whether the database answers through the barrier.
+    /// Whether the database answers through the barrier, and every subject can serve.
     pub async fn ready(&self) -> Result<()> {
-        self.barrier.head(Id::random("org")).await.map(drop)
+        self.barrier.head(Id::random("org")).await?;
+        let reason = self.subjects.iter().find_map(|subject| subject.unready());
+        reason.map_or(Ok(()), |reason| Err(Error::Unavailable(reason)))
     }
 
     /// Cancelled when the node is asked to stop. Streams and workers end on it.
@@ -124,6 +132,11 @@ impl Service {
     /// The address of one of this server's pages or routes; `path` starts with a slash.
     pub fn link(&self, path: &str) -> String {
         format!("{}{path}", self.public_url.as_str().trim_end_matches('/'))
+    }
+
+    pub(crate) fn wake(&self, kind: &Kind) {
+        let runner = self.runners.iter().find(|runner| runner.kind.name == kind.name);
+        runner.inspect(|runner| runner.wake.notify_one());
     }
 
     pub(crate) fn subjects(&self) -> &[Box<dyn Subject>] {
@@ -163,7 +176,7 @@ pub impl Service {
 
     /// Read when first needed, so that most commands work without it.
     async fn master_key(&self) -> Result<&MasterKey> {
-        self.master_key.get_or_try_init(|| MasterKey::load(&self.config, self.db())).await
+        self.master_key.get_or_try_init(|| MasterKey::load(&self.config, &self.store)).await
     }
 
     /// A stored secret that is text, such as an API key.
@@ -179,6 +192,14 @@ pub impl Service {
         work: impl Future<Output = T> + Send + 'static,
     ) -> JoinHandle<Option<T>> {
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work))
+    }
+
+    /// Housekeeping that each node does for each organisation: at once, and then after each `pause`.
+    fn repeat<F>(&self, pause: Duration, what: &'static str, chore: fn(Operator) -> F)
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        self.spawn_until_stopped(upkeep::repeat(self.clone(), pause, what, chore));
     }
 
     /// An organisation whose index holds every change acknowledged before this call.
@@ -207,13 +228,13 @@ pub impl Service {
     }
 }
 
-async fn public_url(config: &Config, db: &Db) -> Result<Url> {
+async fn public_url(config: &Config, store: &Store) -> Result<Url> {
     const FACT: &str = "public_url";
     if let Some(url) = &config.public_url {
-        viewshed_store::facts::set(db, FACT, url.as_str()).await?;
+        viewshed_store::facts::set(store, FACT, url.as_str()).await?;
         return Ok(url.clone());
     }
-    let last_served = viewshed_store::facts::get(db, FACT).await?;
+    let last_served = viewshed_store::facts::get(store.db(), FACT).await?;
     Ok(last_served
         .as_deref()
         .unwrap_or("http://127.0.0.1:7700")

@@ -19,7 +19,7 @@ const REMEMBERED_HEADS: usize = 64;
 pub struct Org {
     pub id: Id,
     pub slug: String,
-    /// Queues this node's writers, so that they do not each hold a connection while they wait.
+    /// Queues this node's exclusive writers, so that they do not each hold a connection while they wait.
     pub write_turn: Arc<Mutex<()>>,
     /// Held by whoever is about to move the index.
     advancing: Mutex<()>,
@@ -58,6 +58,10 @@ impl Org {
     /// change, because new requests wait at the barrier until that is applied.
     pub fn index(&self) -> MappedRwLockReadGuard<'_, Index> {
         RwLockReadGuard::map(self.state.read_recursive(), |state| &state.index)
+    }
+
+    pub fn head(&self) -> Head {
+        self.state.read_recursive().heads.front().copied().unwrap_or_default()
     }
 
     /// To be taken before reading the head that is passed to [`Org::reach`].
@@ -116,7 +120,7 @@ impl Org {
         let snapshot = store.snapshot().await?;
         let mine = self.state.read_recursive().heads.front().copied();
         if let Some(mine) = mine
-            && let [(_, latest)] = organisations::heads(&snapshot, &[&self.id]).await?[..]
+            && let Some(latest) = organisations::head(&snapshot, &self.id).await?
             && let Some(commits) = log::since(&snapshot, &self.id, mine).await?
             && commits.last().map_or(mine, |commit| commit.head) == latest
         {

@@ -6,37 +6,55 @@ use futures_util::future::join_all;
 use viewshed_core::{Id, Timestamp};
 
 use super::Service;
+use crate::access::forget_old_receipts;
 use crate::inside::*;
-use crate::{Operator, Result};
+use crate::{Operator, Result, clock};
 
 const TICK: Duration = Duration::from_secs(2);
-const TICKS_BETWEEN_SWEEPS: u64 = 300;
+const SWEEP_EVERY: Duration = Duration::from_mins(10);
 
-pub(super) async fn run(service: Service) {
-    for tick in 1.. {
-        if service.stopping().run_until_cancelled(tokio::time::sleep(TICK)).await.is_none() {
-            return;
+pub(super) fn start(service: &Service) {
+    service.spawn_until_stopped(keep_up(service.clone()));
+    service.repeat(SWEEP_EVERY, "clearing expired sessions and receipts", sweep);
+}
+
+pub(super) async fn repeat<F: Future<Output = Result<()>>>(
+    service: Service,
+    pause: Duration,
+    what: &'static str,
+    chore: fn(Operator) -> F,
+) {
+    loop {
+        for org in service.loaded() {
+            // One organisation's failure does not keep the others waiting.
+            let done = async { chore(Operator::of(&service, &org.id).await?).await };
+            if let Err(error) = done.await {
+                tracing::warn!(org = org.slug, %error, "{what} failed, and will be tried again");
+            }
         }
+        clock::sleep(pause).await;
+    }
+}
+
+async fn keep_up(service: Service) {
+    loop {
+        clock::sleep(TICK).await;
         // Following the log while idle spares the next request a long catch-up.
         let orgs = service.loaded();
         join_all(orgs.iter().map(|org| service.current(&org.id))).await;
         service.uses.flush(&service).await;
         metrics::gauge!("viewshed_organisations").set(orgs.len() as f64);
-
-        if tick % TICKS_BETWEEN_SWEEPS == 0 {
-            service.rates.forget_idle();
-            for org in orgs {
-                if let Err(error) = drop_expired_credentials(&service, &org.id).await {
-                    tracing::warn!(%error, "expired sessions were not cleared");
-                }
-            }
-        }
     }
 }
 
+async fn sweep(operator: Operator) -> Result<()> {
+    operator.service().rates.forget_idle();
+    forget_old_receipts(&operator).await?;
+    drop_expired_credentials(&operator).await
+}
+
 /// Expired personal tokens stay, so that their owners can see why they stopped working.
-async fn drop_expired_credentials(service: &Service, org: &Id) -> Result<()> {
-    let operator = Operator::of(service, org).await?;
+async fn drop_expired_credentials(operator: &Operator) -> Result<()> {
     let now = Timestamp::now();
     let expired: Vec<Id> = (operator.index().credentials())
         .filter(|credential| credential.is_expired(now))

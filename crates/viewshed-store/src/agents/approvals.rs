@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
-use super::{put, unwrapped};
+use super::{BY_ID, unwrapped};
+use crate::rows::put;
 use crate::{Db, Json, Result, Transaction, Word, sql};
 
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
@@ -85,7 +86,7 @@ pub async fn of_person(db: &Db, org: &Id, person: &Id) -> Result<Vec<Heading>> {
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, approval: &Approval) -> Result<()> {
-    put!(transaction, "approvals", {
+    put!(transaction, "approvals", BY_ID, {
         org: org,
         id: &approval.id,
         delivery: &approval.delivery,

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
-use super::{put, unwrapped};
-use crate::{Db, Json, Result, Transaction, sql};
+use super::{BY_ID, unwrapped};
+use crate::rows::put;
+use crate::{Db, Json, Result, Store, Transaction, sql};
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct App {
@@ -35,7 +36,7 @@ pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<App>> {
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, app: &App) -> Result<()> {
-    put!(transaction, "connected_apps", {
+    put!(transaction, "connected_apps", BY_ID, {
         org: org,
         id: &app.id,
         url: &app.url,
@@ -47,17 +48,17 @@ pub async fn put(transaction: &Transaction, org: &Id, app: &App) -> Result<()> {
 }
 
 /// Whether the caller is the one to list the tools of the app as it read it.
-pub async fn claim_listing(db: &Db, org: &Id, app: &App, now: Timestamp) -> Result<bool> {
+pub async fn claim_listing(store: &Store, org: &Id, app: &App, now: Timestamp) -> Result<bool> {
     let update = sql("UPDATE connected_apps SET listed_at = $5
          WHERE org = $1 AND id = $2 AND url = $3 AND COALESCE(listed_at, 0) = $4");
     let update = update.bind(org).bind(&app.id).bind(&app.url);
-    Ok(update.bind(app.listed_at.unwrap_or_default()).bind(now).execute(db).await? > 0)
+    Ok(update.bind(app.listed_at.unwrap_or_default()).bind(now).commit(store).await? > 0)
 }
 
 /// Saves a listing, unless the app was saved or listed again since it was claimed.
-pub async fn finish_listing(db: &Db, org: &Id, app: &App) -> Result<()> {
+pub async fn finish_listing(store: &Store, org: &Id, app: &App) -> Result<()> {
     let update = sql("UPDATE connected_apps SET tools = $4, tools_error = $5
          WHERE org = $1 AND id = $2 AND listed_at = $3");
     let update = update.bind(org).bind(&app.id).bind(app.listed_at);
-    update.bind(Json(&app.tools)).bind(app.tools_error.as_ref()).execute(db).await.map(drop)
+    update.bind(Json(&app.tools)).bind(app.tools_error.as_ref()).commit(store).await.map(drop)
 }

@@ -2,7 +2,8 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use super::put;
+use super::BY_ID;
+use crate::rows::put;
 use crate::{Db, Result, Transaction, Value, sql};
 
 #[derive(Clone, sqlx::FromRow)]
@@ -30,7 +31,7 @@ pub async fn of_member(db: &Db, org: &Id, person: &Id) -> Result<Vec<Conversatio
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, conversation: &Conversation) -> Result<()> {
-    put!(transaction, "conversations", {
+    put!(transaction, "conversations", BY_ID, {
         org: org,
         id: &conversation.id,
         agent: &conversation.agent,

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
 use super::messages::Cited;
-use super::{put, unwrapped};
-use crate::{Db, Json, Result, Transaction, Value, Word, bulk, sql};
+use super::{BY_ID, unwrapped};
+use crate::rows::{IfTaken, put, put_all};
+use crate::{Db, Json, Result, Transaction, Value, Word, sql};
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Delivery {
@@ -79,7 +80,7 @@ pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Delivery>> {
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, delivery: &Delivery) -> Result<()> {
-    put!(transaction, "deliveries", {
+    put!(transaction, "deliveries", BY_ID, {
         org: org,
         id: &delivery.id,
         agent: &delivery.agent,
@@ -172,7 +173,14 @@ pub async fn give_passages(
     };
     let rows: Vec<_> = passages.iter().map(row).collect();
     let columns = &["org", "delivery", "ref", "citation", "expires_at"];
-    bulk::insert(transaction, "delivery_passages", &columns[..3], columns, rows.into_iter()).await
+    put_all(
+        transaction,
+        "delivery_passages",
+        IfTaken::Replace(&columns[..3]),
+        columns,
+        rows.into_iter(),
+    )
+    .await
 }
 
 /// Those of `refs` that the delivery was given.

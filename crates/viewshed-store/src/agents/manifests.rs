@@ -2,9 +2,10 @@
 
 use viewshed_core::{Id, Timestamp};
 
+use super::BY_ID;
 use super::grants::Scopes;
-use super::put;
-use crate::{Db, Json, Result, Transaction, bulk, sql};
+use crate::rows::{IfTaken, put, put_all};
+use crate::{Db, Json, Result, Transaction, sql};
 
 /// At most one of `relay_url` and `relay_model` is set.
 #[derive(Clone, sqlx::FromRow)]
@@ -47,7 +48,7 @@ pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Agent> {
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, agent: &Agent) -> Result<()> {
-    put!(transaction, "agents", {
+    put!(transaction, "agents", BY_ID, {
         org: org,
         id: &agent.id,
         relay_url: agent.relay_url.as_ref(),
@@ -97,5 +98,5 @@ pub async fn replace_bindings(
     let rows: Vec<_> =
         resources.iter().map(|id| vec![org.into(), agent.into(), id.into()]).collect();
     let columns = &["org", "agent", "resource"];
-    bulk::insert(transaction, "agent_bindings", &[], columns, rows.into_iter()).await
+    put_all(transaction, "agent_bindings", IfTaken::Fail, columns, rows.into_iter()).await
 }

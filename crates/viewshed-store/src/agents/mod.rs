@@ -11,17 +11,7 @@ pub mod grants;
 pub mod manifests;
 pub mod messages;
 pub mod models;
-pub mod signals;
 pub mod work;
-
-/// Inserts or replaces one row, in a table whose key is `(org, id)`.
-macro_rules! put {
-    ($transaction:expr, $table:literal, { $($column:ident: $value:expr),* $(,)? }) => {{
-        let row: Vec<$crate::Value> = vec![$($value.into()),*];
-        let columns = &[$(stringify!($column)),*];
-        $crate::bulk::insert($transaction, $table, &["org", "id"], columns, [row].into_iter()).await
-    }};
-}
 
 /// Lets a record's field have the type that its `Json` or `Word` column wraps.
 macro_rules! unwrapped {
@@ -34,4 +24,6 @@ macro_rules! unwrapped {
     };
 }
 
-use {put, unwrapped};
+use unwrapped;
+
+const BY_ID: crate::rows::IfTaken = crate::rows::IfTaken::Replace(&["org", "id"]);

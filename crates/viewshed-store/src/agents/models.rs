@@ -2,7 +2,8 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use super::put;
+use super::BY_ID;
+use crate::rows::put;
 use crate::{Db, Json, Result, Transaction, sql};
 
 #[derive(Clone, sqlx::FromRow)]
@@ -27,7 +28,7 @@ pub async fn all(db: &Db, org: &Id) -> Result<Vec<Model>> {
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, model: &Model) -> Result<()> {
-    put!(transaction, "models", {
+    put!(transaction, "models", BY_ID, {
         org: org,
         id: &model.id,
         name: &model.name,

@@ -7,7 +7,7 @@ use viewshed_core::{Id, Timestamp};
 
 use super::approvals::Approval;
 use super::deliveries::Delivery;
-use crate::{Db, Result, Transaction, Value, sql};
+use crate::{Db, Result, Store, Transaction, Value, sql};
 
 #[derive(Clone, PartialEq, Eq, Hash, sqlx::FromRow)]
 pub struct Due {
@@ -45,7 +45,7 @@ pub async fn next_due(db: &Db, now: Timestamp) -> Result<Option<Timestamp>> {
 
 /// Moves the end of the lease on this attempt, if the attempt still holds it.
 pub async fn lease_delivery(
-    db: &Db,
+    store: &Store,
     org: &Id,
     delivery: &Delivery,
     until: Timestamp,
@@ -53,13 +53,18 @@ pub async fn lease_delivery(
     let update = sql("UPDATE deliveries SET due_at = $4
          WHERE org = $1 AND id = $2 AND attempts = $3 AND due_at IS NOT NULL");
     let update = update.bind(org).bind(&delivery.id).bind(delivery.attempts).bind(until);
-    update.execute(db).await.map(drop)
+    update.commit(store).await.map(drop)
 }
 
-pub async fn lease_approval(db: &Db, org: &Id, approval: &Id, until: Timestamp) -> Result<()> {
+pub async fn lease_approval(
+    store: &Store,
+    org: &Id,
+    approval: &Id,
+    until: Timestamp,
+) -> Result<()> {
     let update =
         sql("UPDATE approvals SET due_at = $3 WHERE org = $1 AND id = $2 AND state = 'approved'");
-    update.bind(org).bind(approval).bind(until).execute(db).await.map(drop)
+    update.bind(org).bind(approval).bind(until).commit(store).await.map(drop)
 }
 
 /// Whose work to cancel.
@@ -114,9 +119,9 @@ pub async fn cancel_approvals(
 }
 
 /// Deletes the drafts and refs of expired deliveries.
-pub async fn prune(db: &Db, now: Timestamp) -> Result<()> {
+pub async fn prune(store: &Store, now: Timestamp) -> Result<()> {
     for table in ["drafts", "delivery_passages"] {
-        sql(format!("DELETE FROM {table} WHERE expires_at <= $1")).bind(now).execute(db).await?;
+        sql(format!("DELETE FROM {table} WHERE expires_at <= $1")).bind(now).commit(store).await?;
     }
     Ok(())
 }

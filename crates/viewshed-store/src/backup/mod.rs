@@ -8,8 +8,9 @@ use sqlx::{Connection, Row as _, SqliteConnection};
 pub use self::schema::{Column, ColumnType, Table, latest_format, tables};
 use crate::db::{Held, Pool};
 use crate::migrate::MIGRATIONS;
+use crate::rows::{IfTaken, put_all};
 use crate::sql::Row;
-use crate::{Db, Result, Store, Transaction, Value, bulk, sql};
+use crate::{Db, Result, Store, Transaction, Value, sql};
 
 /// A row can hold a large file, so SQLite may read only a few ahead.
 const ROWS_AHEAD: usize = 8;
@@ -22,11 +23,11 @@ impl Dump {
         if let Pool::Sqlite(pool) = &store.readers {
             let options = (*pool.connect_options()).clone().row_buffer_size(ROWS_AHEAD);
             let db = Db::held(Held::Sqlite(SqliteConnection::connect_with(&options).await?));
-            sql("BEGIN").execute(&db).await?;
+            sql("BEGIN").command(&db).await?;
             return Ok(Self(db));
         }
         let db = store.connect().await?;
-        sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").execute(&db).await?;
+        sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").command(&db).await?;
         wait_for_slow_pipes(&db).await?;
         Ok(Self(db))
     }
@@ -109,7 +110,9 @@ impl Load {
     pub async fn insert(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {
         let columns = table.quoted_columns();
         let columns: Vec<&str> = columns.iter().map(String::as_str).collect();
-        bulk::insert(&self.transaction, &table.name, &[], &columns, rows.into_iter()).await
+        put_all(&self.transaction, &table.name, IfTaken::Fail, &columns, rows.into_iter()).await?;
+        // Sends rows that are still waiting, so that an error is this table's.
+        sql("SELECT 1").execute(&self.transaction).await.map(drop)
     }
 
     /// Brings the rows to this release's format. The caller commits.
@@ -124,7 +127,7 @@ impl Load {
 }
 
 async fn wait_for_slow_pipes(postgres: &Db) -> Result<()> {
-    sql("SET LOCAL idle_in_transaction_session_timeout = 0").execute(postgres).await.map(drop)
+    sql("SET LOCAL idle_in_transaction_session_timeout = 0").command(postgres).await.map(drop)
 }
 
 /// Runs migrations inside the caller's transaction, without recording them.
@@ -133,7 +136,7 @@ async fn migrate(db: &Db, wanted: impl Fn(i64) -> bool) -> Result<()> {
         let script = migration.sql.as_str();
         // PostgreSQL prepares only one statement at a time.
         let one_block = format!("DO $block$ BEGIN EXECUTE $script${script}$script$; END $block$");
-        sql(if db.is_sqlite() { script.into() } else { one_block }).execute(db).await?;
+        sql(if db.is_sqlite() { script.into() } else { one_block }).command(db).await?;
     }
     Ok(())
 }

@@ -3,7 +3,8 @@
 use viewshed_core::{Id, Timestamp};
 
 use super::sources::FRESH_FOR;
-use crate::{Db, Json, Result, Sql, Transaction, Value, bulk, sql};
+use crate::rows::{IfTaken, put_all};
+use crate::{Db, Json, Result, Sql, Transaction, Value, sql};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Passage {
@@ -66,7 +67,7 @@ pub async fn insert(
             passage.text.into(),
         ]
     };
-    bulk::insert(transaction, "passages", &[], &COLUMNS, passages.map(row)).await
+    put_all(transaction, "passages", IfTaken::Fail, &COLUMNS, passages.map(row)).await
 }
 
 pub async fn by_id(db: &Db, org: &Id, id: &str) -> Result<Option<Passage>> {

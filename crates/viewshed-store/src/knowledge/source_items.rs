@@ -2,7 +2,8 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use crate::{Db, Result, Transaction, Value, bulk, sql};
+use crate::rows::{IfTaken, put_all};
+use crate::{Db, Result, Transaction, Value, sql};
 
 #[derive(Clone, Debug, Default, PartialEq, sqlx::FromRow)]
 pub struct Item {
@@ -81,7 +82,7 @@ pub async fn put(transaction: &Transaction, org: &Id, source: &Id, items: Vec<It
         ]
     };
     let rows = items.into_iter().map(row);
-    bulk::insert(transaction, "source_items", &columns[..3], &columns, rows).await
+    put_all(transaction, "source_items", IfTaken::Replace(&columns[..3]), &columns, rows).await
 }
 
 pub async fn delete(

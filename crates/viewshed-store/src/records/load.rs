@@ -6,12 +6,12 @@ use viewshed_core::{
 
 use super::scan;
 use crate::log::Head;
-use crate::{Json, Result, Transaction, Word, sql};
+use crate::{Json, Result, Snapshot, Word, sql};
 
 /// Hands over every record of an organisation, and returns the head that they add up to. One that
 /// cannot be read fails the whole load, because a skipped deny would reveal something.
 pub async fn load(
-    snapshot: &Transaction,
+    snapshot: &Snapshot,
     org: &Id,
     take: &mut (dyn FnMut(Change) + Send),
 ) -> Result<Head> {

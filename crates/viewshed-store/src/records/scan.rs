@@ -6,7 +6,7 @@ use viewshed_core::{Id, Timestamp};
 
 use super::write::Table;
 use crate::sql::Record;
-use crate::{Result, Transaction, sql};
+use crate::{Result, Snapshot, sql};
 
 /// Few enough that rows of the largest size stay within SQLite's limit on one value.
 const PACKED_ROWS: usize = 256;
@@ -16,7 +16,7 @@ const PACKED_ROWS: usize = 256;
 /// SQLite's driver copies each value and sends each row between threads, which costs more than
 /// reading them. So there the rows come packed, as JSON.
 pub(super) async fn each<T: Table, Row: Record + DeserializeOwned>(
-    snapshot: &Transaction,
+    snapshot: &Snapshot,
     org: &Id,
     mut take: impl FnMut(Row) + Send,
 ) -> Result<()> {

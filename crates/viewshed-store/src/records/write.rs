@@ -1,6 +1,7 @@
 use viewshed_core::{Change, Credential, Id, Person, Resource, Role, Unit};
 
-use crate::{Json, Result, Transaction, Value, Word, bulk, sql};
+use crate::rows::{IfTaken, put_all};
+use crate::{Json, Result, Transaction, Value, Word, sql};
 
 /// A record's table. Every table also has the column `org`, which comes first.
 pub(super) trait Table {
@@ -120,5 +121,5 @@ pub async fn write(transaction: &Transaction, org: &Id, changes: &[Change]) -> R
 async fn put<T: Table>(transaction: &Transaction, org: &Id, changes: &[Change]) -> Result<()> {
     let mut changes = changes.iter();
     let rows = std::iter::from_fn(move || changes.find_map(T::of).map(|record| record.row(org)));
-    bulk::insert(transaction, T::NAME, T::KEY, T::COLUMNS, rows).await
+    put_all(transaction, T::NAME, IfTaken::Replace(T::KEY), T::COLUMNS, rows).await
 }

@@ -92,7 +92,7 @@ async fn a_token_belongs_to_its_search_and_the_unknown_finds_nothing() {
 async fn someone_whose_group_claims_are_stale_has_no_access() {
     let mut app = start().await;
     let age = viewshed_store::sql("UPDATE people SET claims_expire_at = 1 WHERE id = 'ana'");
-    age.execute(app.store.open().await.db()).await.unwrap();
+    age.commit(&app.store.open().await).await.unwrap();
     app.restart(&[]).await;
     assert!(!decide(&app, question("ana", "read", "quotes")).await);
     for entity in ["subject", "resource", "action"] {

@@ -1,6 +1,5 @@
 use futures_util::future::join_all;
 use serde_json::json;
-use viewshed_store::sql;
 
 use crate::support::{App, Client};
 
@@ -77,8 +76,8 @@ async fn a_key_is_one_persons_is_not_spent_by_a_refusal_and_is_forgotten_in_time
     let long = keyed(&ana, &"k".repeat(201)).post("/v1/resources", new.clone()).await;
     assert!(long.refused(422, "invalid_request").contains("Viewshed-Once"));
 
-    let store = app.store.open().await;
-    sql("UPDATE receipts SET created_at = 1").execute(store.db()).await.unwrap();
+    app.store.move_clock(std::time::Duration::from_hours(8 * 24));
     keyed(&ana, "later").post("/v1/resources", new).await.expect(201);
-    assert_eq!(app.store.count_rows("receipts").await, 1);
+    let only_the_later = async || (app.store.count_rows("receipts").await == 1).then_some(());
+    crate::support::eventually("old receipts are forgotten", only_the_later).await;
 }

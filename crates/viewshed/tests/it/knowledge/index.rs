@@ -66,7 +66,7 @@ async fn an_index_from_another_history_is_rebuilt() {
     // As after a restore, the next statement takes the position that the undone one had.
     let store = app.store.open().await;
     for table in ["passages", "passage_log"] {
-        sql(format!("DELETE FROM {table} WHERE position > 2")).execute(store.db()).await.unwrap();
+        sql(format!("DELETE FROM {table} WHERE position > 2")).commit(&store).await.unwrap();
     }
     remember(&ana, "me", json!({"text": "later"})).await;
     assert!(found(&ana, "undone").await.is_empty());

@@ -89,12 +89,7 @@ async fn a_statement_follows_its_sources() {
 
     // Gives it the sources that an agent's statement has, and has the index rebuilt from that.
     let update = sql("UPDATE passages SET sources = $1 WHERE id = $2");
-    update
-        .bind(json!([base]).to_string())
-        .bind(&id)
-        .execute(app.store.open().await.db())
-        .await
-        .unwrap();
+    update.bind(json!([base]).to_string()).bind(&id).commit(&app.store.open().await).await.unwrap();
     app.server.kill().await;
     std::fs::remove_dir_all(app.store.data().join("search")).unwrap();
     app.server = app.store.serve(&[]).await;

@@ -20,7 +20,7 @@ fn usual_and(more: &[Value]) -> Value {
 
 impl Site {
     async fn change_store(&self, statement: String) {
-        sql(statement).execute(self.app.store.open().await.db()).await.unwrap();
+        sql(statement).commit(&self.app.store.open().await).await.unwrap();
     }
 
     /// The schedule comes round. Returns the items whose permissions were read.

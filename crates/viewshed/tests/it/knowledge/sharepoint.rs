@@ -162,7 +162,7 @@ async fn each_file_has_its_outcome_and_a_failed_download_is_tried_again() {
     // The schedule comes round, while a node that died still holds the lease.
     site.microsoft.library().failing_download = None;
     let stall = sql("UPDATE sources SET lease = 'dead', lease_until = 1, due_at = 1");
-    stall.execute(site.app.store.open().await.db()).await.unwrap();
+    stall.commit(&site.app.store.open().await).await.unwrap();
     site.settled().await;
     assert_eq!(found(&site.ana(), "policy").await, ["policy changed"]);
     assert!(!site.microsoft.library().downloads.contains(&"film".into()));

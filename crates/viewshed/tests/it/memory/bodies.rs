@@ -13,8 +13,7 @@ async fn bodies_that_wait_for_the_lock_stay_within_the_nodes_room() {
     let (ana, store) = (app.person("ana"), app.store.open().await);
     let path = format!("/v1/resources/{}/file?name=a.bin", ana.create("artifact", "A").await);
     let org = organisations::all(store.db()).await.unwrap().remove(0).id;
-    let lock = store.begin().await.unwrap();
-    organisations::lock(&lock, &org).await.unwrap();
+    let lock = store.lock(&org).await.unwrap();
 
     let file = axum::body::Bytes::from(vec![b'a'; 38 << 20]);
     let send = || tokio::spawn(ana.request("PUT", &path).body(file.clone()).send());

@@ -22,7 +22,7 @@ impl Store {
         let schema = format!("test_{:016x}", rand::random::<u64>());
         let postgres =
             viewshed_store::Store::open(&Location::Postgres(server.clone())).await.unwrap();
-        sql(format!("CREATE SCHEMA {schema}")).execute(postgres.db()).await.unwrap();
+        sql(format!("CREATE SCHEMA {schema}")).commit(&postgres).await.unwrap();
         postgres.close().await;
         Self::at(Some(format!(
             "{server}?options=-csearch_path%3D{schema}&application_name={schema}"
@@ -52,6 +52,13 @@ impl Store {
             .unwrap()
     }
 
+    /// Puts the clock of every node and command on this store forward. Requests see it at once.
+    pub fn move_clock(&self, by: std::time::Duration) {
+        let ahead =
+            std::fs::read_to_string(self.path("clock")).map_or(0, |text| text.parse().unwrap());
+        std::fs::write(self.path("clock"), (ahead + by.as_secs()).to_string()).unwrap();
+    }
+
     pub async fn count_rows(&self, table: &str) -> usize {
         sql(format!("SELECT COUNT(*) FROM {table}")).count(self.open().await.db()).await.unwrap()
     }
@@ -61,6 +68,7 @@ impl Store {
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("VIEWSHED_")) {
             command.env_remove(name);
         }
+        command.env("VIEWSHED_TEST_CLOCK", self.path("clock"));
         command.args(arguments).env("VIEWSHED_DATA", self.data()).kill_on_drop(true);
         command.envs(self.database_url.iter().map(|url| ("VIEWSHED_DATABASE_URL", url)));
         command

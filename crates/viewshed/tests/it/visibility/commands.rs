@@ -51,10 +51,7 @@ async fn an_unreadable_deny_shuts_its_organisation_and_no_other() {
     let mut app = App::start().await;
     let other = app.store.create_org("other").await;
     app.import(r#"{"kind":"resource","id":"r","type":"agent","name":"R","org_wide":true,"deny":[{"person":"bo"}]}"#).await;
-    sql("UPDATE resources SET deny_rules = '[{}]'")
-        .execute(app.store.open().await.db())
-        .await
-        .unwrap();
+    sql("UPDATE resources SET deny_rules = '[{}]'").commit(&app.store.open().await).await.unwrap();
     app.restart(&[]).await;
     app.person("bo").get("/v1/resources/r").await.refused(503, "unavailable");
     app.server.bearer(&other.admin_token).get("/v1/me").await.expect(200);

@@ -85,10 +85,7 @@ async fn an_expired_token_is_refused() {
     let mut app = App::start().await;
     let past = json!({"name": "Old", "expires_at": "2020-01-01T00:00:00Z"});
     app.admin().post("/v1/tokens", past).await.refused(422, "invalid_request");
-    sql("UPDATE credentials SET expires_at = 1")
-        .execute(app.store.open().await.db())
-        .await
-        .unwrap();
+    sql("UPDATE credentials SET expires_at = 1").commit(&app.store.open().await).await.unwrap();
     app.restart(&[]).await;
     app.admin().get("/v1/me").await.refused(401, "unauthenticated");
 }

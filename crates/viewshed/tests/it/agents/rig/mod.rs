@@ -202,7 +202,7 @@ impl Rig {
 
     /// Changes rows directly, to stand for time passing.
     pub async fn execute(&self, statement: &'static str) {
-        assert_ne!(sql(statement).execute(self.app.store.open().await.db()).await.unwrap(), 0);
+        assert_ne!(sql(statement).commit(&self.app.store.open().await).await.unwrap(), 0);
     }
 
     /// How many rows there are of all that an agent can write.

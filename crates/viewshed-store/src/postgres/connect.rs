@@ -3,7 +3,7 @@
 use std::io;
 
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
-use sqlx::{Connection, PgConnection};
+use sqlx::{Connection, Executor, PgConnection};
 use url::Url;
 
 use crate::Result;
@@ -39,13 +39,18 @@ pub(crate) fn options(url: &str) -> Result<PgConnectOptions> {
 
 pub(crate) async fn connect(options: &PgConnectOptions) -> Result<PgConnection> {
     let mut connection = PgConnection::connect_with(options).await?;
-    refuse_standby(&mut connection).await?;
+    prepare(&mut connection).await?;
     Ok(connection)
+}
+
+pub(super) async fn prepare(connection: &mut PgConnection) -> sqlx::Result<()> {
+    refuse_standby(connection).await?;
+    connection.execute("SET client_min_messages = warning").await.map(drop)
 }
 
 /// A standby may lack a deny that the primary has acknowledged. Asking once is enough, since a
 /// server becomes one only by restarting.
-pub(crate) async fn refuse_standby(connection: &mut PgConnection) -> sqlx::Result<()> {
+async fn refuse_standby(connection: &mut PgConnection) -> sqlx::Result<()> {
     if sqlx::query_scalar("SELECT pg_is_in_recovery()").fetch_one(connection).await? {
         return Err(io::Error::other("the address leads to a standby, not the primary").into());
     }

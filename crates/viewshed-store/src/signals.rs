@@ -3,17 +3,13 @@
 use sqlx::postgres::{PgListener, PgPoolOptions};
 
 use crate::db::Pool;
-use crate::{Result, Store, Transaction, Value, sql};
+use crate::{Result, Store, Transaction};
 
-const CHANNEL: &str = "viewshed_agents";
+pub(crate) const CHANNEL: &str = "viewshed_agents";
 
 /// Sends each payload, of under 8,000 bytes, to every listener if the transaction commits.
-pub async fn send(transaction: &Transaction, payloads: Vec<String>) -> Result<()> {
-    if transaction.is_sqlite() {
-        return Ok(());
-    }
-    let notify = sql("SELECT pg_notify($1, payload) FROM unnest($2) AS payload");
-    notify.bind(CHANNEL).bind(Value::List(payloads)).execute(transaction).await.map(drop)
+pub async fn send(transaction: &Transaction, payloads: Vec<String>) {
+    transaction.on_postgres(|write| write.signals.extend(payloads)).await;
 }
 
 pub struct Listener(PgListener);

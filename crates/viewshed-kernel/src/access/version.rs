@@ -1,0 +1,15 @@
+//! Telling that nobody's access has changed, without asking about each thing again.
+
+use serde::{Deserialize, Serialize};
+use viewshed_store::log::Head;
+
+/// Moves with every commit of a [`super::Writer`], whatever rows it wrote. So what was found to be
+/// allowed after taking one is still allowed while the barrier gives the same, expiries aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AccessVersion(i64);
+
+impl AccessVersion {
+    pub(crate) fn of(head: Head) -> Self {
+        Self(head.stamp)
+    }
+}
