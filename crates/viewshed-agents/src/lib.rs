@@ -3,27 +3,19 @@
 //! An agent is not trusted. Each message becomes a delivery, and `authority` decides afresh, at
 //! every attempt and every call, what that delivery is still good for.
 
-mod app_client;
-mod app_content;
-mod app_http;
-pub mod approvals;
-mod authority;
-pub mod calls;
-pub mod consent;
-pub mod conversations;
-mod endings;
-pub mod events;
-pub mod keys;
-pub mod manifest;
-pub mod messages;
+mod apps;
+pub mod chat;
 pub mod models;
-pub mod profile;
+mod relays;
+pub mod runs;
 mod schemas;
-mod work;
+pub mod setup;
 
-pub use app_content::McpApps;
+pub use apps::content::McpApps;
+use chat::events;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use runs::{endings, work};
 use tokio::sync::Notify;
 use viewshed_core::{Change, Id};
 use viewshed_kernel::access::Writer;

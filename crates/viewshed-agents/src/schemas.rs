@@ -17,7 +17,7 @@ macro_rules! one_of {
     };
 }
 
-one_of!(AgentScope, super::Scope::ALL.map(super::Scope::as_str));
+one_of!(AgentScope, crate::Scope::ALL.map(crate::Scope::as_str));
 one_of!(DeliveryProgress, ["queued", "delivered", "answered", "failed", "cancelled"]);
 one_of!(
     ActionState,

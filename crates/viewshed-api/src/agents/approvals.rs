@@ -1,7 +1,7 @@
 use axum::response::Response;
 use utoipa_axum::routes;
-use viewshed_agents::approvals;
-use viewshed_agents::approvals::{Approval, ApprovalFilter, Decision};
+use viewshed_agents::runs::approvals;
+use viewshed_agents::runs::approvals::{Approval, ApprovalFilter, Decision};
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::parts::json_page;
 use viewshed_door::{Page, Paging};

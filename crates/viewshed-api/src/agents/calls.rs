@@ -3,8 +3,8 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde_json::{Value, json};
 use utoipa_axum::routes;
-use viewshed_agents::calls;
-use viewshed_agents::calls::{
+use viewshed_agents::runs::calls;
+use viewshed_agents::runs::calls::{
     ActionRequest, AgentCaller, AgentHits, AgentMemory, AgentSearch, DraftText, PostedReply,
     ProfileRequest, Reply, RequestedAction, SenderProfile,
 };

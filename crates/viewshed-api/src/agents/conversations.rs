@@ -1,11 +1,11 @@
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use utoipa_axum::routes;
-use viewshed_agents::conversations::{
+use viewshed_agents::chat::conversations::{
     Conversation, ConversationEdit, ConversationFilter, NewConversation,
 };
-use viewshed_agents::messages::{Draft, Message, NewMessage};
-use viewshed_agents::{conversations, messages};
+use viewshed_agents::chat::messages::{Draft, Message, NewMessage};
+use viewshed_agents::chat::{conversations, messages};
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::parts::json_page;
 use viewshed_door::{Page, Paging};

@@ -4,7 +4,7 @@ use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use futures_util::stream;
 use utoipa_axum::routes;
-use viewshed_agents::events;
+use viewshed_agents::chat::events;
 
 use crate::Routes;
 use crate::auth::Auth;

@@ -1,9 +1,9 @@
 use axum::body::Body;
 use axum::http::StatusCode;
 use utoipa_axum::routes;
-use viewshed_agents::keys::{AgentCredentials, Rotation};
-use viewshed_agents::manifest::Manifest;
-use viewshed_agents::{keys, manifest};
+use viewshed_agents::setup::keys::{AgentCredentials, Rotation};
+use viewshed_agents::setup::manifest::Manifest;
+use viewshed_agents::setup::{keys, manifest};
 use viewshed_door::body::read_body;
 use viewshed_door::extract::{IfMatch, Json, MAX_JSON_BYTES, Path};
 use viewshed_door::parse_json;

@@ -1,9 +1,9 @@
 use axum::http::StatusCode;
 use axum::response::Response;
 use utoipa_axum::routes;
-use viewshed_agents::consent::{AgentGrant, Membership};
-use viewshed_agents::profile::{AgentProfile, DeliveryItem, Operations};
-use viewshed_agents::{consent, profile};
+use viewshed_agents::setup::consent::{AgentGrant, Membership};
+use viewshed_agents::setup::profile::{AgentProfile, DeliveryItem, Operations};
+use viewshed_agents::setup::{consent, profile};
 use viewshed_door::extract::{IfMatch, Json, Listing, Path};
 use viewshed_door::{Page, Paging};
 

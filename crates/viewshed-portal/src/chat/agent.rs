@@ -1,8 +1,9 @@
 //! An agent as one person meets it, and its Overview tab.
 
 use askama::Template;
-use viewshed_agents::profile::{AgentProfile, DeliveryItem, Operations, Readiness};
-use viewshed_agents::{DeliveryStatus, Scope, Scopes, consent, profile};
+use viewshed_agents::setup::profile::{AgentProfile, DeliveryItem, Operations, Readiness};
+use viewshed_agents::setup::{consent, profile};
+use viewshed_agents::{DeliveryStatus, Scope, Scopes};
 
 use crate::{Page, Result, fragment};
 

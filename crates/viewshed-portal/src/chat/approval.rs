@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use viewshed_agents::ApprovalState as State;
-use viewshed_agents::approvals::Approval;
+use viewshed_agents::runs::approvals::Approval;
 
 use super::clock::Clock;
 use super::thread::room::Room;

@@ -1,7 +1,7 @@
 //! What a person has allowed each agent.
 
 use askama::Template;
-use viewshed_agents::consent;
+use viewshed_agents::setup::consent;
 
 use super::agent::Agent;
 use crate::{Page, Rendered, render};

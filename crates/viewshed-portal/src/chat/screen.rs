@@ -2,9 +2,12 @@
 
 use askama::Template;
 use itertools::Itertools;
-use viewshed_agents::approvals::ApprovalFilter;
-use viewshed_agents::conversations::Conversation;
-use viewshed_agents::{ApprovalState, approvals, conversations, profile};
+use viewshed_agents::ApprovalState;
+use viewshed_agents::chat::conversations;
+use viewshed_agents::chat::conversations::Conversation;
+use viewshed_agents::runs::approvals;
+use viewshed_agents::runs::approvals::ApprovalFilter;
+use viewshed_agents::setup::profile;
 use viewshed_catalogue::library::LibraryFilter;
 use viewshed_catalogue::resources::{ResourceFilter, ResourceItem};
 use viewshed_catalogue::{library, resources};

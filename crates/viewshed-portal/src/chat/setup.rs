@@ -1,8 +1,9 @@
 //! An agent's editor: its relay, bindings and scopes, its credentials, and taking it down.
 
 use askama::Template;
-use viewshed_agents::manifest::Relay;
-use viewshed_agents::{Scope, manifest, models};
+use viewshed_agents::setup::manifest;
+use viewshed_agents::setup::manifest::Relay;
+use viewshed_agents::{Scope, models};
 use viewshed_catalogue::resources;
 use viewshed_catalogue::resources::ResourceFilter;
 use viewshed_core::{ResourceType, Sort};

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::Sha256;
 use url::{Position, Url};
-use viewshed_agents::keys::AgentCredentials;
+use viewshed_agents::setup::keys::AgentCredentials;
 use viewshed_egress::Egress;
 
 use super::app::App;

@@ -1,0 +1,186 @@
+//! One agent and one or more people. A person can read a conversation while they are a member
+//! and can see its agent.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use viewshed_core::{Id, Refusal, ResourceType, Timestamp, check_line, limits};
+use viewshed_kernel::access::Read;
+use viewshed_kernel::input::id_or_missing;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
+use viewshed_store::Db;
+use viewshed_store::agents::conversations::{self, Conversation as Row};
+use viewshed_store::agents::drafts;
+
+use crate::runs::authority::sees;
+
+const MAX_MEMBERS: usize = 100;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewConversation {
+    pub agent: Id,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConversationEdit {
+    pub title: String,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ConversationFilter {
+    /// Only those with this agent.
+    pub agent: Option<Id>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Conversation {
+    pub id: Id,
+    pub agent: Named,
+    /// Until it is renamed, the start of its first message.
+    pub title: String,
+    pub started_by: Id,
+    pub members: Vec<Named>,
+    /// The replies that are being written now.
+    pub drafts: Vec<Id>,
+    pub created_at: Timestamp,
+    /// When a person last wrote in it.
+    pub updated_at: Timestamp,
+}
+
+/// The one guard of a conversation and of everything in it.
+pub(crate) async fn readable(caller: &Caller, db: &Db, id: &str) -> Result<Row> {
+    let found = conversations::get(db, caller.org(), caller.person(), &id_or_missing(id)?).await?;
+    found.filter(|row| sees(&caller.index(), caller.person(), &row.agent)).ok_or(Error::NotFound)
+}
+
+/// None if the caller cannot see it.
+pub(crate) fn named_agent(caller: &Caller, id: &Id) -> Option<Named> {
+    let index = caller.index();
+    let agent = index.resource(id).filter(|_| sees(&index, caller.person(), id))?;
+    Some(Named::new(id, agent.name()))
+}
+
+async fn views(caller: &Caller, rows: &[Row]) -> Result<Vec<Conversation>> {
+    let (db, org) = (caller.db(), caller.org());
+    let ids: Vec<Id> = rows.iter().map(|row| row.id.clone()).collect();
+    let mut members =
+        conversations::members_of_each(db, org, &ids).await?.into_iter().into_group_map();
+    let mut drafts = drafts::open(db, org, &ids).await?.into_iter().into_group_map();
+    let index = caller.index();
+    let view = |row: &Row| {
+        let members = members.remove(&row.id).unwrap_or_default();
+        Some(Conversation {
+            id: row.id.clone(),
+            agent: named_agent(caller, &row.agent)?,
+            title: row.title.clone(),
+            started_by: row.started_by.clone(),
+            members: members.iter().filter_map(|id| index.person(id)).map(Named::from).collect(),
+            drafts: drafts.remove(&row.id).unwrap_or_default(),
+            created_at: row.created_at,
+            updated_at: row.updated_at,
+        })
+    };
+    Ok(rows.iter().filter_map(view).collect())
+}
+
+pub async fn get(caller: &Caller, id: &str) -> Result<Conversation> {
+    let row = readable(caller, caller.db(), id).await?;
+    views(caller, &[row]).await?.pop().ok_or(Error::NotFound)
+}
+
+/// The most recently written in first.
+pub async fn list(
+    caller: &Caller,
+    filter: &ConversationFilter,
+    paging: &Paging,
+) -> Result<Page<Conversation>> {
+    let window = paging.window::<Reverse<(Timestamp, Id)>>()?;
+    let mut rows = conversations::of_member(caller.db(), caller.org(), caller.person()).await?;
+    rows.retain(|row| {
+        filter.agent.as_ref().is_none_or(|agent| *agent == row.agent)
+            && sees(&caller.index(), caller.person(), &row.agent)
+    });
+    let page = window.of_all(rows, |row| Reverse((row.updated_at, row.id.clone())), |row| row);
+    Ok(page.with_items(views(caller, &page.items).await?))
+}
+
+pub async fn create(caller: &Caller, new: NewConversation) -> Result<Conversation> {
+    let writer = caller.write().await?;
+    writer.authorize_a::<Read>(ResourceType::Agent, &new.agent)?;
+    let row = Row {
+        id: Id::random("cnv"),
+        agent: new.agent,
+        started_by: caller.person().clone(),
+        title: String::new(),
+        created_at: writer.now(),
+        updated_at: writer.now(),
+    };
+    conversations::put(writer.db(), writer.org(), &row).await?;
+    conversations::set_member(writer.db(), writer.org(), &row.id, caller.person(), true).await?;
+    writer.note_made(&row.id);
+    writer.commit().await?;
+    views(caller, &[row]).await?.pop().ok_or(Error::NotFound)
+}
+
+fn require_starter(caller: &Caller, row: &Row, action: &str) -> Result<()> {
+    if row.started_by == *caller.person() {
+        return Ok(());
+    }
+    Err(Refusal::forbidden(format!("only whoever started a conversation can {action}")).into())
+}
+
+pub async fn rename(caller: &Caller, id: &str, edit: ConversationEdit) -> Result<Conversation> {
+    check_line("title", &edit.title, limits::NAME)?;
+    let writer = caller.write().await?;
+    let row = Row { title: edit.title, ..readable(caller, writer.db(), id).await? };
+    require_starter(caller, &row, "rename it")?;
+    conversations::put(writer.db(), writer.org(), &row).await?;
+    writer.commit().await?;
+    get(caller, id).await
+}
+
+/// Deletes it for every member, with its messages, deliveries and approvals.
+pub async fn delete(caller: &Caller, id: &str) -> Result<()> {
+    let writer = caller.write().await?;
+    let row = readable(caller, writer.db(), id).await?;
+    require_starter(caller, &row, "delete it")?;
+    conversations::delete(writer.db(), writer.org(), &row.id).await?;
+    writer.commit().await
+}
+
+/// Someone who cannot see the agent can be added, and reads nothing: a refusal would tell the
+/// caller who can see it.
+pub async fn add_member(caller: &Caller, id: &str, person: &str) -> Result<()> {
+    let writer = caller.write().await?;
+    let row = readable(caller, writer.db(), id).await?;
+    let person = writer.index().person(person).ok_or(Error::NotFound)?.id.clone();
+    require_starter(caller, &row, "add people to it")?;
+    let members = conversations::members(writer.db(), writer.org(), &row.id).await?;
+    if members.len() >= MAX_MEMBERS && !members.contains(&person) {
+        let detail = format!("a conversation can have at most {MAX_MEMBERS} people");
+        return Err(Refusal::conflict("too_many_members", detail).into());
+    }
+    conversations::set_member(writer.db(), writer.org(), &row.id, &person, true).await?;
+    writer.commit().await
+}
+
+/// Anyone may leave. A conversation goes with its last member.
+pub async fn remove_member(caller: &Caller, id: &str, person: &str) -> Result<()> {
+    let writer = caller.write().await?;
+    let (row, person) = (readable(caller, writer.db(), id).await?, id_or_missing(person)?);
+    if person != *caller.person() {
+        require_starter(caller, &row, "remove others from it")?;
+    }
+    conversations::set_member(writer.db(), writer.org(), &row.id, &person, false).await?;
+    if conversations::members(writer.db(), writer.org(), &row.id).await?.is_empty() {
+        conversations::delete(writer.db(), writer.org(), &row.id).await?;
+    }
+    writer.commit().await
+}

@@ -1,0 +1,158 @@
+//! A person's live events. They hold ids only: the client then reads each thing as itself.
+
+mod announce;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+pub(crate) use announce::{in_transaction, listen, to_members, to_person};
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::sync::mpsc;
+use tokio::time::{Interval, MissedTickBehavior};
+use viewshed_core::Id;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error};
+
+use crate::Agents;
+use crate::chat::conversations::readable;
+
+/// How often a quiet stream checks that its person and credential still stand.
+const CHECK_EVERY: Duration = Duration::from_millis(750);
+/// A client with this many events unread is dropped.
+const BACKLOG: usize = 1_024;
+/// Past this many on one node, a person's oldest stream is closed.
+const STREAMS_PER_PERSON: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    /// Events may have been missed: read everything again.
+    Resync,
+    MessageCreated {
+        conversation_id: Id,
+        message_id: Id,
+    },
+    DeliveryUpdated {
+        conversation_id: Id,
+        message_id: Id,
+    },
+    DraftUpdated {
+        conversation_id: Id,
+        draft_id: Id,
+    },
+    ApprovalRequested {
+        approval_id: Id,
+    },
+    ApprovalResolved {
+        approval_id: Id,
+    },
+}
+
+impl Event {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Resync => "resync",
+            Self::MessageCreated { .. } => "message.created",
+            Self::DeliveryUpdated { .. } => "delivery.updated",
+            Self::DraftUpdated { .. } => "draft.updated",
+            Self::ApprovalRequested { .. } => "approval.requested",
+            Self::ApprovalResolved { .. } => "approval.resolved",
+        }
+    }
+
+    pub fn data(&self) -> serde_json::Value {
+        match self {
+            Self::Resync => json!({}),
+            Self::MessageCreated { conversation_id, message_id }
+            | Self::DeliveryUpdated { conversation_id, message_id } => {
+                json!({"conversation_id": conversation_id, "message_id": message_id})
+            }
+            Self::DraftUpdated { conversation_id, draft_id } => {
+                json!({"conversation_id": conversation_id, "draft_id": draft_id})
+            }
+            Self::ApprovalRequested { approval_id } | Self::ApprovalResolved { approval_id } => {
+                json!({"approval_id": approval_id})
+            }
+        }
+    }
+}
+
+/// An event, and the conversation that its recipient must be able to read.
+type Offer = (Option<Id>, Event);
+/// An organisation and a person.
+type Holder = (Id, Id);
+
+/// The streams that are open on this node.
+#[derive(Default)]
+pub(crate) struct Streams(Mutex<HashMap<Holder, VecDeque<mpsc::Sender<Offer>>>>);
+
+impl Streams {
+    fn offer(&self, holder: &Holder, offer: &Offer) {
+        if let Some(senders) = self.0.lock().get_mut(holder) {
+            senders.retain(|sender| sender.try_send(offer.clone()).is_ok());
+        }
+    }
+
+    fn resync_all(&self) {
+        for senders in self.0.lock().values_mut() {
+            senders.retain(|sender| sender.try_send((None, Event::Resync)).is_ok());
+        }
+    }
+}
+
+/// One person's events, from `resync` until their credential ends or the node stops.
+pub struct Stream {
+    caller: Caller,
+    offers: mpsc::Receiver<Offer>,
+    checks: Interval,
+}
+
+pub fn subscribe(caller: Caller) -> Stream {
+    let (sender, offers) = mpsc::channel(BACKLOG);
+    // A new channel has room.
+    let _ = sender.try_send((None, Event::Resync));
+    let mut streams = caller.service().subject::<Agents>().streams.0.lock();
+    let own = streams.entry((caller.org().clone(), caller.person().clone())).or_default();
+    own.push_front(sender);
+    own.truncate(STREAMS_PER_PERSON);
+    drop(streams);
+    let mut checks = tokio::time::interval(CHECK_EVERY);
+    checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    Stream { caller, offers, checks }
+}
+
+impl Stream {
+    /// The next event that the person may have now, or none when the stream must close.
+    pub async fn next(&mut self) -> Option<Event> {
+        loop {
+            let offer = tokio::select! {
+                () = self.caller.service().stopping().cancelled() => return None,
+                offer = self.offers.recv() => Some(offer.filter(|_| !self.offers.is_closed())?),
+                _ = self.checks.tick() => None,
+            };
+            self.caller.refresh().await.ok()?;
+            let Some((conversation, event)) = offer else { continue };
+            let Some(conversation) = conversation else { return Some(event) };
+            match readable(&self.caller, self.caller.db(), &conversation).await {
+                Ok(_) => return Some(event),
+                Err(Error::NotFound) => {}
+                Err(_) => return None,
+            }
+        }
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.offers.close();
+        let holder = (self.caller.org().clone(), self.caller.person().clone());
+        let mut streams = self.caller.service().subject::<Agents>().streams.0.lock();
+        let Some(own) = streams.get_mut(&holder) else { return };
+        own.retain(|sender| !sender.is_closed());
+        if own.is_empty() {
+            streams.remove(&holder);
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The OpenAI-compatible chat servers that an organisation has registered, and who may use each.
+
+pub(crate) mod completion;
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::ToSchema;
+use viewshed_core::{
+    Capability, Id, Index, Refusal, RefusalKind, Target, Timestamp, check_line, fold, limits,
+};
+use viewshed_kernel::access::precondition::etag;
+use viewshed_kernel::access::{Writer, precondition};
+use viewshed_kernel::audit::Event;
+use viewshed_kernel::input::{check_address, check_secret, id_or_missing};
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
+use viewshed_store::Json;
+use viewshed_store::agents::models::{self, Model};
+use viewshed_store::agents::work::Of;
+
+use crate::runs::work;
+
+const DAY: Duration = Duration::from_hours(24);
+
+/// Registering needs `name`, `url` and `model`. In an edit, a field left out keeps its value.
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ModelInput {
+    pub name: Option<String>,
+    /// The base URL, such as `https://api.openai.com/v1`.
+    pub url: Option<String>,
+    /// The model's name on that server.
+    pub model: Option<String>,
+    /// Left out, the stored one stays unless the URL changes. Null removes it.
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    pub api_key: Option<Option<String>>,
+    pub everyone: Option<bool>,
+    /// Who may use it when `everyone` is off.
+    pub groups: Option<Vec<Id>>,
+    /// Messages for each person in a UTC day. Null is no limit.
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    pub daily_messages: Option<Option<u32>>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RegisteredModel {
+    pub id: Id,
+    pub name: String,
+    pub url: String,
+    pub model: String,
+    /// The key itself is never shown.
+    pub has_key: bool,
+    pub everyone: bool,
+    pub groups: Vec<Id>,
+    pub daily_messages: Option<i64>,
+    pub created_at: Timestamp,
+}
+
+fn view(model: &Model) -> RegisteredModel {
+    let Model { id, name, url, model, sealed_key, everyone, group_ids, daily_messages, created_at } =
+        model.clone();
+    let (has_key, groups) = (sealed_key.is_some(), group_ids.0);
+    RegisteredModel { id, name, url, model, has_key, everyone, groups, daily_messages, created_at }
+}
+
+fn require_settings(caller: &Caller) -> Result<()> {
+    caller.require(Capability::SettingsManage, "managing models")
+}
+
+async fn by_name(
+    caller: &Caller,
+    paging: &Paging,
+    keep: impl Fn(&Model) -> bool,
+) -> Result<Page<Model>> {
+    let window = paging.window::<(String, Id)>()?;
+    let mut all = models::all(caller.db(), caller.org()).await?;
+    all.retain(keep);
+    Ok(window.of_all(all, |model| (fold(&model.name), model.id.clone()), |row| row))
+}
+
+pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<RegisteredModel>> {
+    paging.check()?;
+    require_settings(caller)?;
+    let page = by_name(caller, paging, |_| true).await?;
+    Ok(page.with_items(page.items.iter().map(view).collect()))
+}
+
+/// The models whose audience the caller is in, to build an agent on.
+pub async fn usable(caller: &Caller, paging: &Paging) -> Result<Page<Named>> {
+    let page =
+        by_name(caller, paging, |model| admits(&caller.index(), model, caller.person())).await?;
+    Ok(page.with_items(page.items.iter().map(|model| Named::new(&model.id, &model.name)).collect()))
+}
+
+pub async fn get(caller: &Caller, id: &str) -> Result<RegisteredModel> {
+    require_settings(caller)?;
+    let model = models::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
+    Ok(view(&model.ok_or(Error::NotFound)?))
+}
+
+pub async fn create(caller: &Caller, input: ModelInput) -> Result<RegisteredModel> {
+    if input.name.is_none() || input.url.is_none() || input.model.is_none() {
+        return Err(Error::invalid("a model needs a name, a url and a model"));
+    }
+    save(caller, None, input, None).await
+}
+
+pub async fn edit(
+    caller: &Caller,
+    id: &str,
+    input: ModelInput,
+    if_match: Option<&str>,
+) -> Result<RegisteredModel> {
+    save(caller, Some(id), input, if_match).await
+}
+
+async fn save(
+    caller: &Caller,
+    id: Option<&str>,
+    input: ModelInput,
+    if_match: Option<&str>,
+) -> Result<RegisteredModel> {
+    for (field, text) in [("name", &input.name), ("model", &input.model)] {
+        text.as_ref().map_or(Ok(()), |text| check_line(field, text, limits::NAME))?;
+    }
+    let api_key = input.api_key.map(|key| check_secret("api_key", key)).transpose()?;
+    let writer = caller.write().await?;
+    require_settings(caller)?;
+    let url = input.url.map(|url| check_address(caller.service(), "url", &url)).transpose()?;
+    let old = match id {
+        Some(id) => Some(stored(&writer, id).await?),
+        None => None,
+    };
+    let mut new = old.clone().unwrap_or_else(|| blank(writer.now()));
+    match &old {
+        Some(old) => precondition::check(&etag(&view(old)), if_match)?,
+        None => writer.note_made(&new.id),
+    }
+    if let Some(url) = url.filter(|url| url.as_str() != new.url) {
+        (new.url, new.sealed_key) = (url.into(), None);
+        cancel_work(&writer, &new.id).await?;
+    }
+    if let Some(key) = api_key {
+        let master = caller.service().master_key().await?;
+        let place = key_place(writer.org(), &new.id);
+        new.sealed_key = key.map(|key| master.seal(&place, key.as_bytes())).transpose()?;
+    }
+    if let Some(groups) = input.groups {
+        let exists = |id: &Id| writer.index().exists(&Target::Group(id.clone()));
+        if let Some(unknown) = groups.iter().find(|id| !exists(id) && !new.group_ids.0.contains(id))
+        {
+            return Err(Refusal::unknown_target("group", unknown).into());
+        }
+        new.group_ids = Json(groups.into_iter().unique().collect());
+    }
+    new.name = input.name.unwrap_or(new.name);
+    new.model = input.model.map_or(new.model, |model| model.trim().into());
+    new.everyone = input.everyone.unwrap_or(new.everyone);
+    new.daily_messages =
+        input.daily_messages.map_or(new.daily_messages, |most| most.map(i64::from));
+
+    models::put(writer.db(), writer.org(), &new).await?;
+    let event = Event::new(if old.is_some() { "model.updated" } else { "model.created" });
+    writer.audit(event.subject(&new.id).before(old.as_ref().map(audited)).after(audited(&new)));
+    writer.commit().await?;
+    Ok(view(&new))
+}
+
+/// Its agents become unavailable until they are given another relay.
+pub async fn delete(caller: &Caller, id: &str) -> Result<()> {
+    let writer = caller.write().await?;
+    require_settings(caller)?;
+    let old = stored(&writer, id).await?;
+    cancel_work(&writer, &old.id).await?;
+    models::delete(writer.db(), writer.org(), &old.id).await?;
+    writer.audit(Event::new("model.deleted").subject(&old.id).before(audited(&old)));
+    writer.commit().await
+}
+
+fn blank(created_at: Timestamp) -> Model {
+    Model {
+        id: Id::random("mdl"),
+        name: String::new(),
+        url: String::new(),
+        model: String::new(),
+        sealed_key: None,
+        everyone: false,
+        group_ids: Json(Vec::new()),
+        daily_messages: None,
+        created_at,
+    }
+}
+
+async fn stored(writer: &Writer, id: &str) -> Result<Model> {
+    models::get(writer.db(), writer.org(), &id_or_missing(id)?).await?.ok_or(Error::NotFound)
+}
+
+async fn cancel_work(writer: &Writer, model: &Id) -> Result<()> {
+    let agents = models::agents(writer.db(), writer.org(), model).await?;
+    work::cancel(writer, Of::Agents(&agents)).await
+}
+
+/// Only the URL's origin, since its path or query may hold a secret.
+fn audited(model: &Model) -> serde_json::Value {
+    json!({
+        "name": model.name,
+        "server": url::Url::parse(&model.url).ok().map(|url| url.origin().ascii_serialization()),
+        "model": model.model,
+        "everyone": model.everyone,
+        "groups": model.group_ids.0,
+        "daily_messages": model.daily_messages,
+    })
+}
+
+pub(crate) fn key_place<'a>(org: &'a Id, model: &'a Id) -> [&'a str; 3] {
+    ["model key", org, model]
+}
+
+pub(crate) fn admits(index: &Index, model: &Model, person: &Id) -> bool {
+    let groups = index.person(person).map_or(&[][..], |person| &person.groups);
+    model.everyone || model.group_ids.0.iter().any(|group| groups.contains(group))
+}
+
+/// Takes one message from the person's allowance for today.
+pub(crate) async fn charge(writer: &Writer, model: &Model, person: &Id) -> Result<()> {
+    if !admits(&writer.index(), model, person) {
+        let detail = "you are not among those who may use this agent's model; ask an admin";
+        return Err(Error::refused(RefusalKind::Forbidden, "model_not_allowed", detail));
+    }
+    let seconds = writer.now().since(Timestamp::default()).as_secs();
+    let day = (seconds / DAY.as_secs()).cast_signed();
+    let sent = models::count_message(writer.db(), writer.org(), &model.id, person, day).await?;
+    let Some(most) = model.daily_messages.filter(|most| sent > *most) else { return Ok(()) };
+    let retry_after = DAY.as_secs() - seconds % DAY.as_secs();
+    let detail =
+        format!("you have used today's {most} messages on this model; they renew at 00:00 UTC");
+    Err(Error::refused(RefusalKind::TooMany { retry_after }, "budget_exhausted", detail))
+}

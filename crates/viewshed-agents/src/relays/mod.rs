@@ -1,0 +1,6 @@
+//! The ways in which a delivery reaches an agent.
+
+pub(crate) mod envelope;
+pub(crate) mod play;
+mod prompt;
+pub(crate) mod webhook;

@@ -1,0 +1,99 @@
+//! What ends with a person, a resource or an ownership. An import can use an id again, and nothing
+//! of the old holder may pass to the new one.
+
+use viewshed_core::{Change, Id, ResourceType, Timestamp};
+use viewshed_kernel::Result;
+use viewshed_kernel::access::Writer;
+use viewshed_kernel::audit::Event;
+use viewshed_kernel::backup::Cutoff;
+use viewshed_store::Transaction;
+use viewshed_store::agents::deliveries::{self, Source, Sources};
+use viewshed_store::agents::work::Of;
+use viewshed_store::agents::{conversations, grants, manifests};
+use viewshed_store::backup::aftermath;
+
+use crate::ApprovalState;
+use crate::runs::{approvals, work};
+use crate::setup::manifest::leave_address;
+
+const MAY_HAVE_RUN: &str = "Viewshed was restored from a backup, and the call may have been made";
+
+pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()> {
+    let (mut inactive, mut removed, mut apps) = (Vec::new(), Vec::new(), Vec::new());
+    let mut gone = Sources::new();
+    for change in changes {
+        match change {
+            Change::Person(person) if !person.is_active() => {
+                inactive.push(person.id.clone());
+                removed.extend(person.removed.then(|| person.id.clone()));
+            }
+            Change::Resource(agent) if writer.index().changes_hands(agent) => {
+                hand_over(writer, &agent.id).await?;
+            }
+            Change::ResourceDeleted(id) => {
+                let kind = writer.index().resource(id).map(|resource| resource.kind());
+                apps.extend((kind == Some(ResourceType::ConnectedApp)).then(|| id.clone()));
+                if matches!(kind, Some(ResourceType::ConnectedApp | ResourceType::KnowledgeBase)) {
+                    gone.insert(Source::Resource(id.clone()));
+                }
+            }
+            _ => {}
+        }
+    }
+    if !inactive.is_empty() {
+        work::cancel(writer, Of::People(&inactive)).await?;
+    }
+    if !apps.is_empty() {
+        work::cancel(writer, Of::Apps(&apps)).await?;
+    }
+    if !removed.is_empty() {
+        grants::clear_people(writer.db(), writer.org(), &removed).await?;
+        conversations::remove_people(writer.db(), writer.org(), &removed).await?;
+        gone.extend(removed.into_iter().map(Source::Memory));
+    }
+    if gone.is_empty() { Ok(()) } else { retire(writer, &gone).await }
+}
+
+/// The last owner's server gets nothing more, whatever changed the owner. The draft has already
+/// ended the agent's tokens.
+async fn hand_over(writer: &Writer, id: &Id) -> Result<()> {
+    let mut agent = manifests::get(writer.db(), writer.org(), id).await?;
+    let (address, keys) = (agent.relay_url.take(), agent.sealed_keys.take());
+    if address.is_some() {
+        agent.manifest_version += 1;
+        writer.audit(Event::new("agent.address_cleared").resource(id));
+        leave_address(writer, &mut agent).await?;
+    }
+    if address.is_some() || keys.is_some() {
+        manifests::put(writer.db(), writer.org(), &agent).await?;
+    }
+    Ok(())
+}
+
+/// Puts a source that nobody can read in place of those that have gone, so that the answers made
+/// from them stay withheld.
+async fn retire(writer: &Writer, gone: &Sources) -> Result<()> {
+    let unreadable = Source::Resource(Id::random("gone"));
+    for old in deliveries::distinct_sources(writer.db(), writer.org()).await? {
+        if !old.is_disjoint(gone) {
+            let new = old.difference(gone).chain([&unreadable]).cloned().collect();
+            deliveries::replace_sources(writer.db(), writer.org(), &old, &new).await?;
+        }
+    }
+    Ok(())
+}
+
+/// A backup cannot know what ran after it was taken, so no waiting work goes on.
+pub(crate) async fn on_restore(
+    transaction: &Transaction,
+    org: &Id,
+    cutoff: &mut Cutoff,
+) -> Result<()> {
+    let actions = aftermath::end_approvals(transaction, org, MAY_HAVE_RUN).await?;
+    let unknown = actions.iter().filter(|row| row.state == ApprovalState::Unknown).count();
+    cutoff.ended.approvals_unknown = unknown;
+    cutoff.ended.approvals_cancelled = actions.len() - unknown;
+    cutoff.ended.deliveries = aftermath::end_deliveries(transaction, org, Timestamp::now()).await?;
+    cutoff.events.extend(actions.iter().map(approvals::event));
+    Ok(())
+}

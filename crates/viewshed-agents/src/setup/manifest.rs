@@ -1,0 +1,185 @@
+//! Where an agent runs, what it asks for, and what is bound to it.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::ToSchema;
+use viewshed_catalogue::resources;
+use viewshed_core::{Id, Refusal, ResourceType, check_text};
+use viewshed_kernel::access::precondition::etag;
+use viewshed_kernel::access::{Locked, Read, Write, Writer, precondition};
+use viewshed_kernel::audit::Event;
+use viewshed_kernel::input::check_address;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Result};
+use viewshed_store::agents::manifests::{self, Agent};
+use viewshed_store::agents::models;
+use viewshed_store::agents::work::Of;
+
+use crate::runs::authority::sees;
+use crate::runs::work;
+use crate::schemas::AgentScope;
+use crate::setup::profile::visible_bindings;
+use crate::setup::{consent, keys};
+use crate::{MAX_TEXT, Scopes};
+
+const MAX_BINDINGS: usize = 200;
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    /// Null until one is set.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[schema(required)]
+    pub relay: Option<Relay>,
+    #[serde(default)]
+    #[schema(value_type = Vec<AgentScope>)]
+    pub requested_scopes: Scopes,
+    /// Bindings that the editor cannot see are not shown, and survive their save.
+    #[serde(default)]
+    pub knowledge_bases: Vec<Id>,
+    #[serde(default)]
+    pub connected_apps: Vec<Id>,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Relay {
+    /// The author's own server.
+    Webhook { url: String },
+    /// Viewshed plays the agent on a registered model.
+    Model {
+        model: Id,
+        #[serde(default)]
+        instructions: String,
+    },
+}
+
+pub async fn get(caller: &Caller, id: &str) -> Result<Manifest> {
+    let proof = caller.authorize_a::<Write>(ResourceType::Agent, id)?;
+    let agent = manifests::get(caller.db(), caller.org(), proof.id()).await?;
+    let bound = resources::bindings_of(&proof.to_read()).await?;
+    Ok(view(caller, agent, &bound))
+}
+
+fn view(caller: &Caller, agent: Agent, bound: &[Id]) -> Manifest {
+    let visible = |kind| {
+        let named = visible_bindings(&caller.index(), caller.person(), bound, kind);
+        named.into_iter().map(|named| named.id).collect()
+    };
+    let Agent { relay_url, relay_model, instructions, requested_scopes, .. } = agent;
+    let model = relay_model.map(|model| Relay::Model { model, instructions });
+    Manifest {
+        relay: relay_url.map(|url| Relay::Webhook { url }).or(model),
+        requested_scopes,
+        knowledge_bases: visible(ResourceType::KnowledgeBase),
+        connected_apps: visible(ResourceType::ConnectedApp),
+    }
+}
+
+pub async fn put(
+    caller: &Caller,
+    id: &str,
+    manifest: Manifest,
+    if_match: Option<&str>,
+) -> Result<Manifest> {
+    let Manifest { relay, requested_scopes, knowledge_bases, connected_apps } = manifest;
+    let (relay_url, relay_model, instructions) = match relay {
+        Some(Relay::Webhook { url }) => {
+            (Some(check_address(caller.service(), "relay.url", &url)?.into()), None, String::new())
+        }
+        Some(Relay::Model { model, instructions }) => (None, Some(model), instructions),
+        None => (None, None, String::new()),
+    };
+    check_text("relay.instructions", &instructions, MAX_TEXT)?;
+    if knowledge_bases.len() + connected_apps.len() > MAX_BINDINGS {
+        return Err(Error::invalid(format!("an agent can have at most {MAX_BINDINGS} bindings")));
+    }
+
+    let writer = caller.write().await?;
+    let (db, org) = (writer.db(), writer.org());
+    for base in &knowledge_bases {
+        writer.authorize_a::<Read>(ResourceType::KnowledgeBase, base)?;
+    }
+    for app in &connected_apps {
+        writer.authorize_a::<Read>(ResourceType::ConnectedApp, app)?;
+    }
+    let proof = writer.authorize_a::<Write>(ResourceType::Agent, id)?;
+    if let Some(model) = &relay_model
+        && models::get(db, org, model).await?.is_none()
+    {
+        return Err(Refusal::unknown_target("model", model).into());
+    }
+
+    let old = manifests::get(db, org, proof.id()).await?;
+    let was_bound = manifests::bindings(db, org, proof.id()).await?;
+    precondition::check(&etag(&view(caller, old.clone(), &was_bound)), if_match)?;
+    let manifest_version = old.manifest_version + 1;
+    let mut new = Agent {
+        relay_url,
+        relay_model,
+        instructions,
+        requested_scopes,
+        manifest_version,
+        ..old.clone()
+    };
+    let mut bound = Vec::new();
+    if (&old.relay_url, &old.relay_model) == (&new.relay_url, &new.relay_model) {
+        bound = was_bound;
+        bound.retain(|id| !sees(&writer.index(), caller.person(), id));
+    } else {
+        start_afresh(&proof, &old, &mut new).await?;
+    }
+    bound.extend(knowledge_bases.into_iter().chain(connected_apps).unique());
+    manifests::put(db, org, &new).await?;
+    manifests::replace_bindings(db, org, proof.id(), &bound).await?;
+    let event = Event::new("manifest.changed").resource(proof.id());
+    writer.audit(event.before(audited(&old)).after(audited(&new)));
+    writer.commit().await?;
+    Ok(view(caller, new, &bound))
+}
+
+async fn start_afresh(proof: &Locked<'_, Write>, old: &Agent, new: &mut Agent) -> Result<()> {
+    // A server may be given its credentials before it has an address.
+    let first_webhook = old.epoch == 0 && new.relay_url.is_some();
+    if !first_webhook {
+        keys::discard(proof, new);
+    }
+    leave_address(proof.writer, new).await
+}
+
+/// Nothing that people gave the old address passes to the next one. The caller saves `agent`.
+pub(crate) async fn leave_address(writer: &Writer, agent: &mut Agent) -> Result<()> {
+    agent.epoch += 1;
+    (agent.last_relay_at, agent.last_relay_worked) = (None, None);
+    consent::clear(writer, &agent.id).await?;
+    work::cancel(writer, Of::Agents(std::slice::from_ref(&agent.id))).await
+}
+
+/// The address, instructions and bindings are content, which the audit trail does not hold.
+fn audited(agent: &Agent) -> serde_json::Value {
+    json!({
+        "version": agent.manifest_version,
+        "address_number": agent.epoch,
+        "model": agent.relay_model,
+        "requested_scopes": agent.requested_scopes,
+    })
+}
+
+/// Stops every delivery and call at once, or lifts that.
+pub async fn set_taken_down(caller: &Caller, id: &str, taken_down: bool) -> Result<()> {
+    let writer = caller.write().await?;
+    let proof = writer.authorize_a::<Write>(ResourceType::Agent, id)?;
+    let mut agent = manifests::get(writer.db(), writer.org(), proof.id()).await?;
+    if agent.taken_down_at.is_some() == taken_down {
+        return Ok(());
+    }
+    agent.taken_down_at = taken_down.then(|| writer.now());
+    manifests::put(writer.db(), writer.org(), &agent).await?;
+    if taken_down {
+        work::cancel(&writer, Of::Agents(std::slice::from_ref(proof.id()))).await?;
+    }
+    let action = if taken_down { "agent.taken_down" } else { "agent.restored" };
+    writer.audit(Event::new(action).resource(proof.id()));
+    writer.commit().await
+}

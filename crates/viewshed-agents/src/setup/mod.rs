@@ -1,0 +1,6 @@
+//! An agent as its owner sets it up, and what each person allows it.
+
+pub mod consent;
+pub mod keys;
+pub mod manifest;
+pub mod profile;
