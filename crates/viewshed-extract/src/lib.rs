@@ -4,7 +4,7 @@
 //! same in a child process, so that a file that hangs or crashes a parser costs only that child.
 
 mod formats;
-#[allow(dead_code, unused_imports, reason = "not every reader is in place")]
+#[allow(dead_code, reason = "not every reader is in place")]
 mod model;
 mod process;
 mod spool;
@@ -64,6 +64,10 @@ impl Refusal {
             Self::UnsupportedFormat(_) => "unsupported_format",
             Self::Unreadable(_) => "unreadable",
         }
+    }
+
+    fn damaged(detail: impl std::fmt::Display) -> Self {
+        Self::unreadable(format!("it is damaged ({detail})"))
     }
 
     fn unreadable(cause: impl ToString) -> Self {

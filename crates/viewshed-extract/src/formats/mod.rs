@@ -2,15 +2,21 @@
 
 mod delimited;
 mod markup;
+mod odf;
 mod office;
+mod package;
 mod pdf;
+mod rtf;
 mod text;
+mod xml;
 
 use crate::Refusal;
 use crate::model::{Document, clean, shorten};
 
-pub const EXTENSIONS: [&str; 12] =
-    ["pdf", "docx", "pptx", "xlsx", "html", "htm", "md", "markdown", "csv", "tsv", "txt", "text"];
+pub const EXTENSIONS: [&str; 20] = [
+    "pdf", "docx", "pptx", "xlsx", "xlsm", "doc", "ppt", "xls", "odt", "ods", "odp", "rtf", "html",
+    "htm", "md", "markdown", "csv", "tsv", "txt", "text",
+];
 
 /// Refuses a name whose format is not read, before anyone fetches the file. Returns the extension.
 pub fn check_name(name: &str) -> Result<&'static str, Refusal> {
@@ -27,7 +33,8 @@ pub(crate) fn read(name: &str, file: Vec<u8>, out: &mut Document) -> Result<(), 
     match check_name(name)? {
         _ if file.is_empty() => return Err(Refusal::NoText),
         "pdf" => pdf::read(file, out)?,
-        extension @ ("docx" | "pptx" | "xlsx") => office::read(extension, file, out)?,
+        extension @ ("docx" | "pptx" | "xlsx" | "xlsm" | "doc" | "ppt" | "xls" | "odt" | "ods"
+        | "odp" | "rtf") => office::read(extension, file, out)?,
         "html" | "htm" => markup::read_html(&text::decode(&file)?, out)?,
         "md" | "markdown" => markup::read_markdown(&text::decode(&file)?, out)?,
         "csv" | "tsv" => delimited::read(&text::decode(&file)?, out),

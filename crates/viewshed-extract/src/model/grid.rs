@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::one_line;
+use super::row::Row;
 use crate::Refusal;
 
 const MAX_COLUMNS: usize = 16_384;
@@ -39,6 +40,10 @@ pub(super) struct Slot {
 impl Slot {
     pub fn is_same_cell(&self, other: &Self) -> bool {
         self.start == other.start
+    }
+
+    pub fn stands_out(&self) -> bool {
+        self.is_header || self.is_bold
     }
 }
 
@@ -107,9 +112,8 @@ impl Grid {
     /// The grid as running text, for a table that stands within another's cell.
     pub fn to_line(&self) -> String {
         let rows = self.rows().filter(|row| !row.is_empty());
-        rows.map(|row| self.distinct(row).collect::<Vec<_>>().join(", "))
-            .collect::<Vec<_>>()
-            .join("; ")
+        let line = |row: Row| row.cells().map(|(_, text)| text).collect::<Vec<_>>().join(", ");
+        rows.map(line).collect::<Vec<_>>().join("; ").replace("\\|", "|")
     }
 
     pub(super) fn check_size(&self) -> Result<(), Refusal> {
@@ -125,18 +129,15 @@ impl Grid {
         self.width
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = &[Slot]> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let starts = std::iter::once(&0).chain(&self.row_ends);
-        starts.zip(&self.row_ends).map(|(&start, &end)| &self.slots[start..end])
+        starts
+            .zip(&self.row_ends)
+            .map(|(&start, &end)| Row { grid: self, slots: &self.slots[start..end] })
     }
 
     pub(super) fn text(&self, slot: &Slot) -> &str {
         &self.text[slot.start as usize..slot.end as usize]
-    }
-
-    /// The text of each cell of a row, once however far it spans.
-    pub(super) fn distinct<'a>(&'a self, row: &'a [Slot]) -> impl Iterator<Item = &'a str> {
-        row.chunk_by(Slot::is_same_cell).map(|span| self.text(&span[0]))
     }
 
     fn store(&mut self, column: usize, cell: &Cell) -> Option<Slot> {

@@ -16,6 +16,17 @@ pub(crate) enum Script {
     Sub,
 }
 
+impl Script {
+    /// Of text that is so far above the line.
+    pub fn of_offset(offset: i32) -> Self {
+        match offset {
+            1.. => Self::Super,
+            0 => Self::Normal,
+            ..0 => Self::Sub,
+        }
+    }
+}
+
 /// Joins runs of text so that a raised or lowered one never becomes part of a number: `10^5`.
 #[derive(Debug, Default)]
 pub(crate) struct Inline {
@@ -24,6 +35,7 @@ pub(crate) struct Inline {
     /// The raised or lowered text so far, which may arrive in several runs.
     shifted: String,
     needs_gap: bool,
+    has_light_text: bool,
 }
 
 impl Inline {
@@ -46,6 +58,17 @@ impl Inline {
             self.text.push(' ');
         }
         self.text.push_str(text);
+    }
+
+    /// Adds a run, and notes its weight.
+    pub fn push_run(&mut self, script: Script, is_bold: bool, text: &str) {
+        self.has_light_text |= !is_bold && text.contains(char::is_alphanumeric);
+        self.push_as(script, text);
+    }
+
+    /// Whether every run with a word in it was bold.
+    pub fn is_bold(&self) -> bool {
+        !self.has_light_text
     }
 
     /// Returns the text, and starts afresh.
@@ -122,4 +145,19 @@ fn visible(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.chars().filter(|&c| !is_invisible(c)).nfc().collect())
+}
+
+/// What text in the Symbol font shows: its `m` is a μ.
+pub(crate) fn from_symbol_font(text: &str) -> String {
+    const TYPED: &str = "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghiklmnopqrstuwxyz£³´¸¹»®¬¥·Öå¢";
+    const SHOWN: &str = "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηικλμνοπθρστυωξψζ≤≥×÷≠≈→←∞•√∑′";
+    let shown = |typed: char| {
+        // Word moves this font's characters into a private range.
+        let typed = match u32::from(typed) {
+            code @ 0xF020..=0xF0FF => char::from(code as u8),
+            _ => typed,
+        };
+        TYPED.chars().zip(SHOWN.chars()).find(|pair| pair.0 == typed).map_or(typed, |pair| pair.1)
+    };
+    text.chars().map(shown).collect()
 }

@@ -1,18 +1,29 @@
 //! The document that every format fills, in reading order, and that is cut into passages.
 
 mod cutter;
+mod flow;
 mod grid;
+mod header;
 mod inline;
+mod list;
+mod regions;
+mod row;
+mod sheet;
 mod table;
 
+pub(crate) use flow::{Asides, Flow, FlowCell, Margins, Role};
 pub(crate) use grid::{Cell, Grid};
-pub(crate) use inline::{Inline, Script, clean, one_line, shorten};
+pub(crate) use inline::{Inline, Script, clean, from_symbol_font, one_line, shorten};
+pub(crate) use list::{BULLET, Counter, Level, MAX_LIST_DEPTH, Numeral};
+pub(crate) use sheet::{Hidden, sheet_grid};
 
 use crate::{Reading, Refusal};
 use cutter::Cutter;
-use table::Table;
+use table::{Header, Table};
 
 const MAX_LABEL_CHARS: usize = 120;
+/// Contracts give whole clauses a heading's style, for the sake of its numbers.
+const MAX_HEADING_CHARS: usize = 200;
 const MAX_CONTEXT_CHARS: usize = 400;
 const MAX_INDENT: usize = 8;
 
@@ -27,7 +38,7 @@ pub(crate) struct Document {
     headings: Vec<(u8, String)>,
     /// What stands right above the header of the table that is being cut.
     table_title: Option<String>,
-    last_header: Vec<String>,
+    last_header: Header,
     in_list: bool,
     unread_pages: Vec<u32>,
     refusal: Option<Refusal>,
@@ -39,9 +50,16 @@ impl Document {
         self.start_part(format!("page {number}"));
     }
 
-    pub fn slide(&mut self, number: usize) {
+    /// A whole slide, with what its speaker noted.
+    pub fn slide(&mut self, number: usize, title: &Flow, body: Flow, notes: &Flow) {
         self.headings.clear();
         self.start_part(format!("slide {number}"));
+        self.heading(1, &title.to_line());
+        body.write(self);
+        let notes = notes.to_line();
+        if !notes.is_empty() {
+            self.paragraph(&format!("Notes: {notes}"));
+        }
     }
 
     pub fn sheet(&mut self, name: &str) {
@@ -75,8 +93,16 @@ impl Document {
             return;
         }
         self.in_list = false;
-        self.cutter.end_section();
-        self.headings.retain(|(above, _)| *above < level);
+        let outer = self.headings.partition_point(|(above, _)| *above < level);
+        let is_clause = text.chars().count() > MAX_HEADING_CHARS;
+        if !is_clause || outer < self.headings.len() {
+            self.cutter.end_section();
+        }
+        self.headings.truncate(outer);
+        if is_clause {
+            self.relabel();
+            return self.paragraph(&text);
+        }
         self.headings.push((level, label(&text)));
         self.relabel();
         self.cutter.heading(&text);
@@ -148,12 +174,18 @@ impl Document {
             for title in &table.titles {
                 self.cutter.text("\n\n", title);
             }
-            self.table_title = table.titles.first().map(|title| label(title));
+            self.table_title = table
+                .titles
+                .iter()
+                .find(|it| it.chars().count() <= MAX_LABEL_CHARS)
+                .map(|title| label(title));
             let later_context = self.context();
             self.table_title = None;
             self.cutter.table(&table, later_context);
             self.relabel();
-            self.last_header = table.header;
+            if !table.rows.is_empty() {
+                self.last_header = table.header_in(grid);
+            }
         }
     }
 

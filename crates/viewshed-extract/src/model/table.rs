@@ -1,112 +1,91 @@
-//! Finds the tables in a grid: their titles, their header, and the rows that stand under it.
+//! A table as it is cut into passages: its titles, its header, and the rows under that.
 
-use super::grid::{Grid, Slot};
+use super::grid::Grid;
+use super::header;
+use super::regions::{self, Region};
+use super::row::Row;
 
-const MAX_HEADER_ROWS: usize = 5;
-/// How many rows are looked at to learn what a column holds.
-const SAMPLE_ROWS: usize = 8;
-
-pub(super) type Row<'a> = &'a [Slot];
+/// A longer lone cell above a header is a title, and not the name of a group of columns.
+const MAX_GROUP_CHARS: usize = 30;
 
 pub(super) struct Table<'a> {
-    pub grid: &'a Grid,
-    pub titles: Vec<String>,
-    /// The grid's columns that hold anything.
+    pub titles: Vec<&'a str>,
+    /// The grid's columns in which any cell starts.
     pub columns: Vec<u16>,
     /// One for each column, or none.
     pub header: Vec<String>,
     pub rows: Vec<Row<'a>>,
 }
 
+/// The names above a table's columns, by the grid's columns.
+#[derive(Default, Clone, PartialEq)]
+pub(super) struct Header(Vec<String>);
+
 impl<'a> Table<'a> {
+    fn new(Region { mut titles, mut rows }: Region<'a>) -> Self {
+        if let Some(mut first) = rows.iter().position(|row| !row.is_single()) {
+            first -= usize::from(first > 0 && names_group(rows[first - 1], &rows[first..]));
+            titles.extend(rows.drain(..first));
+        }
+        let titles = titles.into_iter().flat_map(Row::cells).map(|(_, text)| text).collect();
+        let starts = rows.iter().flat_map(|row| row.spans()).map(|span| span[0].column);
+        let columns = regions::columns(starts);
+        let stack: Vec<_> = rows.drain(..header::height(&rows)).collect();
+        let header = if stack.is_empty() { Vec::new() } else { header::names(&stack, &columns) };
+        Self { titles, columns, header, rows }
+    }
+
     /// The row's text in each of `columns`, which count the table's own.
     pub fn cells(&self, row: Row<'a>, columns: &[usize]) -> Vec<&'a str> {
-        let slots = columns.iter().map(|&column| at(row, self.columns[column]));
-        slots.map(|slot| slot.map_or("", |slot| self.grid.text(slot))).collect()
+        columns.iter().map(|&at| row.text_at(self.columns[at]).unwrap_or_default()).collect()
     }
 
     /// The text of a row that is one cell across the whole table, and so heads the rows below.
     pub fn banner(&self, row: Row<'a>) -> Option<&'a str> {
-        (row.len() > 1 && row.len() == self.columns.len() && is_single(row))
-            .then(|| self.grid.text(&row[0]))
+        let [first, .., last] = self.columns[..] else { return None };
+        let is_heading = || row.at(last).is_some() || (row.stands_out() && self.columns.len() > 2);
+        row.text_at(first).filter(|_| row.is_single() && is_heading())
     }
-}
 
-pub(super) fn whole(grid: &Grid) -> Vec<Table<'_>> {
-    vec![read(grid, grid.rows().filter(|row| !row.is_empty()).collect())]
-}
-
-pub(super) fn continued(grid: &Grid, header: Vec<String>) -> Vec<Table<'_>> {
-    let mut tables = whole(grid);
-    if header.len() == grid.width() && tables[0].header != header {
-        let rows = grid.rows().filter(|row| !row.is_empty()).collect();
-        let columns = (0..grid.width() as u16).collect();
-        tables[0] = Table { grid, titles: Vec::new(), columns, header, rows };
-    }
-    tables
-}
-
-/// An empty row ends a table only if a header follows it.
-pub(super) fn of_sheet(grid: &Grid) -> Vec<Table<'_>> {
-    let rows: Vec<_> = grid.rows().collect();
-    let mut groups: Vec<Vec<Row>> = Vec::new();
-    for block in rows.split(|row| row.is_empty()).filter(|block| !block.is_empty()) {
-        match groups.last_mut() {
-            Some(group) if !starts_table(grid, group, block) => group.extend(block),
-            _ => groups.push(block.to_vec()),
+    pub fn header_in(&self, grid: &Grid) -> Header {
+        let mut names = vec![String::new(); if self.header.is_empty() { 0 } else { grid.width() }];
+        for (&column, name) in self.columns.iter().zip(&self.header) {
+            names[usize::from(column)].clone_from(name);
         }
+        Header(names)
     }
-    groups.into_iter().map(|rows| read(grid, rows)).collect()
 }
 
-fn starts_table(grid: &Grid, above: &[Row], block: &[Row]) -> bool {
-    let Some(first) = block.iter().find(|row| !is_single(row)) else { return false };
-    let numbers = |row: Row| row.iter().filter(|slot| is_value(grid.text(slot))).count();
-    above.last().is_some_and(|last| numbers(first) == 0 && (numbers(last) > 0 || is_bold(first)))
+/// A document's own table. Its empty rows are only spacing.
+pub(super) fn whole(grid: &Grid) -> Vec<Table<'_>> {
+    let rows: Vec<_> = grid.rows().filter(|row| !row.is_empty()).collect();
+    tables(regions::stacked(&rows))
 }
 
-fn read<'a>(grid: &'a Grid, mut rows: Vec<Row<'a>>) -> Table<'a> {
-    let titles = rows.iter().position(|row| !is_single(row)).unwrap_or(0);
-    let titles = rows.drain(..titles).map(|row| grid.text(&row[0]).to_owned()).collect();
-    let mut columns: Vec<_> = rows.iter().flat_map(|row| *row).map(|slot| slot.column).collect();
-    columns.sort_unstable();
-    columns.dedup();
-    let stack: Vec<_> = rows.drain(..header_height(grid, &rows)).collect();
-    let name = |&column: &u16| {
-        let mut names: Vec<_> =
-            stack.iter().filter_map(|row| at(row, column)).map(|it| grid.text(it)).collect();
-        names.dedup();
-        names.join(" ")
-    };
-    let header = if stack.is_empty() { Vec::new() } else { columns.iter().map(name).collect() };
-    Table { grid, titles, columns, header, rows }
-}
-
-fn header_height(grid: &Grid, rows: &[Row]) -> usize {
-    let rows = &rows[..rows.len().min(SAMPLE_ROWS)];
-    let Some(first) = rows.first().filter(|_| rows.len() > 1) else { return 0 };
-    if first[0].is_header && !first.iter().all(|slot| slot.is_header) {
-        return 0;
+pub(super) fn continued(grid: &Grid, header: Header) -> Vec<Table<'_>> {
+    let tables = whole(grid);
+    let repeats_it = tables.first().is_none_or(|table| table.header_in(grid) == header);
+    if repeats_it || header.0.len() != grid.width() {
+        return tables;
     }
-    let is_stacked = |pair: &&[Row]| {
-        let spans = pair[0].chunk_by(Slot::is_same_cell).any(|span| span.len() > 1);
-        spans && !pair[1].iter().any(|slot| is_value(grid.text(slot)))
-    };
-    1 + rows[..rows.len() - 1].windows(2).take(MAX_HEADER_ROWS).take_while(is_stacked).count()
+    let rows = grid.rows().filter(|row| !row.is_empty()).collect();
+    let columns = (0..).take(grid.width()).collect();
+    vec![Table { titles: Vec::new(), columns, header: header.0, rows }]
 }
 
-fn at(row: Row<'_>, column: u16) -> Option<&Slot> {
-    row.binary_search_by_key(&column, |slot| slot.column).ok().map(|index| &row[index])
+pub(super) fn of_sheet(grid: &Grid) -> Vec<Table<'_>> {
+    tables(regions::of_sheet(&grid.rows().collect::<Vec<_>>()))
 }
 
-fn is_single(row: Row) -> bool {
-    row.first().zip(row.last()).is_some_and(|(first, last)| first.is_same_cell(last))
+fn tables(regions: Vec<Region<'_>>) -> Vec<Table<'_>> {
+    let regions = regions.into_iter().filter(|it| !it.rows.is_empty() || !it.titles.is_empty());
+    regions.map(Table::new).collect()
 }
 
-fn is_bold(row: Row) -> bool {
-    row.iter().all(|slot| slot.is_bold)
-}
-
-fn is_value(text: &str) -> bool {
-    !text.contains(char::is_alphabetic) && text.contains(char::is_numeric)
+/// Whether a lone cell is the top of a stacked header, since it leaves the first column alone.
+fn names_group(lone: Row, rows: &[Row]) -> bool {
+    let is_indented = rows.iter().take(2).any(|row| row.first_column() < lone.first_column());
+    let is_short = lone.cells().all(|(_, text)| text.chars().count() <= MAX_GROUP_CHARS);
+    let stack: Vec<_> = [lone].into_iter().chain(rows.iter().copied().take(16)).collect();
+    is_indented && (is_short || lone.slots.len() > 1) && header::height(&stack) > 1
 }

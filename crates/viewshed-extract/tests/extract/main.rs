@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod field;
 mod office;
 mod pdf;
 #[cfg(unix)]

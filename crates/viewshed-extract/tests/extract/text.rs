@@ -69,7 +69,7 @@ fn refusals_name_their_cause() {
     assert_eq!(refusal("a.txt", " \n---\n"), "no_text");
     assert_eq!(refusal("a.html", "<script>x()</script>"), "no_text");
     assert_eq!(refusal("a.txt", "MZ\0\0"), "unsupported_format");
-    assert_eq!(refusal("a.doc", "words"), "unsupported_format");
+    assert_eq!(refusal("a.exe", "words"), "unsupported_format");
     assert_eq!(refusal("README", "words"), "unsupported_format");
     assert_eq!(refusal("a.md", "# a\nb\n".repeat(MAX_PASSAGES + 1)), "unreadable");
 }
