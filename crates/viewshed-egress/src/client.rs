@@ -5,21 +5,27 @@ use std::time::Duration;
 use http::Method;
 use reqwest::Certificate;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use url::Url;
+use url::{Host, Url};
 
 use crate::policy::{Policy, Route};
-use crate::{Allowance, Error, Request};
+use crate::{Allowance, Error, Proxy, Request};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_URL_BYTES: usize = 16 * 1024;
+/// People choose the hosts, and each one behind a proxy has a client.
+const KEPT_CLIENTS: usize = 256;
+
+/// A route and, if it leads through the proxy, its one host.
+type Way = (Route, Option<Host>);
 
 /// The outbound client. Clones share their connections.
 #[derive(Clone)]
 pub struct Egress {
     policy: Arc<Policy>,
     authorities: Arc<[Certificate]>,
+    proxy: Option<Arc<Proxy>>,
     /// Made on first use: reading the system's certificates is slow, and few commands need them.
-    clients: Arc<Mutex<HashMap<Route, reqwest::Client>>>,
+    clients: Arc<Mutex<HashMap<Way, reqwest::Client>>>,
 }
 
 impl Egress {
@@ -34,8 +40,14 @@ impl Egress {
         Ok(Self {
             policy: Arc::new(Policy::new(allowed)),
             authorities: ca_pem.map(parse_authorities).transpose()?.unwrap_or_default().into(),
+            proxy: None,
             clients: Arc::default(),
         })
+    }
+
+    /// The same client, going out through `proxy`. It never falls back to going directly.
+    pub fn through(self, proxy: Proxy) -> Self {
+        Self { proxy: Some(Arc::new(proxy)), clients: Arc::default(), ..self }
     }
 
     /// Judges an address that is being saved, without touching the network. A name that passes
@@ -77,26 +89,37 @@ impl Egress {
     /// The guarded client, for a library that drives reqwest itself. It is good for the origin
     /// of `url` alone, and its caller must bound time and size, and keep its errors out of logs.
     pub fn client_for(&self, url: &Url) -> Result<reqwest::Client, Error> {
-        let route = self.policy.route(url)?;
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(client) = clients.get(&route) {
+        let is_carried = |host: &Host| self.proxy.as_ref().is_some_and(|it| it.carries(host));
+        let way = (self.policy.route(url)?, url.host().map(|it| it.to_owned()).filter(is_carried));
+        let clients = || self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients().get(&way) {
             return Ok(client.clone());
         }
-        let client = self.build(route)?;
-        clients.insert(route, client.clone());
-        Ok(client)
+        let client = self.build(way.0, way.1.as_ref())?;
+        let mut clients = clients();
+        if clients.len() >= KEPT_CLIENTS {
+            clients.clear();
+        }
+        Ok(clients.entry(way).or_insert(client).clone())
     }
 
-    fn build(&self, route: Route) -> Result<reqwest::Client, Error> {
+    fn build(&self, route: Route, by_proxy: Option<&Host>) -> Result<reqwest::Client, Error> {
         let builder = reqwest::Client::builder()
             .user_agent(concat!("Viewshed/", env!("CARGO_PKG_VERSION")))
-            .dns_resolver(GuardedResolver { policy: self.policy.clone(), route })
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .no_proxy()
+            .https_only(route.secure)
             .connect_timeout(CONNECT_TIMEOUT);
-        let builder = if route.secure {
-            builder.https_only(true).tls_certs_merge(self.authorities.iter().cloned())
+        let builder = match self.proxy.as_ref().zip(by_proxy) {
+            Some((proxy, host)) => builder
+                .proxy(proxy.server.clone())
+                .connector_layer(proxy.gate(&self.policy, route, host)?),
+            None => builder.dns_resolver(GuardedResolver { policy: self.policy.clone(), route }),
+        };
+        let proxy_uses_tls = by_proxy.and(self.proxy.as_ref()).is_some_and(|proxy| proxy.uses_tls);
+        let builder = if route.secure || proxy_uses_tls {
+            builder.tls_certs_merge(self.authorities.iter().cloned())
         } else {
             builder.tls_certs_only([])
         };

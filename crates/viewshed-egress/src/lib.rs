@@ -2,13 +2,14 @@
 //!
 //! People who are not operators choose the addresses of relays, apps and sources. So a request
 //! goes only to a public address over HTTPS, unless an [`Allowance`] opens more. It follows no
-//! redirect, uses no proxy from the environment, and is bounded in time and size.
+//! redirect, uses a [`Proxy`] only if given one, and is bounded in time and size.
 
 mod address;
 mod client;
 mod error;
 mod exchange;
 mod policy;
+mod proxy;
 pub mod webhook;
 
 pub use address::is_public;
@@ -16,3 +17,4 @@ pub use client::Egress;
 pub use error::Error;
 pub use exchange::{Request, Response};
 pub use policy::Allowance;
+pub use proxy::{Hosts, Proxy};

@@ -90,6 +90,11 @@ impl Policy {
             })
     }
 
+    /// Whether `name` is allowed, whatever it resolves to.
+    pub fn opens_name(&self, route: Route, name: &str) -> bool {
+        route.port.is_some_and(|port| self.0.contains(&Opening::Name(name.into(), port)))
+    }
+
     /// Whether some address that `name` might resolve to is allowed.
     fn may_open(&self, route: Route, name: &str) -> bool {
         self.0.iter().any(|opening| match opening {
@@ -106,7 +111,7 @@ impl Policy {
     }
 }
 
-fn is_localhost(name: &str) -> bool {
+pub(crate) fn is_localhost(name: &str) -> bool {
     name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
 }
 

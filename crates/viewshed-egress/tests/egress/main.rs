@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod addresses;
+mod proxies;
 mod requests;
 mod signatures;
 mod tls;

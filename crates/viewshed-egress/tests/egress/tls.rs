@@ -11,15 +11,16 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use viewshed_egress::{Egress, Error};
 
 /// A key and its self-signed certificate, in one PEM text.
-fn identity() -> Vec<u8> {
+pub fn identity() -> Vec<u8> {
     let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -days 1
-        -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+        -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:agent.invalid
+        -addext basicConstraints=CA:FALSE";
     let output = Command::new("openssl").args(arguments.split_whitespace()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
 
-fn serve(listener: TcpListener, identity: &[u8]) {
+pub fn serve(listener: TcpListener, identity: &[u8]) {
     let chain = vec![CertificateDer::from_pem_slice(identity).unwrap()];
     let key = PrivateKeyDer::from_pem_slice(identity).unwrap();
     let provider = rustls::crypto::CryptoProvider::get_default().unwrap().clone();

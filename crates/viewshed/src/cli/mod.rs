@@ -7,6 +7,7 @@ mod keys;
 mod knowledge;
 mod logging;
 mod org;
+mod outbound;
 mod output;
 mod serve;
 mod spreadsheet;

@@ -1,14 +1,12 @@
 use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use tokio::net::TcpListener;
 use url::Url;
-use viewshed_egress::{Allowance, Egress};
 use viewshed_identity::credentials::sessions;
 use viewshed_identity::organisations;
 use viewshed_identity::organisations::Founded;
@@ -16,7 +14,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Config, Error, Operator, Service};
 
 use super::output::{Bar, print};
-use super::{StoreArgs, knowledge};
+use super::{StoreArgs, knowledge, outbound};
 use crate::server;
 
 const FIRST_SLUG: &str = "main";
@@ -38,17 +36,8 @@ pub struct Args {
         default_value = "admin@localhost"
     )]
     admin_email: String,
-    /// Let outbound calls reach this private address, also over plain HTTP. Repeatable
-    #[arg(
-        long,
-        env = "VIEWSHED_ALLOW_EGRESS",
-        value_name = "HOST:PORT|CIDR",
-        value_delimiter = ','
-    )]
-    allow_egress: Vec<Allowance>,
-    /// Also trust this private authority's certificates (PEM) in outbound calls
-    #[arg(long, env = "VIEWSHED_CA_FILE", value_name = "FILE")]
-    ca_file: Option<PathBuf>,
+    #[command(flatten)]
+    outbound: outbound::Args,
     /// Requests a second for each person and agent, with bursts of four times that; 0 for no limit
     #[arg(long, env = "VIEWSHED_RATE_LIMIT", value_name = "N", default_value_t = 50)]
     rate_limit: u32,
@@ -88,13 +77,9 @@ pub async fn run(args: Args, store: &StoreArgs) -> Result<()> {
         metrics = Some(format!("{}/metrics", local_url(listener.local_addr()?)));
         server::metrics::serve(listener)?;
     }
-    let read_ca = |path: &PathBuf| {
-        std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
-    };
-    let ca = args.ca_file.as_ref().map(read_ca).transpose()?;
     let config = Config {
         public_url: Some(args.public_url.map_or_else(|| listening.parse(), Ok)?),
-        egress: Egress::new(args.allow_egress, ca.as_deref())?,
+        egress: args.outbound.egress()?,
         rate_limit: NonZeroU32::new(args.rate_limit),
         key_rate_limit: NonZeroU32::new(args.key_rate_limit),
         ..store.config()?
