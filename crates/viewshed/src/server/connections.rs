@@ -5,18 +5,18 @@ use std::time::Duration;
 
 use axum::Router;
 use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use super::head_timer::{HEAD_WAIT, HeadTimer};
+
 const MAX_CONNECTIONS: u64 = 50_000;
 /// File descriptors kept back for the database, the search index and outbound calls.
 const SPARE_DESCRIPTORS: u64 = 512;
-/// For a request's head, counted from the end of the one before.
-const HEAD_WAIT: Duration = Duration::from_secs(20);
 const MAX_HEAD_BYTES: usize = 128 << 10;
 
 /// Returns the connections that are still open.
@@ -27,7 +27,7 @@ pub(super) async fn accept_until(
 ) -> GracefulShutdown {
     let (open, room) = (GracefulShutdown::new(), Arc::new(Semaphore::new(most_connections())));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_WAIT).max_buf_size(MAX_HEAD_BYTES);
+    http.header_read_timeout(HEAD_WAIT).max_buf_size(MAX_HEAD_BYTES);
 
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let stream = match accepted {
@@ -45,8 +45,10 @@ pub(super) async fn accept_until(
         if let Err(error) = tune(&stream) {
             tracing::debug!(%error, "a connection's options were not set");
         }
+        let (timer, stream) = HeadTimer::on(stream);
         let serving = open.watch(
-            http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(app.clone())),
+            http.timer(timer)
+                .serve_connection(TokioIo::new(stream), TowerToHyperService::new(app.clone())),
         );
         tokio::spawn(async move {
             metrics::gauge!("viewshed_connections").increment(1);

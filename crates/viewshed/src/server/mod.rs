@@ -1,6 +1,7 @@
 //! The HTTP server that all the doors share.
 
 mod connections;
+mod head_timer;
 pub mod metrics;
 mod observe;
 
