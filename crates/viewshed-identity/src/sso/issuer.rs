@@ -161,7 +161,17 @@ fn check(
     };
     match *expected {
         Expected::IdToken { client_id, nonce } => {
-            token.claims(&verifier(client_id), &Nonce::new(nonce.into())).map(drop)
+            let verifier = verifier(client_id).set_other_audience_verifier_fn(|_| true);
+            let claims = token.claims(&verifier, &Nonce::new(nonce.into()))?;
+            // Other audiences are harmless only if the token was issued to this client.
+            let other = match claims.authorized_party() {
+                Some(party) => Some(party.as_str()).filter(|party| *party != client_id),
+                None => claims.audiences().iter().map(|it| it.as_str()).find(|it| *it != client_id),
+            };
+            other.map_or(Ok(()), |other| {
+                let cause = format!("it names `{other}`, and its azp is not `{client_id}`");
+                Err(Unverified::InvalidAudience(cause))
+            })
         }
         Expected::AccessToken { audience } => {
             let types =

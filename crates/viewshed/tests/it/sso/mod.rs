@@ -1,9 +1,10 @@
 //! Single sign-on against a stand-in provider, and the MCP door.
 
 mod access_tokens;
-mod browser;
+pub mod browser;
 mod groups;
 mod mcp;
-mod provider;
+pub mod provider;
 mod settings;
 mod sign_in;
+mod vendors;
