@@ -8,6 +8,7 @@ RUN cargo build --release --locked --package viewshed
 FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl \
+        tesseract-ocr tesseract-ocr-eng tesseract-ocr-osd tesseract-ocr-vie \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home viewshed \
     && install --directory --owner viewshed --mode 0700 /data

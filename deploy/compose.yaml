@@ -1,5 +1,6 @@
 # One node on PostgreSQL. Put two secrets in deploy/.env, each from `openssl rand -hex 32`:
 # VIEWSHED_MASTER_KEY and POSTGRES_PASSWORD. `docker compose logs viewshed` shows how to sign in.
+# Any other VIEWSHED_ variable in that file reaches the server too.
 name: viewshed
 
 services:
@@ -7,6 +8,7 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+    env_file: .env
     environment:
       VIEWSHED_DATABASE_URL: postgres://viewshed:${POSTGRES_PASSWORD:?}@postgres/viewshed
       VIEWSHED_MASTER_KEY: ${VIEWSHED_MASTER_KEY:?}
