@@ -1,5 +1,7 @@
 //! Writing the audit trail.
 
+use std::collections::BTreeMap;
+
 use viewshed_core::{Id, Timestamp};
 
 use crate::rows::{IfTaken, put_all};
@@ -48,6 +50,14 @@ pub async fn append(transaction: &Transaction, org: &Id, entries: Vec<Entry>) ->
         "UPDATE organisations SET audit_count = audit_count + $2 WHERE id = $1 RETURNING audit_count",
     );
     let last = reserve.bind(org).bind(entries.len()).overtaking().count(transaction).await?;
+    let mut counts = BTreeMap::<&str, usize>::new();
+    entries.iter().for_each(|entry| *counts.entry(&entry.action).or_default() += 1);
+    let counts: Vec<Vec<Value>> = counts
+        .into_iter()
+        .map(|(action, more)| vec![org.into(), action.into(), more.into()])
+        .collect();
+    let (add, columns) = (IfTaken::Add(&["org", "action"]), ["org", "action", "entries"]);
+    put_all(transaction, "audit_counts", add, &columns, counts.into_iter()).await?;
     let positions = last + 1 - entries.len()..;
     let rows = entries.into_iter().zip(positions).map(|(entry, position)| -> Vec<Value> {
         vec![

@@ -84,11 +84,24 @@ impl Selection {
     }
 
     pub async fn count(&self, db: &Db, org: &Id) -> Result<usize> {
-        self.query(org, "SELECT COUNT(*)", "").count(db).await
+        let (mut tests, mut values) = self.conditions(org);
+        let is_counted = tests.len() == 1;
+        if !is_counted && self.goes_by_action() {
+            values.push(Value::List(self.stored_actions(db, org).await?));
+            tests.push(format!("action = ANY(${})", values.len()));
+        } else {
+            tests.extend(self.action_test(&mut values));
+        }
+        let query = if is_counted {
+            "SELECT CAST(COALESCE(SUM(entries), 0) AS BIGINT) FROM audit_counts"
+        } else {
+            "SELECT COUNT(*) FROM audit_entries"
+        };
+        sql(format!("{query} WHERE {}", tests.join(" AND "))).bind_all(values).count(db).await
     }
 
     pub async fn newest(&self, db: &Db, org: &Id, skip: usize, most: usize) -> Result<Vec<Stored>> {
-        self.query(org, ENTRIES, &newest_first(skip, most)).all(db).await
+        self.query(db, org, ENTRIES, ("DESC", skip, most)).await?.all(db).await
     }
 
     /// How many bytes the states of each of those entries have.
@@ -99,7 +112,7 @@ impl Selection {
         skip: usize,
         most: usize,
     ) -> Result<Vec<usize>> {
-        self.query(org, SIZES, &newest_first(skip, most)).sizes(db).await
+        self.query(db, org, SIZES, ("DESC", skip, most)).await?.sizes(db).await
     }
 
     /// Hands over the entries as they arrive, oldest first: fewer than `most` if they are large.
@@ -110,14 +123,85 @@ impl Selection {
         most: usize,
         take: impl FnMut(Stored) + Send,
     ) -> Result<()> {
-        let first = |most| format!("ORDER BY position LIMIT {most}");
-        let sizes = self.query(org, SIZES, &first(most)).sizes(db).await?;
+        let sizes = self.query(db, org, SIZES, ("ASC", 0, most)).await?.sizes(db).await?;
         let most = rows_within(BATCH_BYTES, sizes);
-        self.query(org, ENTRIES, &first(most)).each(db, take).await
+        self.query(db, org, ENTRIES, ("ASC", 0, most)).await?.each(db, take).await
     }
 
-    /// Names only the conditions that are set, so that the database can choose an index.
-    fn query(&self, org: &Id, columns: &str, order: &str) -> Sql {
+    async fn query(
+        &self,
+        db: &Db,
+        org: &Id,
+        columns: &str,
+        (direction, skip, most): (&str, usize, usize),
+    ) -> Result<Sql> {
+        let window = format!("ORDER BY position {direction} LIMIT {most} OFFSET {skip}");
+        if !self.goes_by_action() {
+            let (mut tests, mut values) = self.conditions(org);
+            tests.extend(self.action_test(&mut values));
+            let tests = tests.join(" AND ");
+            let query = format!("{columns} FROM audit_entries e WHERE {tests} {window}");
+            return Ok(sql(query).bind_all(values));
+        }
+        // The first few of each action, merged. Ranges of pairs leave a planner only the index by
+        // action, where it would otherwise walk the whole trail for an action that was once common.
+        let (tests, mut values) =
+            Self { after: None, before: None, ..self.clone() }.conditions(org);
+        let (tests, reach) = (tests.join(" AND "), skip.saturating_add(most));
+        let (after, before) = (self.after.unwrap_or(0), self.before.unwrap_or(i64::MAX));
+        let mut runs = vec!["SELECT position FROM audit_entries WHERE FALSE".to_owned()];
+        for action in self.stored_actions(db, org).await? {
+            values.push(action.into());
+            let action = values.len();
+            runs.push(format!(
+                "SELECT position FROM (SELECT position FROM audit_entries WHERE {tests}
+                 AND (action, position) > (${action}, {after})
+                 AND (action, position) < (${action}, {before})
+                 ORDER BY action {direction}, position {direction} LIMIT {reach}) AS run"
+            ));
+        }
+        let query = format!(
+            "{columns} FROM audit_entries e WHERE org = $1 AND position IN ({} {window})
+             ORDER BY position {direction}",
+            runs.join(" UNION ALL ")
+        );
+        Ok(sql(query).bind_all(values))
+    }
+
+    /// Whether the actions are the only condition that has an index.
+    fn goes_by_action(&self) -> bool {
+        let has_id = [&self.resource, &self.actor, &self.subject].iter().any(|id| id.is_some());
+        let is_narrow = has_id || self.involving.is_some() || self.flagged == Some(true);
+        !self.actions.is_empty() && !is_narrow
+    }
+
+    /// Those of the trail's actions that are wanted. They come from the entries, one step of the
+    /// index each, and not from the counts, which no seal covers.
+    async fn stored_actions(&self, db: &Db, org: &Id) -> Result<Vec<String>> {
+        let mut values = vec![org.into()];
+        let test = self.action_test(&mut values).unwrap_or_default();
+        let query = format!(
+            "WITH RECURSIVE stored (action) AS (SELECT MIN(action) FROM audit_entries WHERE org = $1
+             UNION ALL SELECT
+                (SELECT MIN(e.action) FROM audit_entries e WHERE org = $1 AND e.action > stored.action)
+             FROM stored WHERE action IS NOT NULL)
+             SELECT action FROM stored WHERE {test}"
+        );
+        Ok(sql(query).bind_all(values).all(db).await?.into_iter().map(|(name,)| name).collect())
+    }
+
+    fn action_test(&self, values: &mut Vec<Value>) -> Option<String> {
+        let test = |action: &String| {
+            values.push(format!("{action}.%").into());
+            format!("action || '.' LIKE ${}", values.len())
+        };
+        let tests: Vec<String> = self.actions.iter().map(test).collect();
+        (!tests.is_empty()).then(|| format!("({})", tests.join(" OR ")))
+    }
+
+    /// All but the actions, with the organisation as `$1`. It names only the conditions that are
+    /// set, so that the database can choose an index.
+    fn conditions(&self, org: &Id) -> (Vec<String>, Vec<Value>) {
         let conditions = [
             ("org = ?", Some(org.into())),
             ("resource = ?", self.resource.as_ref().map(Value::from)),
@@ -143,21 +227,10 @@ impl Selection {
             let subjects = people.iter().chain(other_subjects);
             values.extend([Value::list(resources), Value::list(people), Value::list(subjects)]);
         }
-        let action_test = |action: &String| {
-            values.push(format!("{action}.%").into());
-            format!("action || '.' LIKE ${}", values.len())
-        };
-        let any_action: Vec<String> = self.actions.iter().map(action_test).collect();
-        tests.extend((!any_action.is_empty()).then(|| format!("({})", any_action.join(" OR "))));
         let flag_test = |flagged| if flagged { "flag IS NOT NULL" } else { "flag IS NULL" };
         tests.extend(self.flagged.map(flag_test).map(String::from));
-        let tests = tests.join(" AND ");
-        sql(format!("{columns} FROM audit_entries e WHERE {tests} {order}")).bind_all(values)
+        (tests, values)
     }
-}
-
-fn newest_first(skip: usize, most: usize) -> String {
-    format!("ORDER BY position DESC LIMIT {most} OFFSET {skip}")
 }
 
 /// Hands over each resource that was edited or deleted, with the start of its state before that,

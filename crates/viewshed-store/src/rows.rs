@@ -14,6 +14,8 @@ pub(crate) enum IfTaken<'a> {
     Skip,
     /// Replaces the given columns of the row with this key. No key may come twice.
     Replace(&'a [&'a str]),
+    /// The same, but adds to them.
+    Add(&'a [&'a str]),
 }
 
 /// Writes one row: `put!(transaction, "table", IfTaken::Fail, { column: value })`.
@@ -72,10 +74,13 @@ fn statement(
     match taken {
         IfTaken::Fail => insert,
         IfTaken::Skip => insert + " ON CONFLICT DO NOTHING",
-        IfTaken::Replace(key) => {
+        IfTaken::Replace(key) | IfTaken::Add(key) => {
             let others = columns.iter().filter(|column| !key.contains(column));
-            let set: Vec<_> =
-                others.map(|column| format!("{column} = excluded.{column}")).collect();
+            let assign = |column| match taken {
+                IfTaken::Add(_) => format!("{column} = {table}.{column} + excluded.{column}"),
+                _ => format!("{column} = excluded.{column}"),
+            };
+            let set: Vec<_> = others.map(assign).collect();
             format!("{insert} ON CONFLICT ({}) DO UPDATE SET {}", key.join(","), set.join(","))
         }
     }

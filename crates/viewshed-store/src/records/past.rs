@@ -6,8 +6,9 @@ use crate::{Json, Result, Store, sql};
 
 /// Gives each person who was removed without a past the one that the audit trail shows.
 pub(crate) async fn fill_in(store: &Store) -> Result<()> {
+    // `|| ''` keeps SQLite on the index by subject.
     let query = sql("SELECT org, id, (SELECT state_before FROM audit_entries a
-             WHERE a.org = p.org AND a.subject = p.id AND a.action = 'person.deleted'
+             WHERE a.org = p.org AND a.subject = p.id AND a.action || '' = 'person.deleted'
              ORDER BY position DESC LIMIT 1)
          FROM people p WHERE removed AND past IS NULL ORDER BY org");
     let removed: Vec<(Id, Id, Option<Json<Person>>)> = query.all(store.db()).await?;
