@@ -36,7 +36,8 @@ async fn shelf<T>(
             opened => items.push(view(opened?)),
         }
     }
-    Ok(Page { items, total: ids.total, next_cursor: ids.next_cursor })
+    let total = ids.total - (ids.items.len() - items.len());
+    Ok(Page { items, total, next_cursor: ids.next_cursor })
 }
 
 async fn open(caller: &Caller, id: &str) -> Result<OpenResource> {

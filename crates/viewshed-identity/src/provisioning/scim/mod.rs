@@ -39,7 +39,7 @@ pub fn location(service: &Service, kind: Kind, id: &Id) -> String {
 /// The user or group, as JSON.
 pub async fn get(operator: &Operator, kind: Kind, id: &str, shown: &Projection) -> Result<String> {
     let mut found = Vec::new();
-    view::render(operator, kind, &[id_or_missing(id)?], shown, &mut found).await?;
+    view::render(operator, kind, &[id_or_missing(id)?], shown, &mut found, &mut 1).await?;
     found.pop().ok_or(Error::NotFound)
 }
 

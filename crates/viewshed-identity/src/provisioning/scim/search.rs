@@ -74,8 +74,9 @@ pub async fn search(operator: &Operator, kinds: &[Kind], search: &Search) -> Res
         };
         let rest = ids.get((search.start - 1).saturating_sub(total)..).unwrap_or_default();
         let wanted = &rest[..rest.len().min(search.count - page.len())];
-        is_full = is_full || view::render(operator, kind, wanted, &search.shown, &mut page).await?;
         total += ids.len();
+        is_full = is_full
+            || view::render(operator, kind, wanted, &search.shown, &mut page, &mut total).await?;
     }
     Ok(discovery::list(&page, search.start, total))
 }
@@ -97,7 +98,8 @@ async fn passing(operator: &Operator, db: &Db, kind: Kind, test: &Test) -> Resul
     };
     let (view, mut passing) = (View::new(operator, kind, members.is_some()).await?, Vec::new());
     for ids in candidates.chunks(RECORDS_PER_READ) {
-        for (id, mut document) in view.documents(ids).await? {
+        for (id, document) in view.documents(ids).await? {
+            let Some(mut document) = document else { continue };
             if let Some(members) = members {
                 document["members"] = view.members(id, members).collect();
             }

@@ -81,13 +81,14 @@ impl Shape {
 }
 
 /// Adds the JSON of those `ids` that SCIM sees to `page`, in order, until it is full. Returns
-/// whether it is.
+/// whether it is. The others come off `total`.
 pub(super) async fn render(
     operator: &Operator,
     kind: Kind,
     ids: &[Id],
     shown: &Projection,
     page: &mut Vec<String>,
+    total: &mut usize,
 ) -> Result<bool> {
     if ids.is_empty() {
         return Ok(false);
@@ -98,6 +99,11 @@ pub(super) async fn render(
     let mut bytes: usize = page.iter().map(String::len).sum();
     for ids in ids.chunks(RECORDS_PER_READ) {
         for (id, document) in view.documents(ids).await? {
+            // It was counted, and has gone since.
+            let Some(document) = document else {
+                *total -= 1;
+                continue;
+            };
             let document = shape.cut(document);
             let json = if has_members {
                 // Written one by one, because a tree of them takes ten times their text.
@@ -153,11 +159,11 @@ impl<'a> View<'a> {
     pub async fn documents<'i>(
         &self,
         ids: &'i [Id],
-    ) -> Result<impl Iterator<Item = (&'i Id, Value)>> {
+    ) -> Result<impl Iterator<Item = (&'i Id, Option<Value>)>> {
         let sent = provisioning::sent(self.operator.db(), self.operator.org(), self.kind, ids);
         let sent: BTreeMap<Id, Sent> =
             sent.await?.into_iter().map(|sent| (sent.id.clone(), sent)).collect();
-        Ok(ids.iter().filter_map(move |id| Some((id, self.document(id, sent.get(id))?))))
+        Ok(ids.iter().map(move |id| (id, self.document(id, sent.get(id)))))
     }
 
     fn document(&self, id: &Id, sent: Option<&Sent>) -> Option<Value> {
