@@ -2,6 +2,7 @@
 
 use viewshed_core::Id;
 
+use crate::rows::{IfTaken, put, put_all};
 use crate::{Db, Result, Transaction, Value, sql};
 
 /// PostgreSQL unpacks a file up to each slice, so they are few.
@@ -24,9 +25,11 @@ pub async fn put_text(
     resource: &Id,
     text: &str,
 ) -> Result<()> {
-    let upsert = sql("INSERT INTO contents (org, resource, text) VALUES ($1, $2, $3)
-         ON CONFLICT (org, resource) DO UPDATE SET text = excluded.text");
-    upsert.bind(org).bind(resource).bind(text).execute(transaction).await.map(drop)
+    put!(transaction, "contents", IfTaken::Replace(&["org", "resource"]), {
+        org: org,
+        resource: resource,
+        text: text,
+    })
 }
 
 /// Each file's path and size, by path.
@@ -81,13 +84,11 @@ pub async fn replace_files(
     resource: &Id,
     files: Vec<File>,
 ) -> Result<()> {
-    let of_resource = |statement| sql(statement).bind(org).bind(resource);
-    of_resource("DELETE FROM files WHERE org = $1 AND resource = $2").execute(transaction).await?;
-    for File { path, bytes } in files {
-        let insert = of_resource(
-            "INSERT INTO files (org, resource, path, size, bytes) VALUES ($1, $2, $3, $4, $5)",
-        );
-        insert.bind(path).bind(bytes.len()).bind(bytes).execute(transaction).await?;
-    }
-    Ok(())
+    let delete = sql("DELETE FROM files WHERE org = $1 AND resource = $2");
+    delete.bind(org).bind(resource).execute(transaction).await?;
+    let rows = files.into_iter().map(|File { path, bytes }| {
+        vec![org.into(), resource.into(), path.into(), bytes.len().into(), bytes.into()]
+    });
+    let columns = ["org", "resource", "path", "size", "bytes"];
+    put_all(transaction, "files", IfTaken::Fail, &columns, rows).await
 }

@@ -1,5 +1,7 @@
 //! Values that belong to the store as a whole.
 
+use crate::locks::Locks;
+use crate::rows::{IfTaken, put};
 use crate::{Db, Result, Store, sql};
 
 pub async fn get(db: &Db, name: &str) -> Result<Option<String>> {
@@ -9,11 +11,7 @@ pub async fn get(db: &Db, name: &str) -> Result<Option<String>> {
 
 /// Records `value` unless there is one already, and returns the one that stands.
 pub async fn settle(store: &Store, name: &str, value: &str) -> Result<String> {
-    sql("INSERT INTO store_facts (name, value) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING")
-        .bind(name)
-        .bind(value)
-        .commit(store)
-        .await?;
+    write(store, IfTaken::Skip, name, value).await?;
     Ok(get(store.db(), name).await?.unwrap_or_else(|| value.into()))
 }
 
@@ -21,7 +19,11 @@ pub async fn set(store: &Store, name: &str, value: &str) -> Result<()> {
     if get(store.db(), name).await?.as_deref() == Some(value) {
         return Ok(());
     }
-    let upsert = sql("INSERT INTO store_facts (name, value) VALUES ($1, $2)
-         ON CONFLICT (name) DO UPDATE SET value = excluded.value");
-    upsert.bind(name).bind(value).commit(store).await.map(drop)
+    write(store, IfTaken::Replace(&["name"]), name, value).await
+}
+
+async fn write(store: &Store, taken: IfTaken<'_>, name: &str, value: &str) -> Result<()> {
+    let (transaction, _) = store.begin_with(Locks::Minor).await?;
+    put!(&transaction, "store_facts", taken, { name: name, value: value })?;
+    transaction.commit().await
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use viewshed_core::{Id, Timestamp};
 
-use crate::rows::{IfTaken, put_all};
+use crate::rows::{IfTaken, put, put_all};
 use crate::{Db, Json, Result, Transaction, Value, Word, sql};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -116,14 +116,13 @@ pub async fn set_user_type(
     user_type: &str,
     group: Option<&Id>,
 ) -> Result<()> {
-    let of_type = |statement| sql(statement).bind(org).bind(user_type);
-    let statement = match group {
-        Some(group) => of_type(
-            "INSERT INTO user_type_groups (org, user_type, group_id) VALUES ($1, $2, $3)
-             ON CONFLICT (org, user_type) DO UPDATE SET group_id = excluded.group_id",
-        )
-        .bind(group),
-        None => of_type("DELETE FROM user_type_groups WHERE org = $1 AND user_type = $2"),
+    let Some(group) = group else {
+        let delete = sql("DELETE FROM user_type_groups WHERE org = $1 AND user_type = $2");
+        return delete.bind(org).bind(user_type).execute(transaction).await.map(drop);
     };
-    statement.execute(transaction).await.map(drop)
+    put!(transaction, "user_type_groups", IfTaken::Replace(&["org", "user_type"]), {
+        org: org,
+        user_type: user_type,
+        group_id: group,
+    })
 }

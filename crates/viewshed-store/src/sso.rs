@@ -24,11 +24,13 @@ pub async fn put_provider(
     settings: impl Serialize,
     sealed_secret: Option<Vec<u8>>,
 ) -> Result<()> {
-    let upsert = sql("INSERT INTO sso_providers (org, issuer, enabled, settings, sealed_secret)
-         VALUES ($1, $2, $3, $4, $5) ON CONFLICT (org) DO UPDATE SET issuer = excluded.issuer,
-         enabled = excluded.enabled, settings = excluded.settings, sealed_secret = excluded.sealed_secret");
-    let upsert = upsert.bind(org).bind(issuer).bind(enabled).bind(Json(settings));
-    upsert.bind(sealed_secret).execute(transaction).await.map(drop)
+    put!(transaction, "sso_providers", IfTaken::Replace(&["org"]), {
+        org: org,
+        issuer: issuer,
+        enabled: enabled,
+        settings: Json(settings),
+        sealed_secret: sealed_secret,
+    })
 }
 
 pub async fn delete_provider(transaction: &Transaction, org: &Id) -> Result<()> {
@@ -65,9 +67,12 @@ pub async fn pin(
     issuer: &str,
     subject: &str,
 ) -> Result<()> {
-    let upsert = sql("INSERT INTO sso_pins (org, person, issuer, subject) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (org, person) DO UPDATE SET issuer = excluded.issuer, subject = excluded.subject");
-    upsert.bind(org).bind(person).bind(issuer).bind(subject).execute(transaction).await.map(drop)
+    put!(transaction, "sso_pins", IfTaken::Replace(&["org", "person"]), {
+        org: org,
+        person: person,
+        issuer: issuer,
+        subject: subject,
+    })
 }
 
 pub async fn unpin(transaction: &Transaction, org: &Id, people: &[&Id]) -> Result<()> {
@@ -93,9 +98,11 @@ pub async fn groups(db: &Db, org: &Id) -> Result<Vec<Id>> {
 }
 
 pub async fn put_group(transaction: &Transaction, org: &Id, value: &str, group: &Id) -> Result<()> {
-    let upsert = sql("INSERT INTO sso_groups (org, value, group_id) VALUES ($1, $2, $3)
-         ON CONFLICT (org, value) DO UPDATE SET group_id = excluded.group_id");
-    upsert.bind(org).bind(value).bind(group).execute(transaction).await.map(drop)
+    put!(transaction, "sso_groups", IfTaken::Replace(&["org", "value"]), {
+        org: org,
+        value: value,
+        group_id: group,
+    })
 }
 
 pub async fn cut_off(

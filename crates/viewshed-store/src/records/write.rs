@@ -1,6 +1,6 @@
 use viewshed_core::{Change, Credential, Id, Person, Resource, Role, Unit};
 
-use crate::rows::{IfTaken, put_all};
+use crate::rows::{IfTaken, put, put_all};
 use crate::{Json, Result, Transaction, Value, Word, sql};
 
 /// A record's table. Every table also has the column `org`, which comes first.
@@ -99,26 +99,34 @@ pub async fn write(transaction: &Transaction, org: &Id, changes: &[Change]) -> R
         };
         sql(statement).bind(org).bind(id).execute(transaction).await?;
     }
-    put::<Role>(transaction, org, changes).await?;
-    put::<Unit>(transaction, org, changes).await?;
-    put::<Person>(transaction, org, changes).await?;
-    put::<Resource>(transaction, org, changes).await?;
-    put::<Credential>(transaction, org, changes).await?;
+    put_records::<Role>(transaction, org, changes).await?;
+    put_records::<Unit>(transaction, org, changes).await?;
+    put_records::<Person>(transaction, org, changes).await?;
+    put_records::<Resource>(transaction, org, changes).await?;
+    put_records::<Credential>(transaction, org, changes).await?;
     for change in changes {
         let Change::Choice { person, resource, choice } = change else { continue };
-        let key = |statement| sql(statement).bind(org).bind(resource).bind(person);
-        let statement = match choice {
-            Some(choice) => key("INSERT INTO library_choices (org, resource, person, choice) VALUES ($1, $2, $3, $4)
-                 ON CONFLICT (org, resource, person) DO UPDATE SET choice = excluded.choice")
-            .bind(Word(choice)),
-            None => key("DELETE FROM library_choices WHERE org = $1 AND resource = $2 AND person = $3"),
-        };
-        statement.execute(transaction).await?;
+        if let Some(choice) = choice {
+            put!(transaction, "library_choices", IfTaken::Replace(&["org", "resource", "person"]), {
+                org: org,
+                resource: resource,
+                person: person,
+                choice: Word(choice),
+            })?;
+        } else {
+            let delete =
+                sql("DELETE FROM library_choices WHERE org = $1 AND resource = $2 AND person = $3");
+            delete.bind(org).bind(resource).bind(person).execute(transaction).await?;
+        }
     }
     Ok(())
 }
 
-async fn put<T: Table>(transaction: &Transaction, org: &Id, changes: &[Change]) -> Result<()> {
+async fn put_records<T: Table>(
+    transaction: &Transaction,
+    org: &Id,
+    changes: &[Change],
+) -> Result<()> {
     let mut changes = changes.iter();
     let rows = std::iter::from_fn(move || changes.find_map(T::of).map(|record| record.row(org)));
     put_all(transaction, T::NAME, IfTaken::Replace(T::KEY), T::COLUMNS, rows).await
