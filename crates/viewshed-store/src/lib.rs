@@ -22,6 +22,7 @@ pub mod provisioning;
 pub mod receipts;
 pub mod records;
 mod rows;
+pub mod sealed;
 pub mod signals;
 mod sql;
 mod sqlite;

@@ -59,8 +59,9 @@ impl Store {
                     .statement_cache_capacity(250)
                     .disable_statement_logging();
                 migrate::postgres(&options).await?;
-                let writers = Writers::Postgres(Box::new(postgres::Writers::new(&options)));
-                (Pool::Postgres(postgres::readers(&options)), writers)
+                let readers = Pool::Postgres(postgres::readers(&options));
+                let writers = postgres::Writers::new(&options, Db::pooled(readers.clone()))?;
+                (readers, Writers::Postgres(Box::new(writers)))
             }
         };
         let store = Self { db: Db::pooled(readers.clone()), readers, writers };
@@ -125,6 +126,13 @@ impl Store {
         let (transaction, _) = self.begin_with(Locks::Minor).await?;
         let changed = transaction.run(sql, on_row).await?;
         transaction.commit().await.map(|()| changed)
+    }
+
+    /// The id of a PostgreSQL process that has stopped while it holds an organisation's lock.
+    /// Nobody can take the lock from it.
+    pub async fn stuck_process(&self) -> Option<i32> {
+        let Writers::Postgres(writers) = &self.writers else { return None };
+        writers.stuck_process().await
     }
 
     /// A connection outside the pool, which a busy pool cannot hold up.

@@ -3,6 +3,7 @@
 use viewshed_core::Id;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Result, Service};
+use viewshed_store::sealed::Place;
 use viewshed_store::{Db, organisations, sso};
 
 use super::issuer::Issuer;
@@ -42,10 +43,7 @@ impl Provider {
     }
 
     pub async fn secret(&self, service: &Service) -> Result<Option<String>> {
-        service.open_secret(&secret_place(&self.org), self.sealed_secret.as_deref()).await
+        let place = Place::sign_in_secret(&self.org);
+        service.vault().await?.open_text(&place, self.sealed_secret.as_deref())
     }
-}
-
-pub(super) fn secret_place(org: &Id) -> [&str; 2] {
-    ["sso client secret", org]
 }

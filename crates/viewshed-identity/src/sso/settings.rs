@@ -9,10 +9,11 @@ use viewshed_kernel::access::{claims, precondition};
 use viewshed_kernel::audit::{Event, Flag};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result, Service};
+use viewshed_store::sealed::Place;
 use viewshed_store::sso;
 
 use super::issuer::Issuer;
-use super::provider::{Provider, secret_place};
+use super::provider::Provider;
 use super::{access_tokens, flow, groups};
 
 const LONGEST_ADDRESS: usize = 500;
@@ -160,7 +161,7 @@ pub async fn save(
         let answer = issuer.metadata_within(Duration::ZERO).await;
         answer.map_err(|failure| Refusal::unprocessable("provider_unusable", failure.detail))?;
     }
-    let key = service.master_key().await?;
+    let (vault, place) = (service.vault().await?, Place::sign_in_secret(org));
 
     let writer = caller.write().await?;
     require_manager(caller)?;
@@ -169,7 +170,7 @@ pub async fn save(
     let old = old.map(|old| old.settings);
     precondition::check(&precondition::etag(&old), if_match)?;
     let sealed_secret = match settings.client_secret.take() {
-        Some(new) => new.map(|new| key.seal(&secret_place(org), new.as_bytes())).transpose()?,
+        Some(new) => new.map(|new| vault.seal(&place, new.as_bytes())).transpose()?,
         // Otherwise the stored secret could be sent to an issuer of the saver's choosing.
         None if old_secret.is_some()
             && old.as_ref().is_some_and(|old| !old.is_same_client(&settings)) =>

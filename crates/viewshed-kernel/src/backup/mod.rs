@@ -13,7 +13,7 @@ use viewshed_store::{Db, Store, facts, organisations};
 
 pub use self::aftermath::{Cutoff, Ended, Purpose, Reset};
 use self::file::{Header, Line, Reader, Writer};
-use crate::node::MasterKey;
+use crate::node::{MasterKey, Unopened, Vault};
 use crate::{Config, Progress, Subjects};
 
 /// Bounds the memory that a restore takes.
@@ -33,6 +33,7 @@ pub struct Restored {
     pub backup: Summary,
     /// Empty after a move.
     pub ended: Vec<Reset>,
+    pub unopened_secrets: Vec<Unopened>,
 }
 
 /// Writes one moment of the store, while it may be serving. It needs no master key.
@@ -92,15 +93,17 @@ pub async fn restore(
         "the backup was written by a newer release of Viewshed ({:?}); upgrade to restore it",
         header.release
     );
-    check_master_key(config, &header)?;
+    let key = master_key(config, &header)?;
     let store = config.open_store().await?;
-    let outcome = restore_into(&store, subjects, file, &header, purpose, progress).await;
+    let backup = (&header, key.as_ref().map(Vault));
+    let outcome = restore_into(&store, subjects, file, backup, purpose, progress).await;
     store.close().await;
     outcome
 }
 
-fn check_master_key(config: &Config, header: &Header) -> Result<()> {
-    let Some(check) = &header.master_key_check else { return Ok(()) };
+/// None for a store that never had one, and so has no secrets.
+fn master_key(config: &Config, header: &Header) -> Result<Option<MasterKey>> {
+    let Some(check) = &header.master_key_check else { return Ok(None) };
     let Some(key) = MasterKey::configured(config)? else {
         bail!(
             "the backup needs its store's master key: set VIEWSHED_MASTER_KEY, or copy master.key to {}",
@@ -108,14 +111,14 @@ fn check_master_key(config: &Config, header: &Header) -> Result<()> {
         );
     };
     ensure!(key.check() == *check, "the master key is not the one that the backup was sealed with");
-    Ok(())
+    Ok(Some(key))
 }
 
 async fn restore_into(
     store: &Store,
     subjects: &Subjects,
     mut file: Reader<impl BufRead>,
-    header: &Header,
+    (header, vault): (&Header, Option<Vault<'_>>),
     purpose: Purpose,
     progress: Progress<'_>,
 ) -> Result<Restored> {
@@ -145,13 +148,16 @@ async fn restore_into(
     }
     ensure!(matches!(line, Line::End), file.damaged());
     let (transaction, taken_at) = (load.migrate().await?, header.taken_at);
-    let (mut organisations, mut ended) = (Vec::new(), Vec::new());
+    let (mut organisations, mut ended, mut unopened_secrets) = (Vec::new(), Vec::new(), Vec::new());
     for org in organisations::all(&transaction).await? {
         ended.extend(aftermath::settle(&transaction, subjects, &org, (purpose, taken_at)).await?);
+        if let Some(vault) = vault {
+            unopened_secrets.extend(vault.unopened(&transaction, &org).await?);
+        }
         organisations.push(org.slug);
     }
     transaction.commit().await?;
-    Ok(Restored { backup: Summary { taken_at, organisations, rows }, ended })
+    Ok(Restored { backup: Summary { taken_at, organisations, rows }, ended, unopened_secrets })
 }
 
 async fn slugs(db: &Db) -> Result<Vec<String>> {

@@ -6,6 +6,7 @@ mod load;
 mod master_key;
 mod org;
 mod upkeep;
+mod vault;
 
 use std::any::Any;
 use std::ops::Deref;
@@ -23,6 +24,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
+pub use vault::{Unopened, Vault};
 use viewshed_core::Id;
 use viewshed_store::{Db, Store, organisations};
 
@@ -104,9 +106,14 @@ impl Service {
         Ok(())
     }
 
-    /// Whether the database answers through the barrier, and every subject can serve.
+    /// Whether the database answers through the barrier and can take changes, and every subject
+    /// can serve.
     pub async fn ready(&self) -> Result<()> {
         self.barrier.head(Id::random("org")).await?;
+        if let Some(process) = self.store.stuck_process().await {
+            let cause = format!("PostgreSQL's process {process} holds a lock and is not moving");
+            return Err(Error::Unavailable(cause));
+        }
         let reason = self.subjects.iter().find_map(|subject| subject.unready());
         reason.map_or(Ok(()), |reason| Err(Error::Unavailable(reason)))
     }
@@ -177,6 +184,11 @@ pub impl Service {
     /// Read when first needed, so that most commands work without it.
     async fn master_key(&self) -> Result<&MasterKey> {
         self.master_key.get_or_try_init(|| MasterKey::load(&self.config, &self.store)).await
+    }
+
+    /// For every secret that is stored.
+    async fn vault(&self) -> Result<Vault<'_>> {
+        self.master_key().await.map(Vault)
     }
 
     /// A stored secret that is text, such as an API key.

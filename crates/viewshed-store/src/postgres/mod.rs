@@ -3,12 +3,14 @@
 
 mod batch;
 mod connect;
+mod watch;
 mod write;
 
 use std::time::Duration;
 
 pub(crate) use connect::{connect, options};
-use futures_util::FutureExt;
+use futures_util::{FutureExt, TryFutureExt};
+use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, Connection, Executor, PgPool, Postgres};
 pub(crate) use write::{Write, Writers};
@@ -23,14 +25,13 @@ const READERS: u32 = 6;
 const TRUSTED_IDLE: Duration = Duration::from_secs(30);
 
 pub(crate) fn readers(options: &PgConnectOptions) -> PgPool {
-    pool(options, READERS, "on")
+    pool(options, READERS, "SET default_transaction_read_only = on")
 }
 
-fn pool(options: &PgConnectOptions, size: u32, read_only: &str) -> PgPool {
+fn pool(options: &PgConnectOptions, size: u32, own_settings: &str) -> PgPool {
     // Not as startup options, which a pooler refuses.
     let settings = format!(
-        "SET lock_timeout = {}; SET idle_in_transaction_session_timeout = '120s';
-         SET default_transaction_read_only = {read_only}",
+        "SET lock_timeout = {}; SET idle_in_transaction_session_timeout = '120s'; {own_settings}",
         LOCK_WAIT.as_millis()
     );
     PgPoolOptions::new()
@@ -60,9 +61,18 @@ fn may_retry(pool: &PgPool, failures: &mut u32, error: &Error) -> bool {
 
 /// Runs a statement that is safe to repeat, as its own transaction.
 pub(crate) async fn run_alone(pool: &PgPool, sql: Sql, on_row: OnRow<'_>) -> Result<u64> {
+    run_on(pool, || pool.acquire().err_into(), sql, on_row).await
+}
+
+async fn run_on<F: Future<Output = Result<PoolConnection<Postgres>>>>(
+    pool: &PgPool,
+    acquire: impl Fn() -> F,
+    sql: Sql,
+    on_row: OnRow<'_>,
+) -> Result<u64> {
     let mut failures = 0;
     loop {
-        let (mut connection, mut has_rows) = (pool.acquire().await?, false);
+        let (mut connection, mut has_rows) = (acquire().await?, false);
         let mut note_row = |row| {
             has_rows = true;
             on_row(row)

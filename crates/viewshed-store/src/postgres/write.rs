@@ -1,20 +1,22 @@
 //! A writing transaction on PostgreSQL, which takes its locks in the round trip that begins it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, Connection, Executor, FromRow, PgPool, Postgres};
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, oneshot};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::batch::Batch;
-use super::{CONNECT_WAIT, may_retry, pool, run_alone};
+use super::watch::Watch;
+use super::{CONNECT_WAIT, may_retry, pool, run_on};
 use crate::locks::Locks;
 use crate::log::Head;
 use crate::sql::OnRow;
-use crate::{Error, Result, Sql, Value, signals, sql};
+use crate::{Db, Error, Result, Sql, Value, signals, sql};
 
 const CONNECTIONS: u32 = 10;
 /// The rest are kept for changes of access.
@@ -22,24 +24,40 @@ const SHARED_CONNECTIONS: usize = 8;
 /// So that an organisation whose lock is held for long cannot take them all.
 const SHARED_PER_ORGANISATION: usize = 6;
 /// The server ends a transaction that is silent for this long, so a frozen node loses its locks.
-const SILENCE: Duration = Duration::from_secs(5);
+pub(super) const SILENCE: Duration = Duration::from_secs(5);
 const HEARTBEAT: Duration = Duration::from_secs(1);
+/// A statement's time, on top of its transaction's age: a commit checks all that came before it.
+pub(super) const STATEMENT_WAIT: Duration = Duration::from_secs(60);
+
+/// The thread that serves the writers' sockets and heartbeats, so that a node whose own threads are
+/// all computing, as in a large import, is not taken for a frozen one.
+static ATTENDANTS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
+    Builder::new_multi_thread().worker_threads(1).thread_name("heartbeat").enable_all().build()
+});
 
 pub(crate) struct Writers {
     pool: PgPool,
+    attendants: &'static Runtime,
+    watch: Watch,
     shared: Arc<Semaphore>,
     /// Organisations are spread over these by a hash.
     by_organisation: [Arc<Semaphore>; 64],
 }
 
 impl Writers {
-    pub fn new(options: &PgConnectOptions) -> Self {
+    pub fn new(options: &PgConnectOptions, readers: Db) -> Result<Self> {
+        let attendants = ATTENDANTS.as_ref().map_err(|it| Error::Unavailable(it.to_string()))?;
+        let watch = Watch::new(readers);
+        // The time-out is for a node that freezes while it is being sent rows.
+        let settings = format!("SET tcp_user_timeout = '10s'; {}", watch.badge());
         let places = |count| Arc::new(Semaphore::new(count));
-        Self {
-            pool: pool(options, CONNECTIONS, "off"),
+        Ok(Self {
+            pool: pool(options, CONNECTIONS, &settings),
+            attendants,
+            watch,
             shared: places(SHARED_CONNECTIONS),
             by_organisation: std::array::from_fn(|_| places(SHARED_PER_ORGANISATION)),
-        }
+        })
     }
 
     /// Also returns the head of the organisation, if `locks` name one that exists.
@@ -53,8 +71,8 @@ impl Writers {
         let mut failures = 0;
         loop {
             let places = self.places(locks).await?;
-            let write = Write::on(self.pool.acquire().await?, places);
-            match write.open(opening.clone()).await {
+            let write = Write::on(self.acquire().await?, self.attendants, places, locks);
+            match self.watch.during(write.open(opening.clone())).await {
                 Err(error) if may_retry(&self.pool, &mut failures, &error) => {}
                 head => return Ok((write, head?)),
             }
@@ -63,7 +81,17 @@ impl Writers {
 
     pub async fn run_alone(&self, sql: Sql, on_row: OnRow<'_>) -> Result<u64> {
         let _place = self.places(&Locks::Minor).await?;
-        run_alone(&self.pool, sql, on_row).await
+        let running = run_on(&self.pool, || self.acquire(), sql, on_row);
+        timeout(STATEMENT_WAIT, running).await.map_err(|_| unanswered())?
+    }
+
+    pub async fn stuck_process(&self) -> Option<i32> {
+        self.watch.stuck_process().await
+    }
+
+    /// A socket is served by the runtime that opened it.
+    async fn acquire(&self) -> Result<PoolConnection<Postgres>> {
+        Ok(self.attendants.spawn(self.pool.acquire()).await.map_err(|_| ended())??)
     }
 
     pub async fn close(&self) {
@@ -87,17 +115,25 @@ type Open = Arc<Mutex<Option<PoolConnection<Postgres>>>>;
 pub(crate) struct Write {
     connection: Open,
     batch: Batch,
+    /// None for work on the whole store, whose statements may take any time.
+    began: Option<Instant>,
     /// For the other nodes, if it commits.
     pub signals: Vec<String>,
     _keeps_attendant: oneshot::Sender<()>,
 }
 
 impl Write {
-    fn on(connection: PoolConnection<Postgres>, places: Vec<OwnedSemaphorePermit>) -> Self {
+    fn on(
+        connection: PoolConnection<Postgres>,
+        attendants: &Runtime,
+        places: Vec<OwnedSemaphorePermit>,
+        locks: &Locks,
+    ) -> Self {
         let connection = Arc::new(Mutex::new(Some(connection)));
         let (_keeps_attendant, dropped) = oneshot::channel();
-        tokio::spawn(attend(connection.clone(), dropped, places));
-        Self { connection, batch: Batch::default(), signals: Vec::new(), _keeps_attendant }
+        attendants.spawn(attend(connection.clone(), dropped, places));
+        let began = (!matches!(locks, Locks::Whole)).then(Instant::now);
+        Self { connection, batch: Batch::default(), began, signals: Vec::new(), _keeps_attendant }
     }
 
     async fn open(&self, statements: String) -> Result<Option<Head>> {
@@ -130,7 +166,8 @@ impl Write {
         self.flush(notify).await?;
         let mut connection = self.connection.lock().await;
         // A bare COMMIT of a transaction that has failed would roll it back, and report nothing.
-        connection.as_mut().ok_or_else(ended)?.execute("SELECT; COMMIT").await?;
+        let committing = connection.as_mut().ok_or_else(ended)?.execute("SELECT; COMMIT");
+        timeout(self.patience(), committing).await.map_err(|_| unanswered())??;
         connection.take();
         Ok(())
     }
@@ -141,8 +178,23 @@ impl Write {
     }
 
     async fn send(&self, sql: Sql, on_row: OnRow<'_>) -> Result<u64> {
-        sql.on_postgres(self.connection.lock().await.as_mut().ok_or_else(ended)?, on_row).await
+        let mut connection = self.connection.lock().await;
+        let running = sql.on_postgres(connection.as_mut().ok_or_else(ended)?, on_row);
+        let outcome = timeout(self.patience(), running).await;
+        outcome.map_err(|_| {
+            // Nothing more may be sent after a statement whose end is unknown.
+            drop(connection.take().map(PoolConnection::detach));
+            unanswered()
+        })?
     }
+
+    fn patience(&self) -> Duration {
+        self.began.map_or(Duration::MAX, |began| STATEMENT_WAIT + began.elapsed())
+    }
+}
+
+fn unanswered() -> Error {
+    Error::Unavailable("it did not answer a change in time".into())
 }
 
 fn ended() -> Error {

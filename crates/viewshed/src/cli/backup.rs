@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use viewshed_kernel::backup;
 use viewshed_kernel::backup::Purpose;
+use viewshed_kernel::node::Unopened;
 
 use super::StoreArgs;
 use super::output::{Bar, print};
@@ -69,6 +70,10 @@ pub async fn restore(RestoreArgs { file, r#move }: RestoreArgs, store: &StoreArg
             restored.backup.taken_at
         );
         restored.ended.iter().for_each(|org| eprintln!("  {}", org.sign_in));
+    }
+    for Unopened { org, secret, id } in &restored.unopened_secrets {
+        let id = id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+        eprintln!("In {org}, {secret}{id} does not open with the master key. Set it again.");
     }
     print(&restored)
 }
