@@ -6,6 +6,7 @@ mod agents;
 mod audit_review;
 mod authority;
 mod authzen;
+mod deployment;
 mod forms;
 mod hidden;
 mod knowledge;

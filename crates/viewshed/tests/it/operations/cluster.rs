@@ -6,17 +6,25 @@ use tempfile::TempDir;
 
 use super::project_path;
 use crate::agents::rig::LOOPBACK;
-use crate::support::{App, COMPANY, Store};
+use crate::support::{App, COMPANY, Store, postgres_or_skip};
 
 pub struct Cluster(TempDir);
 
 impl Cluster {
     /// None on a run without PostgreSQL.
     pub fn start() -> Option<(Self, String)> {
-        std::env::var_os("VIEWSHED_TEST_POSTGRES")?;
+        postgres_or_skip().then_some(())?;
         let cluster = Self(TempDir::new().unwrap());
         let url = cluster.run("start");
         Some((cluster, url))
+    }
+
+    /// A copy that streams from `primary`, and its URL.
+    pub fn standby_of(primary: &str) -> (Self, String) {
+        let standby = Self(TempDir::new().unwrap());
+        assert!(standby.script("copy").arg(primary).status().unwrap().success());
+        let url = standby.run("start");
+        (standby, url)
     }
 
     pub fn path(&self, name: &str) -> String {

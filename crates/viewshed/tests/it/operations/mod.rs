@@ -4,7 +4,7 @@ mod audit_api;
 mod audit_chain;
 mod backup;
 mod certificates;
-mod cluster;
+pub mod cluster;
 mod crashes;
 mod first_release;
 mod nodes;
@@ -30,7 +30,7 @@ pub async fn tamper(store: &Store, statements: &[&str]) {
 }
 
 /// Gives `to` the master key of `from`.
-fn share_master_key(from: &Store, to: &Store) {
+pub fn share_master_key(from: &Store, to: &Store) {
     std::fs::create_dir_all(to.data()).unwrap();
     std::fs::copy(from.data().join("master.key"), to.data().join("master.key")).unwrap();
 }
@@ -69,7 +69,7 @@ fn project_path(path: &str) -> String {
 
 /// Another node on the same database. On PostgreSQL it shares only the master key with the first.
 /// Keep the store for as long as the server.
-async fn second_node(first: &Store) -> (Server, Store) {
+pub async fn second_node(first: &Store) -> (Server, Store) {
     let own = Store::at(first.database_url.clone());
     share_master_key(first, &own);
     let store = if first.database_url.is_some() { &own } else { first };

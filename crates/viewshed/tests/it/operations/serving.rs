@@ -8,7 +8,7 @@ use tokio::net::TcpStream;
 use tokio::process::Command;
 
 use crate::agents::rig::{soon, text};
-use crate::support::{App, Client, Server, Store, eventually};
+use crate::support::{App, Client, Server, Store, eventually, skip};
 
 #[tokio::test]
 async fn sigterm_finishes_the_request_in_flight_and_takes_no_other() {
@@ -55,7 +55,7 @@ fn on_a_small_disk(folder: &std::path::Path, script: &str) -> Command {
 async fn a_full_disk_is_a_clear_error_and_passes() {
     let store = Store::at(None);
     if !on_a_small_disk(&store.data(), "true").status().await.is_ok_and(|status| status.success()) {
-        return eprintln!("skipped: this system does not let a process mount a disk of its own");
+        return skip("this system does not let a process mount a disk of its own");
     }
     let serve =
         on_a_small_disk(&store.data(), "exec \"$1\" serve --data \"$0\" --listen 127.0.0.1:0");

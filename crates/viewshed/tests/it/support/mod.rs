@@ -104,6 +104,22 @@ impl App {
     }
 }
 
+/// Says that the calling test is not run. It writes past the harness, which hides what a passing
+/// test prints, and `scripts/test` repeats these lines at its end.
+pub fn skip(reason: &str) {
+    let line = format!("\nskipped: {}: {reason}\n", std::thread::current().name().unwrap_or("?"));
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+}
+
+/// Whether this run is on PostgreSQL. If not, it says that the calling test is skipped.
+pub fn postgres_or_skip() -> bool {
+    let is_given = std::env::var_os("VIEWSHED_TEST_POSTGRES").is_some();
+    if !is_given {
+        skip("needs PostgreSQL");
+    }
+    is_given
+}
+
 pub fn json_lines(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
 }
