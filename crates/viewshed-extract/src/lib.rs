@@ -4,13 +4,15 @@
 //! same in a child process, so that a file that hangs or crashes a parser costs only that child.
 
 mod formats;
-#[allow(dead_code, reason = "not every reader is in place")]
+mod layout;
+
 mod model;
 mod process;
 mod spool;
 
 use serde::{Deserialize, Serialize};
 
+pub use formats::ocr::Ocr;
 pub use formats::{EXTENSIONS, check_name};
 pub use process::{Extractor, run_child};
 pub use spool::Excerpts;
@@ -28,6 +30,12 @@ pub struct Reading {
     pub passages: Vec<Excerpt>,
     /// Pages, counted from 1, that show something which was not read, such as a scan.
     pub unread_pages: Vec<u32>,
+}
+
+impl Reading {
+    fn with_text(self) -> Result<Self, Refusal> {
+        if self.passages.is_empty() { Err(Refusal::NoText) } else { Ok(self) }
+    }
 }
 
 /// A passage of a document.
@@ -77,8 +85,17 @@ impl Refusal {
 
 /// Splits a file into passages, of which there is at least one. `name` gives its format.
 pub fn extract(name: &str, file: Vec<u8>) -> Result<Reading, Refusal> {
+    read(name, file, None).and_then(Reading::with_text)
+}
+
+/// As [`extract`], and reads scanned pages and images too, which is slow.
+pub fn recognise(name: &str, file: Vec<u8>, ocr: &Ocr) -> Result<Reading, Refusal> {
+    read(name, file, Some(ocr)).and_then(Reading::with_text)
+}
+
+/// A file of nothing but unread pages has no passages.
+fn read(name: &str, file: Vec<u8>, ocr: Option<&Ocr>) -> Result<Reading, Refusal> {
     let mut document = model::Document::default();
-    formats::read(name, file, &mut document)?;
-    let reading = document.finish()?;
-    if reading.passages.is_empty() { Err(Refusal::NoText) } else { Ok(reading) }
+    formats::read_with(name, file, ocr.map(formats::ocr::Session::new).as_ref(), &mut document)?;
+    document.finish()
 }

@@ -1,7 +1,13 @@
 //! One reader for each format, chosen by the file's extension.
 
 mod delimited;
-mod markup;
+mod epub;
+mod html;
+mod image;
+mod json;
+mod mail;
+mod markdown;
+pub(crate) mod ocr;
 mod odf;
 mod office;
 mod package;
@@ -13,10 +19,12 @@ mod xml;
 use crate::Refusal;
 use crate::model::{Document, clean, shorten};
 
-pub const EXTENSIONS: [&str; 20] = [
+pub const EXTENSIONS: [&str; 34] = [
     "pdf", "docx", "pptx", "xlsx", "xlsm", "doc", "ppt", "xls", "odt", "ods", "odp", "rtf", "html",
-    "htm", "md", "markdown", "csv", "tsv", "txt", "text",
+    "htm", "md", "markdown", "csv", "tsv", "txt", "text", "xhtml", "json", "jsonl", "epub", "eml",
+    "msg", "png", "jpg", "jpeg", "tif", "tiff", "bmp", "gif", "webp",
 ];
+const IMAGES: [&str; 8] = ["png", "jpg", "jpeg", "tif", "tiff", "bmp", "gif", "webp"];
 
 /// Refuses a name whose format is not read, before anyone fetches the file. Returns the extension.
 pub fn check_name(name: &str) -> Result<&'static str, Refusal> {
@@ -29,16 +37,32 @@ pub fn check_name(name: &str) -> Result<&'static str, Refusal> {
     })
 }
 
-pub(crate) fn read(name: &str, file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> {
+/// For one format that turns out to hold another.
+fn read(name: &str, file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> {
+    read_with(name, file, None, out)
+}
+
+pub(crate) fn read_with(
+    name: &str,
+    file: Vec<u8>,
+    ocr: Option<&ocr::Session>,
+    out: &mut Document,
+) -> Result<(), Refusal> {
     match check_name(name)? {
         _ if file.is_empty() => return Err(Refusal::NoText),
-        "pdf" => pdf::read(file, out)?,
+        "pdf" => pdf::read(file, ocr, out)?,
         extension @ ("docx" | "pptx" | "xlsx" | "xlsm" | "doc" | "ppt" | "xls" | "odt" | "ods"
         | "odp" | "rtf") => office::read(extension, file, out)?,
-        "html" | "htm" => markup::read_html(&text::decode(&file)?, out)?,
-        "md" | "markdown" => markup::read_markdown(&text::decode(&file)?, out)?,
+        "html" | "htm" => html::read(&text::decode(&file)?, out)?,
+        "xhtml" => html::read(&epub::close_empty_elements(&text::decode(&file)?), out)?,
+        "epub" => epub::read(file, out)?,
+        "json" | "jsonl" => json::read(&text::decode(&file)?, out)?,
+        "eml" => mail::Mail::new(ocr).read_eml(&file, out)?,
+        "msg" => mail::Mail::new(ocr).read_msg(&file, out)?,
+        extension if IMAGES.contains(&extension) => image::read(&file, ocr, out)?,
+        "md" | "markdown" => markdown::read(&text::decode(&file)?, out)?,
         "csv" | "tsv" => delimited::read(&text::decode(&file)?, out),
-        _ => text::read_paragraphs(&text::decode(&file)?, out),
+        _ => text::read(&text::decode(&file)?, out),
     }
     Ok(())
 }

@@ -1,6 +1,9 @@
 #![cfg(test)]
 
 mod field;
+mod mail;
+mod markup;
+mod ocr;
 mod office;
 mod pdf;
 #[cfg(unix)]

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use viewshed_extract::{Extractor, Refusal};
+use viewshed_extract::{Extractor, Ocr, Refusal};
 
 fn child(script: &str) -> Extractor {
     Extractor::new("/bin/sh", &["-c", script])
@@ -51,4 +51,22 @@ async fn the_child_learns_neither_the_environment_nor_the_name() {
 #[tokio::test]
 async fn a_missing_program_is_not_blamed_on_the_file() {
     assert!(Extractor::new("/no/such/program", &[]).extract("a.txt", b"a", spool()).await.is_err());
+}
+
+#[tokio::test]
+async fn a_scan_is_accepted_only_where_it_can_be_recognised_later() {
+    let scan = || child(r#"echo '{"Ok":[0,[1]]}'"#);
+    let refused = scan().extract("a.png", b"a", spool()).await.unwrap();
+    assert_eq!(refused.unwrap_err(), Refusal::NoText);
+    let accepted = scan().with_ocr(Ocr::find()).extract("a.png", b"a", spool()).await.unwrap();
+    assert_eq!(accepted.unwrap().unread_pages(), [1]);
+}
+
+#[tokio::test]
+async fn only_the_slow_mode_tells_the_child_of_tesseract() {
+    let script = r#"echo "{\"Err\":{\"Unreadable\":\"${VIEWSHED_EXTRACT_OCR:+told}\"}}""#;
+    let extractor = child(script).with_ocr(Ocr::find());
+    let slow = extractor.recognise("a.png", b"a", spool()).await.unwrap();
+    assert_eq!(slow.unwrap_err(), Refusal::Unreadable("told".into()));
+    assert_eq!(cause(extractor).await, "");
 }

@@ -21,7 +21,7 @@ fn html_keeps_what_a_reader_sees() {
                 <p>2 * 3_000 &lt;b&gt; <del>old</del><a href=/x>new</a></p>\
                 <table><tr><td>a</td><td>b</td></tr><tr><td>c</td><td>d</td></tr></table>\
                 <table><tr><th>e</th><th>f</th></tr><tr><td>g</td><td>h</td></tr></table>";
-    let expected = "section Q&A: Q&A\n\n2 * 3_000 <b> new\n\na | b\n\nc | d\n\ne | f\ng | h";
+    let expected = "section Q&A: Q&A\n\n2 * 3_000 <b> new\n\na | b\nc | d\n\ne | f\ng | h";
     assert_eq!(read("a.html", file), [expected]);
 }
 
@@ -72,4 +72,39 @@ fn refusals_name_their_cause() {
     assert_eq!(refusal("a.exe", "words"), "unsupported_format");
     assert_eq!(refusal("README", "words"), "unsupported_format");
     assert_eq!(refusal("a.md", "# a\nb\n".repeat(MAX_PASSAGES + 1)), "unreadable");
+}
+
+#[test]
+fn plain_text_keeps_underlined_headings_and_columns() {
+    let file = "Prices\n======\n\nItem\tNet\tTax\nTea\t\t2\n\nRice     9\nOil          4\n";
+    assert_eq!(
+        read("a.txt", file),
+        ["section Prices: Prices\n\nItem | Net | Tax\nTea |  | 2\n\nRice     9\nOil          4"]
+    );
+}
+
+#[test]
+fn colour_codes_and_old_line_ends_change_nothing() {
+    assert_eq!(read("a.txt", "\u{1B}[1;32m22 days\u{1B}[0m"), [": 22 days"]);
+    assert_eq!(read("a.eml", "Subject: Leave\r\r22 days\r"), ["section Leave: Leave\n\n22 days"]);
+}
+
+#[test]
+fn json_keeps_paths_order_and_numbers_as_written() {
+    let file = r#"{"z": 1.10, "a": {"id": 12345678901234567890123, "tags": ["x", "y, z"]},
+        "staff": [{"name": "An", "desk": {"floor": 2}}, {"desk": {"floor": 3}}]}"#;
+    assert_eq!(
+        read("a.json", file),
+        [
+            ": z: 1.10\na.id: 12345678901234567890123\na.tags: x, \"y, z\"",
+            "staff: name | desk.floor\nAn | 2\n | 3"
+        ]
+    );
+    assert_eq!(
+        read("a.jsonl", "{\"a\":1,\"b\":2}\n{\"b\":4,\"a\":3}\n"),
+        [": a | b\n1 | 2\n3 | 4"]
+    );
+    assert_eq!(refusal("a.json", "{\"a\": "), "unreadable");
+    assert_eq!(refusal("a.json", "[".repeat(101) + "[]" + &"]".repeat(101)), "unreadable");
+    assert_eq!(refusal("a.json", "{}"), "no_text");
 }
