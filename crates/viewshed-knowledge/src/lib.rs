@@ -3,13 +3,11 @@
 //! Documents and passages have no sharing of their own: the base that they are filed under decides.
 
 mod base;
+pub mod connectors;
 pub mod documents;
 mod erasure;
-mod filing;
-mod follower;
 pub mod passages;
 mod search;
-pub mod sharepoint;
 pub mod statements;
 mod upkeep;
 
@@ -27,13 +25,13 @@ pub use viewshed_search::matches;
 /// The operator's settings.
 #[derive(Clone, Default)]
 pub struct Settings {
-    pub microsoft: sharepoint::MicrosoftCloud,
+    pub microsoft: connectors::MicrosoftCloud,
 }
 
 pub struct Knowledge {
     settings: Settings,
     extractor: Extractor,
-    followers: follower::Followers,
+    followers: search::follower::Followers,
     sync_wanted: tokio::sync::Notify,
 }
 
@@ -43,7 +41,7 @@ impl Knowledge {
         Self {
             settings,
             extractor: Extractor::new(program, &["extract"]),
-            followers: follower::Followers::new(config.data.join("search")),
+            followers: search::follower::Followers::new(config.data.join("search")),
             sync_wanted: tokio::sync::Notify::new(),
         }
     }
@@ -52,7 +50,7 @@ impl Knowledge {
 impl Subject for Knowledge {
     fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
         upkeep::start(service);
-        sharepoint::start(service);
+        connectors::start(service);
         ok(()).boxed()
     }
 

@@ -2,8 +2,8 @@ use axum::http::StatusCode;
 use utoipa_axum::routes;
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::{Page, Paging};
-use viewshed_knowledge::sharepoint;
-use viewshed_knowledge::sharepoint::{FileOutcome, NewSource, Source, SourceEdit};
+use viewshed_knowledge::connectors;
+use viewshed_knowledge::connectors::{FileOutcome, NewSource, Source, SourceEdit};
 
 use crate::auth::Auth;
 use crate::{Created, Result, Routes, created};
@@ -24,7 +24,7 @@ async fn list_sources(
     Path(kb): Path<String>,
     Listing(_none, paging): Listing,
 ) -> Result<Json<Page<Source>>> {
-    Ok(Json(sharepoint::list(&caller, &kb, &paging).await?))
+    Ok(Json(connectors::list(&caller, &kb, &paging).await?))
 }
 
 /// Attaches a SharePoint library or folder. Needs write access. Whoever can read the base can then
@@ -36,7 +36,7 @@ async fn attach_source(
     Path(kb): Path<String>,
     Json(new): Json<NewSource>,
 ) -> Result<Created<Source>> {
-    Ok(created(sharepoint::attach(&caller, &kb, new).await?))
+    Ok(created(connectors::attach(&caller, &kb, new).await?))
 }
 
 /// One source and its status. Needs write access.
@@ -46,7 +46,7 @@ async fn get_source(
     Auth(caller): Auth,
     Path((kb, id)): Path<(String, String)>,
 ) -> Result<Json<Source>> {
-    Ok(Json(sharepoint::open(&caller, &kb, &id).await?))
+    Ok(Json(connectors::open(&caller, &kb, &id).await?))
 }
 
 /// Replaces the secret or the interval, and syncs. Needs write access.
@@ -57,7 +57,7 @@ async fn edit_source(
     Path((kb, id)): Path<(String, String)>,
     Json(edit): Json<SourceEdit>,
 ) -> Result<Json<Source>> {
-    Ok(Json(sharepoint::edit(&caller, &kb, &id, edit).await?))
+    Ok(Json(connectors::edit(&caller, &kb, &id, edit).await?))
 }
 
 /// Removes a source and the documents that came from it. Needs write access.
@@ -67,7 +67,7 @@ async fn remove_source(
     Auth(caller): Auth,
     Path((kb, id)): Path<(String, String)>,
 ) -> Result<StatusCode> {
-    sharepoint::remove(&caller, &kb, &id).await?;
+    connectors::remove(&caller, &kb, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -78,7 +78,7 @@ async fn sync_source(
     Auth(caller): Auth,
     Path((kb, id)): Path<(String, String)>,
 ) -> Result<(StatusCode, Json<Source>)> {
-    Ok((StatusCode::ACCEPTED, Json(sharepoint::sync_now(&caller, &kb, &id).await?)))
+    Ok((StatusCode::ACCEPTED, Json(connectors::sync_now(&caller, &kb, &id).await?)))
 }
 
 /// What became of each of a source's files. Needs write access.
@@ -89,5 +89,5 @@ async fn list_source_files(
     Path((kb, id)): Path<(String, String)>,
     Listing(_none, paging): Listing,
 ) -> Result<Json<Page<FileOutcome>>> {
-    Ok(Json(sharepoint::files(&caller, &kb, &id, &paging).await?))
+    Ok(Json(connectors::files(&caller, &kb, &id, &paging).await?))
 }

@@ -2,9 +2,9 @@
 
 use askama::Template;
 use viewshed_door::{Page as List, Paging};
+use viewshed_knowledge::connectors::{FileOutcome, Source, SyncState};
 use viewshed_knowledge::documents::Document;
-use viewshed_knowledge::sharepoint::{FileOutcome, Source, SyncState};
-use viewshed_knowledge::{MEMORY, Passage, documents, sharepoint, statements};
+use viewshed_knowledge::{MEMORY, Passage, connectors, documents, statements};
 
 use super::results::Results;
 use crate::{Page, Result};
@@ -54,17 +54,17 @@ impl Contents {
         }
         let (mut sources, mut files) = (List::default(), None);
         if may_write {
-            sources = sharepoint::list(caller, base, &Paging::default()).await?;
+            sources = connectors::list(caller, base, &Paging::default()).await?;
             views.push(("sources", sources.total));
         }
         if let Some(open) = sources.items.iter().find(|it| it.id.as_str() == page.param("source")) {
-            files = Some(sharepoint::files(caller, base, &open.id, &page.paging()).await?);
+            files = Some(connectors::files(caller, base, &open.id, &page.paging()).await?);
         }
         Ok(Self {
             page: page.clone(),
             base: base.into(),
             may_write,
-            is_stale: sharepoint::has_stale_source(caller, base).await?,
+            is_stale: connectors::has_stale_source(caller, base).await?,
             results: Results::new(page, Some(base)).await?,
             view,
             views,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use url::Url;
 use viewshed_core::Refusal;
 use viewshed_kernel::{Error, Operator};
-use viewshed_knowledge::sharepoint::MicrosoftCloud;
+use viewshed_knowledge::connectors::MicrosoftCloud;
 use viewshed_knowledge::{Settings, documents};
 use walkdir::{DirEntry, WalkDir};
 

@@ -1,5 +1,7 @@
 //! Uploading, listing, opening and deleting documents.
 
+pub(crate) mod filing;
+
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -13,8 +15,8 @@ use viewshed_kernel::{Caller, Error, Operator, Page, Paging, Result};
 use viewshed_store::knowledge::documents::{self as stored, Document as Row};
 use viewshed_store::{Db, contents};
 
-use super::base::{Base, LockedBase, may_read};
-use super::filing::{Extracted, refusal, remove};
+use self::filing::{Extracted, refusal, remove};
+use crate::base::{Base, LockedBase, may_read};
 
 pub const MAX_BYTES: usize = viewshed_extract::MAX_FILE_BYTES;
 pub(super) const MAX_NAME_CHARS: usize = 500;

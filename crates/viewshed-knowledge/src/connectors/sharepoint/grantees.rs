@@ -15,7 +15,7 @@ const READING_ROLES: [&str; 3] = ["read", "write", "owner"];
 const NO_EXPIRY: &str = "0001-01-01";
 
 #[derive(Default)]
-pub(super) struct Grantees {
+pub(crate) struct Grantees {
     /// By grantee, the terms of their grants.
     grants: BTreeMap<Grantee, BTreeSet<Terms>>,
 }

@@ -1,10 +1,7 @@
 //! SharePoint libraries and folders as sources of a base's documents.
 
 mod access;
-mod address;
-mod delta;
-mod grantees;
-mod graph;
+mod sharepoint;
 mod staleness;
 mod status;
 mod sync;
@@ -15,6 +12,7 @@ use address::Address;
 pub use graph::MicrosoftCloud;
 use graph::{Credentials, Graph, GraphError};
 use serde::Deserialize;
+use sharepoint::{address, delta, grantees, graph};
 pub use staleness::has_stale_source;
 pub use status::{FileOutcome, Source, SyncState, files, list, open};
 use utoipa::ToSchema;
@@ -28,8 +26,8 @@ use viewshed_store::knowledge::sources::{self as stored, Source as Row};
 pub(super) use worker::start;
 
 use super::base::{Base, LockedBase};
-use super::filing;
 use crate::Knowledge;
+use crate::documents::filing;
 
 const MAX_PER_BASE: usize = 50;
 const MAX_URL_CHARS: usize = 4_000;

@@ -9,12 +9,12 @@ use super::graph::{Graph, GraphError};
 
 /// A library or folder, by host and decoded path.
 #[derive(Debug, PartialEq)]
-pub(super) struct Address {
+pub(crate) struct Address {
     host: String,
     path: Vec<String>,
 }
 
-pub(super) struct Folder {
+pub(crate) struct Folder {
     pub drive: String,
     pub id: String,
 }

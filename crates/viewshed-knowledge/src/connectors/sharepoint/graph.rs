@@ -32,14 +32,14 @@ impl Default for MicrosoftCloud {
     }
 }
 
-pub(super) struct Credentials {
+pub(crate) struct Credentials {
     pub tenant: String,
     pub client_id: String,
     pub client_secret: String,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum GraphError {
+pub(crate) enum GraphError {
     #[error("Microsoft refused the tenant, client id or secret ({0}).")]
     SignIn(String),
     #[error("The app registration may not read this site. Check its consent and its site grant.")]
@@ -70,7 +70,7 @@ impl GraphError {
     }
 }
 
-pub(super) struct Graph<'a> {
+pub(crate) struct Graph<'a> {
     egress: &'a Egress,
     cloud: &'a MicrosoftCloud,
     credentials: Credentials,

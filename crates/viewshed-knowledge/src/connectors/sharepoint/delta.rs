@@ -16,7 +16,7 @@ const MAX_ITEM_BYTES: usize = 4_096;
 const SHARING_CHANGES: &str =
     "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
 
-pub(super) struct Listing {
+pub(crate) struct Listing {
     /// By item id; `None` for one that was deleted.
     pub changes: HashMap<String, Option<StoredItem>>,
     /// Whether this is the whole library, so that whatever it lacks is gone.
@@ -82,7 +82,7 @@ impl Item {
 }
 
 /// Lists what changed since `delta_link`, or everything. A listing that fails returns no part.
-pub(super) async fn list(
+pub(crate) async fn list(
     graph: &mut Graph<'_>,
     drive: &str,
     delta_link: Option<&str>,

@@ -12,13 +12,13 @@ use viewshed_store::knowledge::documents::{self as stored, Document as Row};
 use viewshed_store::knowledge::log::{self, Removal};
 use viewshed_store::knowledge::passages;
 
-use super::base::LockedBase;
 use crate::Knowledge;
+use crate::base::LockedBase;
 
 const PASSAGES_AT_A_TIME: usize = 500;
 
 /// A file with its passages, made before the lock is taken.
-pub(super) struct Extracted {
+pub(crate) struct Extracted {
     name: String,
     file: Vec<u8>,
     digest: String,
@@ -100,11 +100,11 @@ fn reader_failure(cause: io::Error) -> Error {
     }
 }
 
-pub(super) fn refusal(cause: viewshed_extract::Refusal) -> Refusal {
+pub(crate) fn refusal(cause: viewshed_extract::Refusal) -> Refusal {
     Refusal::unprocessable(cause.code(), cause.to_string())
 }
 
-pub(super) async fn remove(locked: &LockedBase<'_>, ids: Vec<Id>) -> Result<()> {
+pub(crate) async fn remove(locked: &LockedBase<'_>, ids: Vec<Id>) -> Result<()> {
     ids.iter().for_each(|id| locked.audit("document.deleted", id));
     erase(locked, ids).await
 }

@@ -14,8 +14,8 @@ use super::worker::lease_end;
 use super::{access, connect, delta, secret_place};
 use crate::base::{Base, LockedBase};
 use crate::documents::check_file;
-use crate::filing;
-use crate::filing::Extracted;
+use crate::documents::filing;
+use crate::documents::filing::Extracted;
 
 const INDEXED: &str = "indexed";
 const DOWNLOAD_FAILED: &str = "download_failed";

@@ -1,5 +1,7 @@
 //! Searching what a person may read, and nothing else.
 
+pub(crate) mod follower;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use viewshed_core::{ResourceType, Timestamp, check_text};
@@ -10,10 +12,10 @@ use viewshed_kernel::{Caller, Error, Result};
 use viewshed_search::{Hit, PassageIndex, Query, Scope};
 use viewshed_store::knowledge::passages;
 
-use super::base::{Base, MEMORY, may_read};
-use super::passages::{Passage, is_readable};
-use super::statements::check_conversation;
 use crate::Knowledge;
+use crate::base::{Base, MEMORY, may_read};
+use crate::passages::{Passage, is_readable};
+use crate::statements::check_conversation;
 
 pub const MAX_QUERY_CHARS: usize = 4_000;
 const MAX_BASES: usize = 10_000;

@@ -16,7 +16,7 @@ use viewshed_store::knowledge::passages;
 
 const PASSAGES_PER_READ: usize = 2_000;
 
-pub(super) struct Followers {
+pub(crate) struct Followers {
     folder: PathBuf,
     by_org: Mutex<HashMap<Id, Arc<Follower>>>,
 }
@@ -40,7 +40,7 @@ impl Followers {
     }
 }
 
-pub(super) struct Follower {
+pub(crate) struct Follower {
     org: Id,
     folder: PathBuf,
     /// Held by whoever moves the index. It says whether the files were found damaged.
