@@ -1,7 +1,7 @@
 //! From the address of a base to the key that its rows are filed under, by way of the access check.
 
 use viewshed_core::{Id, ResourceType};
-use viewshed_kernel::access::{Action, Read, Write, Writer};
+use viewshed_kernel::access::{Action, Read, SharedWriter, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Operator, Result};
 
@@ -17,7 +17,7 @@ pub(super) struct Base(String);
 
 /// A base that may be changed for as long as the organisation's lock is held.
 pub(super) struct LockedBase<'w> {
-    pub writer: &'w Writer,
+    pub writer: &'w SharedWriter,
     pub base: Base,
 }
 
@@ -57,7 +57,7 @@ impl Base {
 }
 
 impl<'w> LockedBase<'w> {
-    pub fn check(writer: &'w Writer, address: &str) -> Result<Self> {
+    pub fn check(writer: &'w SharedWriter, address: &str) -> Result<Self> {
         Ok(Self { writer, base: Base::check::<Write>(writer.caller()?, address)? })
     }
 

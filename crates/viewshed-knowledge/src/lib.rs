@@ -21,6 +21,7 @@ use viewshed_extract::Extractor;
 use viewshed_kernel::access::Writer;
 use viewshed_kernel::{Config, Result, Service, Subject};
 pub use viewshed_search::matches;
+pub use viewshed_store::knowledge::log::hold;
 
 /// The operator's settings.
 #[derive(Clone, Default)]

@@ -29,6 +29,9 @@ pub struct Passage {
     pub document: Option<Named>,
     /// `page 3`, `slide 3`, `sheet Prices` or `section Annual leave`.
     pub location: Option<String>,
+    /// Its document's name and the sheet and headings above it, as in `Guide.md > Leave > Norway`.
+    /// Empty for a statement.
+    pub context: String,
     pub text: String,
     pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
@@ -50,6 +53,7 @@ impl Passage {
         });
         Self {
             id: row.id,
+            context: row.document_name.clone().unwrap_or_default(),
             kind: if row.document.is_some() {
                 PassageKind::Excerpt
             } else {

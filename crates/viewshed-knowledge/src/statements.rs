@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Timestamp, check_line, check_text, limits};
-use viewshed_kernel::access::{Read, Writer};
+use viewshed_kernel::access::{Read, SharedWriter};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Page, Paging, Result};
 use viewshed_store::Json;
@@ -51,8 +51,9 @@ pub async fn add(caller: &Caller, address: &str, new: NewStatement) -> Result<Pa
 }
 
 /// Adds to the memory of the writer's caller. It exists for them while they can read `sources`.
+/// The writer must have [`crate::hold`].
 pub async fn add_by_agent(
-    writer: &Writer,
+    writer: &SharedWriter,
     new: NewStatement,
     agent: &Id,
     mut sources: Vec<Id>,
@@ -113,7 +114,7 @@ pub async fn delete(caller: &Caller, address: &str, id: &str) -> Result<()> {
     writer.commit().await
 }
 
-pub(super) async fn remove(writer: &Writer, ids: Vec<Id>) -> Result<()> {
+pub(super) async fn remove(writer: &SharedWriter, ids: Vec<Id>) -> Result<()> {
     if !ids.is_empty() {
         stored::delete(writer.db(), writer.org(), &ids).await?;
         let removals: Vec<_> = ids.into_iter().map(Removal::Item).collect();

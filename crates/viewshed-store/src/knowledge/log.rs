@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use viewshed_core::Id;
 
-use crate::{Db, Json, Result, Transaction, sql};
+use crate::{Db, Hold, Json, Result, Transaction, sql};
 
 /// An index that is further behind than this is rebuilt.
 const KEPT_POSITIONS: i64 = 1_000_000;
@@ -21,6 +21,11 @@ pub enum Removal {
     /// A document or a statement.
     Item(Id),
     Base(String),
+}
+
+/// What a shared transaction holds in order to change an organisation's knowledge.
+pub fn hold(org: &Id) -> Hold {
+    Hold::named(org, &["knowledge"])
 }
 
 pub async fn head(db: &Db, org: &Id) -> Result<Head> {
