@@ -7,6 +7,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tokio::runtime::Runtime;
 
 use crate::Bench;
+use crate::usage::Process;
 
 pub struct Scratch<'a> {
     pub url: Url,
@@ -35,6 +36,24 @@ impl<'a> Scratch<'a> {
     pub fn execute(&mut self, statements: &'static str) -> Result<()> {
         self.runtime.block_on(sqlx::raw_sql(statements).execute(&mut self.connection))?;
         Ok(())
+    }
+
+    /// All that the cluster has written to its log.
+    pub fn wal_bytes(&mut self) -> Result<u64> {
+        self.number("SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint")
+    }
+
+    /// The cluster's first process, or None if that is not on this machine.
+    pub fn postmaster(&mut self) -> Result<Option<Process>> {
+        let backend = Process(self.number("SELECT pg_backend_pid()::bigint")?.try_into()?);
+        // A backend's title names its database.
+        let is_ours = backend.title().is_ok_and(|title| title.contains(&self.name));
+        is_ours.then(|| backend.parent()).transpose()
+    }
+
+    fn number(&mut self, query: &'static str) -> Result<u64> {
+        let query = sqlx::query_scalar::<_, i64>(query).fetch_one(&mut self.connection);
+        Ok(self.runtime.block_on(query)?.try_into()?)
     }
 
     /// Fills `table` from rows of tab-separated values.

@@ -1,19 +1,28 @@
 //! Seeded workloads, and Viewshed measured beside its peers. `scripts/bench` runs everything, and
 //! `docs/performance.md` gives the method.
 
+#![cfg_attr(
+    not(feature = "peers"),
+    allow(dead_code, unused_imports, reason = "some helpers serve only the peers")
+)]
+
+mod builds;
 mod chart;
 mod database;
+#[cfg(feature = "peers")]
 mod in_process;
 mod race;
 mod report;
+#[cfg(feature = "peers")]
 mod search;
 mod served;
+mod usage;
 mod workload;
 
 use std::io::{BufWriter, stdout};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
 use crate::report::Report;
@@ -45,11 +54,17 @@ enum Command {
     /// Prints a workload as an import file.
     Generate { workload: Preset },
     /// Measures checks and lists in this process, beside Cedar and PostgreSQL.
+    #[cfg(feature = "peers")]
     InProcess(in_process::Options),
     /// Measures passage search beside plain tantivy and PostgreSQL.
+    #[cfg(feature = "peers")]
     Search(search::Options),
     /// Measures the `viewshed` binary over HTTP. Needs Linux and wrk.
     Served(served::Options),
+    /// Measures many streamed answers at once, and denies meanwhile. Needs Linux.
+    Chat(served::chat::Options),
+    /// Counts the round trips in sequence to a distant PostgreSQL.
+    RoundTrips(served::round_trips::Options),
     /// Prints the ratios that `--record` kept as an SVG chart.
     Chart { recorded: PathBuf },
 }
@@ -64,14 +79,21 @@ struct Bench {
 
 fn main() -> Result<()> {
     let Cli { command, seed, database_url, record } = Cli::parse();
+    #[expect(deprecated, reason = "reqwest wants a provider, though nothing here uses TLS")]
+    let provider = rustls::crypto::ring::default_provider();
+    provider.install_default().map_err(|_| anyhow!("TLS was set up twice"))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let bench = Bench { seed, database_url, report: Report::new(record.as_deref())?, runtime };
     match command {
         Command::Generate { workload } => Workload::generate(workload.shape(), seed)?
             .write_import(BufWriter::new(stdout().lock())),
+        #[cfg(feature = "peers")]
         Command::InProcess(options) => in_process::run(&bench, &options),
+        #[cfg(feature = "peers")]
         Command::Search(options) => search::run(&bench, &options),
         Command::Served(options) => served::run(&bench, &options),
+        Command::Chat(options) => served::chat::run(&bench, &options),
+        Command::RoundTrips(options) => served::round_trips::run(&bench, &options),
         Command::Chart { recorded } => chart::draw(&report::read(&recorded)?, stdout().lock()),
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// The bound that a ratio should keep.
@@ -74,6 +75,11 @@ impl Report {
         println!("| {} |", cells.join(" | "));
     }
 
+    /// A row with a cell for each build.
+    pub fn side_by_side(&self, first: &str, cells: impl IntoIterator<Item = String>, last: &str) {
+        self.row(&[first, &cells.into_iter().join(" | "), last]);
+    }
+
     /// Starts a table of [`Report::ratio`] rows, whose two figures have these headings.
     pub fn ratio_table(&self, title: &str, [first, second]: [&str; 2]) {
         self.table(title, &["Measure", first, second, "Ratio", "Target"]);
@@ -123,7 +129,7 @@ pub fn time(span: Duration) -> String {
 }
 
 /// Two significant digits or so, and every whole one.
-fn rounded(number: f64) -> String {
+pub fn rounded(number: f64) -> String {
     let decimals = usize::from(number < 20.0) + usize::from(number < 2.0);
     format!("{number:.decimals$}")
 }

@@ -1,15 +1,21 @@
 //! The release binary over HTTP, with credentials, the read barrier and JSON included.
 
 mod changes;
+pub mod chat;
 mod crowds;
+mod denies;
+mod model;
 mod node;
+mod relay;
+mod room;
+pub mod round_trips;
 mod site;
 mod wrk;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use rand::prelude::*;
 use viewshed_core::Level;
 
@@ -50,18 +56,10 @@ pub struct Options {
 }
 
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
-    #[expect(deprecated, reason = "reqwest wants a provider, though nothing here uses TLS")]
-    let provider = rustls::crypto::ring::default_provider();
-    provider.install_default().map_err(|_| anyhow!("TLS was set up twice"))?;
     let shape = options.workload.shape();
     let whole = Organisation::generate(shape, bench.seed)?;
     let tenth = Organisation::generate(Shape { people: shape.people / 10, ..shape }, bench.seed)?;
-    let databases = match (options.database, &bench.database_url) {
-        (Some(database), _) => vec![database],
-        (None, Some(_)) => vec![Database::Sqlite, Database::Postgres],
-        (None, None) => vec![Database::Sqlite],
-    };
-    for database in databases {
+    for database in Database::all(options.database, bench) {
         let rng = &mut StdRng::seed_from_u64(!bench.seed);
         let small = Site::open(bench, &options.binary, database, &tenth)?;
         let site = Site::open(bench, &options.binary, database, &whole)?;

@@ -1,7 +1,8 @@
 //! The `viewshed` binary on a store of its own.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
+use std::io::{BufWriter, Write};
+use std::net::SocketAddr;
 use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
@@ -14,13 +15,27 @@ use tempfile::TempDir;
 
 use crate::Bench;
 use crate::database::Scratch;
+use crate::usage::Process;
 
 const START_LIMIT: Duration = Duration::from_secs(180);
+/// Under the server's own, so that no request meets a connection as it closes.
+const IDLE_LIMIT: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Database {
     Sqlite,
     Postgres,
+}
+
+impl Database {
+    /// The chosen one, or else all that the run has.
+    pub fn all(chosen: Option<Self>, bench: &Bench) -> Vec<Self> {
+        match (chosen, &bench.database_url) {
+            (Some(database), _) => vec![database],
+            (None, Some(_)) => vec![Self::Sqlite, Self::Postgres],
+            (None, None) => vec![Self::Sqlite],
+        }
+    }
 }
 
 impl std::fmt::Display for Database {
@@ -32,7 +47,7 @@ impl std::fmt::Display for Database {
 pub struct Store<'a> {
     binary: &'a Path,
     directory: TempDir,
-    postgres: Option<Scratch<'a>>,
+    pub postgres: Option<Scratch<'a>>,
 }
 
 /// What `org create` prints.
@@ -67,26 +82,42 @@ impl<'a> Store<'a> {
         self.run(&["import", "--org", slug, &file.to_string_lossy()]).map(drop)
     }
 
+    pub fn import_records(&self, slug: &str, records: impl Iterator<Item = Value>) -> Result<()> {
+        let path = self.directory.path().join("import.jsonl");
+        let mut file = BufWriter::new(File::create(&path)?);
+        for record in records {
+            writeln!(file, "{record}")?;
+        }
+        file.flush()?;
+        self.import(slug, &path)
+    }
+
     /// Does now what PostgreSQL would do in the background after a large import.
     pub fn settle(&mut self) -> Result<()> {
         self.postgres.as_mut().map_or(Ok(()), |postgres| postgres.execute("VACUUM ANALYZE"))
     }
 
-    /// Returns once `/readyz` says so.
     pub async fn serve(&self) -> Result<Server> {
-        let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
+        self.serve_reaching(&[]).await
+    }
+
+    /// Returns once `/readyz` says so. The server may call the given stand-ins.
+    pub async fn serve_reaching(&self, stand_ins: &[SocketAddr]) -> Result<Server> {
         let log_path = self.directory.path().join("serve.log");
         let log = File::create(&log_path)?;
         // The limiter still does its work, but lets the one admin make every change.
-        let mut command = self.command(&["serve", "--listen", &address, "--rate-limit", "1000000"]);
-        let client = Client::builder().no_proxy().build()?;
+        let mut command = self.command(&["serve", "--listen=127.0.0.1:0", "--rate-limit=1000000"]);
+        command.args(stand_ins.iter().map(|address| format!("--allow-egress={address}")));
+        let client = Client::builder().no_proxy().pool_idle_timeout(IDLE_LIMIT).build()?;
         let process = command.stdout(log.try_clone()?).stderr(log).spawn()?;
-        let mut server = Server { url: format!("http://{address}"), client, process };
+        let mut server = Server { url: String::new(), client, process };
         let start = Instant::now();
         while start.elapsed() < START_LIMIT && server.process.try_wait()?.is_none() {
-            let ready = server.client.get(format!("{}/readyz", server.url)).send().await;
-            if ready.is_ok_and(|answer| answer.status().is_success()) {
-                return Ok(server);
+            if let Some(url) = announced_url(&fs::read_to_string(&log_path)?) {
+                server.url = url;
+                if succeed(server.client.get(format!("{}/readyz", server.url))).await.is_ok() {
+                    return Ok(server);
+                }
             }
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
@@ -110,6 +141,11 @@ impl<'a> Store<'a> {
         }
         command
     }
+}
+
+fn announced_url(log: &str) -> Option<String> {
+    let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    lines.find_map(|line| line["listening"].as_str().map(String::from))
 }
 
 /// A running server, which stops when this is dropped.
@@ -143,7 +179,25 @@ impl Server {
     }
 
     pub async fn get(&self, caller: Caller<'_>, path: &str) -> Result<Value> {
-        Ok(serde_json::from_slice(&succeed(self.request(caller, Method::GET, path)).await?)?)
+        answer(self.request(caller, Method::GET, path)).await
+    }
+
+    pub async fn put(&self, caller: Caller<'_>, path: &str, body: &Value) -> Result<Value> {
+        answer(self.request(caller, Method::PUT, path).json(body)).await
+    }
+
+    pub async fn post(&self, caller: Caller<'_>, path: &str, body: &Value) -> Result<Value> {
+        answer(self.request(caller, Method::POST, path).json(body)).await
+    }
+
+    /// Returns the id of what was made.
+    pub async fn create(&self, caller: Caller<'_>, path: &str, body: &Value) -> Result<String> {
+        let made = self.post(caller, path, body).await?;
+        Ok(made["id"].as_str().with_context(|| format!("{path} gave no id"))?.into())
+    }
+
+    pub fn process(&self) -> Process {
+        Process(self.process.id())
     }
 
     /// Waits until the audit trail is sealed, which after an import keeps a core busy for a while.
@@ -172,6 +226,10 @@ impl Drop for Server {
             eprintln!("the server may still be running: {error}");
         }
     }
+}
+
+async fn answer(request: RequestBuilder) -> Result<Value> {
+    Ok(serde_json::from_slice(&succeed(request).await?)?)
 }
 
 /// The body of an answer that must be a success.

@@ -1,0 +1,192 @@
+//! Many people follow streamed answers at once, while denies are being saved.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::future::try_join_all;
+use itertools::Itertools;
+use tokio::time::sleep;
+
+use super::denies::Waits;
+use super::model::ANSWER_TIME;
+use super::node::{Database, Store};
+use super::room::{Answered, Room, fill};
+use crate::Bench;
+use crate::builds::Builds;
+use crate::race::median_time;
+use crate::report::{rounded, time};
+use crate::usage::Process;
+
+/// Time for what follows a reply, such as sealing its audit entries.
+const AFTERMATH: Duration = Duration::from_millis(1_500);
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    builds: Builds,
+    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
+    #[arg(long)]
+    database: Option<Database>,
+    /// How many people ask. Each number gets a table.
+    #[arg(long, value_delimiter = ',', default_value = "100,200,500")]
+    people: Vec<NonZeroUsize>,
+    /// How many agents they are spread over.
+    #[arg(long, default_value = "20")]
+    agents: NonZeroUsize,
+    /// Spreads the questions over one answer's time, instead of asking all at once.
+    #[arg(long)]
+    spread: bool,
+    /// How often everyone asks, after the warm-up.
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+}
+
+/// One build's results, over all its rounds.
+#[derive(Default)]
+struct Tally {
+    answers: Vec<Answered>,
+    denies: Waits,
+    /// Before and after each round.
+    meters: Vec<[Meters; 2]>,
+}
+
+struct Meters {
+    server_cpu: Duration,
+    own_cpu: Duration,
+    /// None on SQLite, and if PostgreSQL is on another machine.
+    postgres_cpu: Option<Duration>,
+    written: u64,
+    wal: u64,
+}
+
+pub fn run(bench: &Bench, options: &Options) -> Result<()> {
+    let sizes = options.people.iter().map(|people| people.get());
+    let most = sizes.clone().max().unwrap_or(1);
+    for database in Database::all(options.database, bench) {
+        let mut rooms = options.builds.each(|binary| {
+            let store = Store::create(bench, binary, database)?;
+            let room = Room::open(bench, store, most, options.agents.get())?;
+            bench.runtime.block_on(warm_up(&room, most))?;
+            Ok(room)
+        })?;
+        for people in sizes.clone() {
+            let mut tallies = rooms.iter().map(|_| Tally::default()).collect_vec();
+            for build in options.builds.turns(options.rounds) {
+                round(bench, &mut rooms[build], people, options.spread, &mut tallies[build])?;
+            }
+            print(bench, options, database, people, &tallies);
+        }
+    }
+    Ok(())
+}
+
+/// Everyone gets one answer from a model that takes no time.
+async fn warm_up(room: &Room<'_>, people: usize) -> Result<()> {
+    fill(people, async |person| room.ask(&mut room.seat(person).await?).await).await?;
+    room.deny().await?;
+    room.model.slow_down();
+    room.server.seal(&room.admin).await
+}
+
+fn round(
+    bench: &Bench,
+    room: &mut Room,
+    people: usize,
+    spread: bool,
+    tally: &mut Tally,
+) -> Result<()> {
+    let mut seats = bench.runtime.block_on(fill(people, async |person| room.seat(person).await))?;
+    let before = Meters::read(room)?;
+    bench.runtime.block_on(async {
+        let room = &*room;
+        let everyone = try_join_all(seats.iter_mut().map(async |seat| {
+            if spread {
+                sleep(ANSWER_TIME.mul_f64(seat.person as f64 / people as f64)).await;
+            }
+            room.ask(seat).await
+        }));
+        let answers = tally.denies.during(async || room.deny().await, everyone).await?;
+        tally.answers.extend(answers);
+        sleep(AFTERMATH).await;
+        anyhow::Ok(())
+    })?;
+    tally.meters.push([before, Meters::read(room)?]);
+    Ok(())
+}
+
+impl Meters {
+    fn read(room: &mut Room) -> Result<Self> {
+        let (postmaster, wal) = match &mut room.store.postgres {
+            Some(postgres) => (postgres.postmaster()?, postgres.wal_bytes()?),
+            None => (None, 0),
+        };
+        Ok(Self {
+            server_cpu: room.server.process().cpu()?,
+            own_cpu: Process::this().cpu()?,
+            postgres_cpu: postmaster.map(Process::family_cpu).transpose()?,
+            written: room.server.process().written()?,
+            wal,
+        })
+    }
+}
+
+impl Tally {
+    fn cpu_each(&self, meter: fn(&Meters) -> Option<Duration>) -> String {
+        let used =
+            |[before, after]: &[Meters; 2]| Some(meter(after)?.saturating_sub(meter(before)?));
+        let used: Option<Duration> = self.meters.iter().map(used).sum();
+        used.map_or("not on this machine".into(), |used| time(used.div_f64(self.count())))
+    }
+
+    fn bytes_each(&self, meter: fn(&Meters) -> u64) -> String {
+        let used: u64 =
+            self.meters.iter().map(|[before, after]| meter(after) - meter(before)).sum();
+        format!("{} KiB", rounded(used as f64 / 1024.0 / self.count()))
+    }
+
+    fn drafts_each(&self) -> String {
+        rounded(f64::from(self.answers.iter().map(|it| it.drafts).sum::<u32>()) / self.count())
+    }
+
+    fn times(&self) -> Vec<Duration> {
+        self.answers.iter().map(|answer| answer.took).collect()
+    }
+
+    fn count(&self) -> f64 {
+        self.answers.len() as f64
+    }
+}
+
+fn print(bench: &Bench, options: &Options, database: Database, people: usize, tallies: &[Tally]) {
+    let starts = if options.spread { "spread out" } else { "at once" };
+    let title = format!("Chat, {database}: {people} people {starts}, agents: {}", options.agents);
+    options.builds.table(&bench.report, &title, ["Measure", "Target"]);
+    let row = |measure: &str, target: &str, cell: fn(&Tally) -> String| {
+        bench.report.side_by_side(measure, tallies.iter().map(cell), target);
+    };
+    fn against_model(took: Duration) -> String {
+        format!("{:.2}×", took.div_duration_f64(ANSWER_TIME))
+    }
+    let on_postgres = database == Database::Postgres;
+    row("The server's CPU for an answer", "20 ms", |it| it.cpu_each(|it| Some(it.server_cpu)));
+    if on_postgres {
+        row("PostgreSQL's", "", |it| it.cpu_each(|it| it.postgres_cpu));
+    }
+    row("The benchmark's own", "", |it| it.cpu_each(|it| Some(it.own_cpu)));
+    if on_postgres {
+        row("Written for an answer, by the server and as WAL", "100 KiB", |it| {
+            it.bytes_each(|it| it.written + it.wal)
+        });
+    } else {
+        row("Written for an answer", "100 KiB", |it| it.bytes_each(|it| it.written));
+    }
+    row("Drafts fetched for an answer", "", Tally::drafts_each);
+    row("The median answer, against the model's time", "", |it| {
+        against_model(median_time(&it.times()))
+    });
+    row("The slowest answer", if people <= 100 { "1.2×" } else { "1.5×" }, |it| {
+        against_model(it.times().into_iter().max().unwrap_or_default())
+    });
+    row("The slowest deny", &time(ANSWER_TIME / 20), |it| it.denies.slowest());
+}

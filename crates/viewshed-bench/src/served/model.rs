@@ -1,0 +1,99 @@
+//! A stand-in for a model, which streams OpenAI's format at a set pace.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::body::{Body, Bytes};
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use axum::routing::post;
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use futures_util::{StreamExt, stream};
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+
+const WORDS: u32 = 300;
+const PACE: Duration = Duration::from_millis(25);
+pub const ANSWER_TIME: Duration = PACE.saturating_mul(WORDS);
+const SENTENCE: &str = "Everyone gets twenty days of annual leave and may carry five of them over.";
+
+/// Every word but the first, each with the space before it.
+fn later_words() -> impl Iterator<Item = String> {
+    SENTENCE.split(' ').cycle().take(WORDS as usize - 1).map(|word| format!(" {word}"))
+}
+
+/// An answer starts with its question's first word, so that one given to the wrong person shows.
+pub fn answer_to(question: &str) -> String {
+    static REST: LazyLock<String> = LazyLock::new(|| later_words().collect());
+    first_word(question).to_owned() + &REST
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(' ').next().unwrap_or(text)
+}
+
+/// Serves until it is dropped. At first it answers at once.
+pub struct Model {
+    pub address: SocketAddr,
+    paced: Arc<AtomicBool>,
+    _serving: JoinSet<std::io::Result<()>>,
+}
+
+impl Model {
+    pub async fn start() -> Result<Self> {
+        let listener = TcpListener::bind("127.0.0.1:0").await?;
+        let (address, paced) = (listener.local_addr()?, Arc::<AtomicBool>::default());
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let routes = Router::new().route("/v1/chat/completions", post(complete));
+        let mut serving = JoinSet::new();
+        serving.spawn(axum::serve(listener, routes.with_state(paced.clone())).into_future());
+        Ok(Self { address, paced, _serving: serving })
+    }
+
+    /// From now on an answer takes [`ANSWER_TIME`].
+    pub fn slow_down(&self) {
+        self.paced.store(true, Ordering::Relaxed);
+    }
+}
+
+async fn complete(State(paced): State<Arc<AtomicBool>>, request: Json<Value>) -> impl IntoResponse {
+    static LATER: LazyLock<Vec<Bytes>> = LazyLock::new(|| {
+        let words = later_words().map(|word| event(json!({"content": word}), None));
+        words
+            .chain([event(json!({}), Some("stop")) + "data: [DONE]\n\n"])
+            .map(Bytes::from)
+            .collect()
+    });
+    let last = request["messages"].as_array().and_then(|messages| messages.last());
+    let question = last.and_then(|message| message["content"].as_str()).unwrap_or_default();
+    let first = event(json!({"role": "assistant", "content": first_word(question)}), None);
+    let events = [Bytes::from(first)].into_iter().chain(LATER.iter().cloned());
+    let body = if paced.load(Ordering::Relaxed) {
+        // Each word has its own deadline, so a late one does not make the answer longer.
+        let start = Instant::now();
+        Body::from_stream(stream::iter(events.zip(0..)).then(move |(event, number)| async move {
+            sleep_until(start + PACE * number).await;
+            Ok::<_, Infallible>(event)
+        }))
+    } else {
+        Body::from(events.collect::<Vec<_>>().concat())
+    };
+    ([(CONTENT_TYPE, "text/event-stream")], body)
+}
+
+fn event(delta: Value, finish_reason: Option<&str>) -> String {
+    let chunk = json!({
+        "id": "chatcmpl-bench", "object": "chat.completion.chunk", "created": 1_767_225_600,
+        "model": "stand-in",
+        "choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}],
+    });
+    format!("data: {chunk}\n\n")
+}

@@ -1,0 +1,255 @@
+//! A served organisation whose people talk to played agents about a handbook.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{StreamExt, TryStreamExt};
+use itertools::{Itertools, chain};
+use reqwest::{Method, StatusCode};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sse_stream::{Sse, SseStream};
+use tokio::sync::watch;
+
+use super::denies::Denies;
+use super::model::{Model, answer_to};
+use super::node::{Admin, Caller, Server, Store, succeed};
+use crate::Bench;
+use crate::report::preparing;
+
+pub const ORG: &str = "bench";
+pub const HANDBOOK: &str = "handbook";
+pub const QUESTION: &str = "how many days of annual leave do I get?";
+const SECTIONS: usize = 200;
+const FILLED_AT_ONCE: usize = 8;
+const ANSWER_LIMIT: Duration = Duration::from_secs(300);
+
+pub struct Room<'a> {
+    pub server: Server,
+    pub model: Model,
+    pub admin: Admin,
+    pub denies: Denies,
+    people: Vec<String>,
+    agents: usize,
+    key: String,
+    pub store: Store<'a>,
+}
+
+/// One person in a new conversation, following their events.
+pub struct Seat {
+    pub person: usize,
+    pub messages: String,
+    events: BoxStream<'static, Result<Sse>>,
+}
+
+pub struct Answered {
+    /// From posting the message to having fetched the reply.
+    pub took: Duration,
+    pub drafts: u32,
+}
+
+/// What a person's events last told them to read.
+#[derive(Clone)]
+enum Due {
+    Nothing,
+    Draft(String),
+    Reply(String),
+}
+
+impl<'a> Room<'a> {
+    /// Each person uses one agent, and has let it read the handbook.
+    pub fn open(bench: &Bench, mut store: Store<'a>, people: usize, agents: usize) -> Result<Self> {
+        let _spinner = preparing("Setting up people and agents");
+        let (admin, key) = (store.create_org(ORG)?, store.create_act_as_key(ORG)?);
+        let people = (0..people).map(|number| format!("person-{number}")).collect_vec();
+        let records = chain!(
+            people.iter().map(|id| person(id)),
+            (0..agents).map(|number| shared(&agent(number), "agent", &admin)),
+            [shared(HANDBOOK, "knowledge_base", &admin)],
+            Denies::records(&admin),
+        );
+        store.import_records(ORG, records)?;
+        store.settle()?;
+        bench.runtime.block_on(async {
+            let model = Model::start().await?;
+            let server = store.serve_reaching(&[model.address]).await?;
+            let denies = Denies::new();
+            let room = Self { server, model, admin, denies, people, agents, key, store };
+            room.furnish().await?;
+            Ok(room)
+        })
+    }
+
+    async fn furnish(&self) -> Result<()> {
+        let (server, admin) = (&self.server, self.admin.caller());
+        self.upload(HANDBOOK, "handbook.md", (1..=SECTIONS).map(section).collect()).await?;
+        let model = json!({
+            "name": "Stand-in", "url": format!("http://{}/v1", self.model.address),
+            "model": "stand-in", "everyone": true,
+        });
+        let model = server.create(admin, "/v1/models", &model).await?;
+        let manifest = json!({
+            "relay": {"kind": "model", "model": model, "instructions": "Answer from the handbook."},
+            "requested_scopes": ["knowledge:read"],
+            "knowledge_bases": [HANDBOOK], "connected_apps": [],
+        });
+        fill(self.agents, async |number| {
+            server.put(admin, &format!("/v1/agents/{}/manifest", agent(number)), &manifest).await
+        })
+        .await?;
+        let grant = json!({"granted_scopes": ["knowledge:read"]});
+        fill(self.people.len(), async |person| {
+            let path = format!("/v1/agents/{}/membership", self.agent_of(person));
+            server.put(self.caller(person), &path, &grant).await
+        })
+        .await?;
+        server.seal(&self.admin).await
+    }
+
+    pub fn caller(&self, person: usize) -> Caller<'_> {
+        Caller { secret: &self.key, acting_as: Some(&self.people[person]) }
+    }
+
+    pub fn agent_of(&self, person: usize) -> String {
+        agent(person % self.agents)
+    }
+
+    pub async fn upload(&self, base: &str, name: &str, text: String) -> Result<()> {
+        let path = format!("/v1/knowledge/{base}/documents?name={name}");
+        succeed(self.server.request(self.admin.caller(), Method::POST, &path).body(text)).await?;
+        Ok(())
+    }
+
+    pub async fn search(&self, base: &str) -> Result<()> {
+        let search = json!({"query": QUESTION, "knowledge_bases": [base]});
+        let found = self.server.post(self.caller(0), "/v1/search", &search).await?;
+        ensure!(found["items"][0].is_object(), "a search of {base} found nothing");
+        Ok(())
+    }
+
+    /// Returns the path of the new conversation's messages.
+    pub async fn converse(&self, person: usize, agent: &str) -> Result<String> {
+        let body = json!({"agent": agent});
+        let id = self.server.create(self.caller(person), "/v1/conversations", &body).await?;
+        Ok(format!("/v1/conversations/{id}/messages"))
+    }
+
+    pub async fn seat(&self, person: usize) -> Result<Seat> {
+        let messages = self.converse(person, &self.agent_of(person)).await?;
+        let request = self.server.request(self.caller(person), Method::GET, "/v1/events");
+        let bytes = request.send().await?.error_for_status()?.bytes_stream();
+        let mut events = SseStream::from_bytes_stream(bytes).err_into().boxed();
+        ensure!(events.try_next().await?.is_some(), "a stream did not start");
+        Ok(Seat { person, messages, events })
+    }
+
+    /// Fails unless the reply is whole, is this person's, and cites the handbook.
+    pub async fn ask(&self, seat: &mut Seat) -> Result<Answered> {
+        let caller = self.caller(seat.person);
+        let question = format!("{} asks: {QUESTION}", self.people[seat.person]);
+        let (expected, start) = (answer_to(&question), Instant::now());
+        let asked = self.server.create(caller, &seat.messages, &json!({"text": question})).await?;
+        let (tell, told) = watch::channel(Due::Nothing);
+        let both = async {
+            tokio::try_join!(seat.listen(&asked, &tell), self.read(caller, &expected, told))
+        };
+        let Ok(outcome) = tokio::time::timeout(ANSWER_LIMIT, both).await else {
+            let message = self.server.get(caller, &format!("/v1/messages/{asked}")).await?;
+            bail!("no reply came to {message}");
+        };
+        let ((), drafts) = outcome?;
+        Ok(Answered { took: start.elapsed(), drafts })
+    }
+
+    /// As in the portal, one read at a time: events that come meanwhile lead to one more.
+    /// Returns how many drafts came before the reply.
+    async fn read(
+        &self,
+        caller: Caller<'_>,
+        expected: &str,
+        mut told: watch::Receiver<Due>,
+    ) -> Result<u32> {
+        #[derive(Deserialize)]
+        struct Draft {
+            text: String,
+        }
+        let mut drafts = 0;
+        loop {
+            told.changed().await?;
+            let due = told.borrow_and_update().clone();
+            match due {
+                Due::Nothing => {}
+                Due::Draft(id) => {
+                    let path = format!("/v1/drafts/{id}");
+                    let answer = self.server.request(caller, Method::GET, &path).send().await?;
+                    // A draft goes when its reply comes.
+                    if answer.status() != StatusCode::NOT_FOUND {
+                        let Draft { text } = answer.error_for_status()?.json().await?;
+                        ensure!(expected.starts_with(&text), "a draft is wrong: {text}");
+                        drafts += 1;
+                    }
+                }
+                Due::Reply(id) => {
+                    let reply = self.server.get(caller, &format!("/v1/messages/{id}")).await?;
+                    ensure!(reply["text"] == expected, "a reply is not whole: {reply}");
+                    ensure!(reply["citations"][0].is_object(), "a reply cites nothing: {reply}");
+                    return Ok(drafts);
+                }
+            }
+        }
+    }
+}
+
+impl Seat {
+    /// Ends with the first message after the one that was `asked`.
+    async fn listen(&mut self, asked: &str, tell: &watch::Sender<Due>) -> Result<()> {
+        #[derive(Deserialize)]
+        struct About {
+            #[serde(alias = "draft_id", alias = "message_id")]
+            id: String,
+        }
+        loop {
+            let event = self.events.try_next().await?.context("an event stream closed")?;
+            let about = || serde_json::from_str::<About>(event.data.as_deref().unwrap_or_default());
+            match event.event.as_deref() {
+                Some("draft.updated") => tell.send(Due::Draft(about()?.id))?,
+                Some("message.created") if about()?.id != asked => {
+                    return Ok(tell.send(Due::Reply(about()?.id))?);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Does `work` for each number below `count`, a few at a time.
+pub async fn fill<T>(count: usize, work: impl AsyncFn(usize) -> Result<T>) -> Result<Vec<T>> {
+    stream::iter(0..count).map(|number| work(number)).buffered(FILLED_AT_ONCE).try_collect().await
+}
+
+pub fn person(id: &str) -> Value {
+    json!({"kind": "person", "id": id, "name": id, "email": format!("{id}@example.com")})
+}
+
+/// The import record of something that everyone can see.
+pub fn shared(id: &str, kind: &str, owner: &Admin) -> Value {
+    json!({
+        "kind": "resource", "id": id, "type": kind, "name": id, "owner": owner.id, "org_wide": true,
+    })
+}
+
+fn agent(number: usize) -> String {
+    format!("agent-{number}")
+}
+
+/// About 900 characters that match [`QUESTION`].
+pub fn section(number: usize) -> String {
+    let rule = |grade| {
+        let days = 20 + (number + grade) % 11;
+        format!(
+            "In office {number}, grade {grade} gets {days} days of annual leave, agreed with a manager a month ahead."
+        )
+    };
+    format!("## Office {number}\n\n{}\n\n", (1..=10).map(rule).join(" "))
+}

@@ -1,0 +1,60 @@
+//! What a running process has used, as Linux's `/proc` tells it.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+/// The unit of the times in `stat`.
+const TICK: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Process(pub u32);
+
+impl Process {
+    pub fn this() -> Self {
+        Self(std::process::id())
+    }
+
+    pub fn title(self) -> Result<String> {
+        self.read("cmdline")
+    }
+
+    pub fn parent(self) -> Result<Self> {
+        Ok(Self(self.stat(4, 1)?))
+    }
+
+    /// User and system time, with that of the children that have ended.
+    pub fn cpu(self) -> Result<Duration> {
+        Ok(TICK * self.stat(14, 4)?)
+    }
+
+    /// As [`Self::cpu`], with the running children's too.
+    pub fn family_cpu(self) -> Result<Duration> {
+        let all = fs::read_dir("/proc")?.flatten();
+        let all = all.filter_map(|entry| entry.file_name().to_str()?.parse().ok().map(Self));
+        let children = all.filter(|process| process.parent().is_ok_and(|parent| parent == self));
+        Ok(children.filter_map(|child| child.cpu().ok()).sum::<Duration>() + self.cpu()?)
+    }
+
+    /// Bytes that it has sent towards a disk. Writes to a memory file system do not count.
+    pub fn written(self) -> Result<u64> {
+        let io = self.read("io")?;
+        let bytes = io.lines().find_map(|line| line.strip_prefix("write_bytes: "));
+        Ok(bytes.context("this kernel does not count writes")?.parse()?)
+    }
+
+    /// The sum of `count` fields from the `first`, which is numbered as in proc(5).
+    fn stat(self, first: usize, count: usize) -> Result<u32> {
+        let stat = self.read("stat")?;
+        // The second field is the name, which may hold spaces.
+        let (_, from_third) = stat.rsplit_once(") ").context("`stat` has no name")?;
+        let fields = from_third.split(' ').skip(first - 3).take(count);
+        Ok(fields.map(str::parse::<u32>).sum::<Result<_, _>>()?)
+    }
+
+    fn read(self, file: &str) -> Result<String> {
+        let path = format!("/proc/{}/{file}", self.0);
+        fs::read_to_string(&path).with_context(|| format!("reading {path}"))
+    }
+}
