@@ -12,6 +12,7 @@ mod database;
 #[cfg(feature = "peers")]
 mod in_process;
 mod race;
+mod reading;
 mod report;
 #[cfg(feature = "peers")]
 mod search;
@@ -65,6 +66,12 @@ enum Command {
     Chat(served::chat::Options),
     /// Counts the round trips in sequence to a distant PostgreSQL.
     RoundTrips(served::round_trips::Options),
+    /// Measures pages of long lists, deleting a much-read base, and a large upload.
+    Pages(served::pages::Options),
+    /// Compares builds at opens and lists. Needs Linux and wrk.
+    Compare(served::compare::Options),
+    /// Measures the reading of documents, beside markitdown. Needs GNU time.
+    Reading(reading::Options),
     /// Prints the ratios that `--record` kept as an SVG chart.
     Chart { recorded: PathBuf },
 }
@@ -94,6 +101,9 @@ fn main() -> Result<()> {
         Command::Served(options) => served::run(&bench, &options),
         Command::Chat(options) => served::chat::run(&bench, &options),
         Command::RoundTrips(options) => served::round_trips::run(&bench, &options),
+        Command::Pages(options) => served::pages::run(&bench, &options),
+        Command::Compare(options) => served::compare::run(&bench, &options),
+        Command::Reading(options) => reading::run(&bench, &options),
         Command::Chart { recorded } => chart::draw(&report::read(&recorded)?, stdout().lock()),
     }
 }

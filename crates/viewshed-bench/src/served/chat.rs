@@ -66,7 +66,7 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     for database in Database::all(options.database, bench) {
         let mut rooms = options.builds.each(|binary| {
             let store = Store::create(bench, binary, database)?;
-            let room = Room::open(bench, store, most, options.agents.get())?;
+            let room = Room::open(bench, store, most, options.agents.get(), None)?;
             bench.runtime.block_on(warm_up(&room, most))?;
             Ok(room)
         })?;

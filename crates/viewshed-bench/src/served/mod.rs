@@ -2,10 +2,12 @@
 
 mod changes;
 pub mod chat;
+pub mod compare;
 mod crowds;
 mod denies;
 mod model;
 mod node;
+pub mod pages;
 mod relay;
 mod room;
 pub mod round_trips;
@@ -28,6 +30,7 @@ use crate::race::median;
 use crate::report::{Target, time};
 use crate::workload::{Preset, Shape};
 
+const TIMED_STARTS: usize = 5;
 const TIMED_CHANGES: usize = 200;
 const MEMORY_LIMIT_MIB: f64 = 600.0;
 
@@ -61,8 +64,8 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let tenth = Organisation::generate(Shape { people: shape.people / 10, ..shape }, bench.seed)?;
     for database in Database::all(options.database, bench) {
         let rng = &mut StdRng::seed_from_u64(!bench.seed);
-        let small = Site::open(bench, &options.binary, database, &tenth)?;
-        let site = Site::open(bench, &options.binary, database, &whole)?;
+        let small = Site::open(bench, &options.binary, database, &tenth, TIMED_STARTS)?;
+        let site = Site::open(bench, &options.binary, database, &whole, TIMED_STARTS)?;
         bench.runtime.block_on(async {
             let changes = Changes::new(&site);
             site.check_answers(rng).await?;

@@ -190,6 +190,10 @@ impl Server {
         answer(self.request(caller, Method::POST, path).json(body)).await
     }
 
+    pub async fn patch(&self, caller: Caller<'_>, path: &str, body: &Value) -> Result<Value> {
+        answer(self.request(caller, Method::PATCH, path).json(body)).await
+    }
+
     /// Returns the id of what was made.
     pub async fn create(&self, caller: Caller<'_>, path: &str, body: &Value) -> Result<String> {
         let made = self.post(caller, path, body).await?;

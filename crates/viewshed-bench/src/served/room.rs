@@ -1,5 +1,6 @@
 //! A served organisation whose people talk to played agents about a handbook.
 
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -59,7 +60,13 @@ enum Due {
 
 impl<'a> Room<'a> {
     /// Each person uses one agent, and has let it read the handbook.
-    pub fn open(bench: &Bench, mut store: Store<'a>, people: usize, agents: usize) -> Result<Self> {
+    pub fn open(
+        bench: &Bench,
+        mut store: Store<'a>,
+        people: usize,
+        agents: usize,
+        webhook: Option<SocketAddr>,
+    ) -> Result<Self> {
         let _spinner = preparing("Setting up people and agents");
         let (admin, key) = (store.create_org(ORG)?, store.create_act_as_key(ORG)?);
         let people = (0..people).map(|number| format!("person-{number}")).collect_vec();
@@ -73,7 +80,8 @@ impl<'a> Room<'a> {
         store.settle()?;
         bench.runtime.block_on(async {
             let model = Model::start().await?;
-            let server = store.serve_reaching(&[model.address]).await?;
+            let server =
+                store.serve_reaching(&chain!([model.address], webhook).collect_vec()).await?;
             let denies = Denies::new();
             let room = Self { server, model, admin, denies, people, agents, key, store };
             room.furnish().await?;

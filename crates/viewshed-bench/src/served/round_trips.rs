@@ -53,7 +53,7 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
         if let Some(postgres) = &mut store.postgres {
             postgres.url = through(&relay, &postgres.url)?;
         }
-        let room = Room::open(bench, store, WARM_UPS, 1)?;
+        let room = Room::open(bench, store, WARM_UPS, 1, None)?;
         let messages = bench.runtime.block_on(warm_up(&room))?;
         Ok((room, messages))
     })?;

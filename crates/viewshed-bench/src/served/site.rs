@@ -20,7 +20,6 @@ use crate::workload::{Asker, Page, Shape, Workload};
 
 const ORG: &str = "bench";
 const REQUESTS: usize = 100_000;
-const TIMED_STARTS: usize = 5;
 const CHECKED_OPENS: usize = 1_000;
 const CHECKED_LISTS: usize = 20;
 pub const LIST: &str = "/v1/resources?type=agent&limit=50";
@@ -62,6 +61,7 @@ impl<'a> Site<'a> {
         binary: &'a Path,
         database: Database,
         Organisation { workload, import_file }: &'a Organisation,
+        timed_starts: usize,
     ) -> Result<Self> {
         let _spinner = preparing("Importing and starting");
         let mut store = Store::create(bench, binary, database)?;
@@ -83,7 +83,7 @@ impl<'a> Site<'a> {
         let server = loop {
             let (server, took) = timed(|| start(&store))?;
             starts.push(took.as_secs_f64());
-            if starts.len() == TIMED_STARTS {
+            if starts.len() >= timed_starts {
                 break server;
             }
         };

@@ -11,7 +11,7 @@ pub use import::wanted;
 use rand::prelude::*;
 pub use reference::{Asker, PAGE, Page};
 use viewshed_core::{Change, Index, Person, Resource, ResourceType, Unit};
-pub use words::TOPICS;
+pub use words::{TOPICS, sentence};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Preset {

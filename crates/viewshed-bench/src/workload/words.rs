@@ -80,3 +80,15 @@ pub fn person_name(rng: &mut StdRng) -> String {
     };
     format!("{} {}", word(3), word(4))
 }
+
+/// ASCII with nothing to escape, from about 70,000 made-up words, of which the short are common.
+pub fn sentence(words: usize, rng: &mut StdRng) -> String {
+    let mut sentence = String::from("The");
+    for _ in 1..words {
+        sentence.push(' ');
+        for _ in 0..rng.random_range(1..=4) {
+            sentence += *pick(&SYLLABLES, rng);
+        }
+    }
+    sentence + "."
+}
