@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 use tokio::time::sleep;
@@ -20,6 +21,7 @@ use crate::usage::Process;
 
 /// Time for what follows a reply, such as sealing its audit entries.
 const AFTERMATH: Duration = Duration::from_millis(1_500);
+const DENIES_ALONE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -47,6 +49,7 @@ pub struct Options {
 struct Tally {
     answers: Vec<Answered>,
     denies: Waits,
+    written_for_a_deny: u64,
     /// Before and after each round.
     meters: Vec<[Meters; 2]>,
 }
@@ -56,8 +59,8 @@ struct Meters {
     own_cpu: Duration,
     /// None on SQLite, and if PostgreSQL is on another machine.
     postgres_cpu: Option<Duration>,
+    /// By the server, and to PostgreSQL's log.
     written: u64,
-    wal: u64,
 }
 
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
@@ -70,8 +73,11 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             bench.runtime.block_on(warm_up(&room, most))?;
             Ok(room)
         })?;
+        let alone: Vec<_> =
+            rooms.iter_mut().map(|room| written_for_a_deny(bench, room)).try_collect()?;
         for people in sizes.clone() {
-            let mut tallies = rooms.iter().map(|_| Tally::default()).collect_vec();
+            let tally = |&written_for_a_deny| Tally { written_for_a_deny, ..Tally::default() };
+            let mut tallies = alone.iter().map(tally).collect_vec();
             for build in options.builds.turns(options.rounds) {
                 round(bench, &mut rooms[build], people, options.spread, &mut tallies[build])?;
             }
@@ -87,6 +93,16 @@ async fn warm_up(room: &Room<'_>, people: usize) -> Result<()> {
     room.deny().await?;
     room.model.slow_down();
     room.server.seal(&room.admin).await
+}
+
+/// With nobody chatting.
+fn written_for_a_deny(bench: &Bench, room: &mut Room) -> Result<u64> {
+    let (before, mut denies) = (Meters::read(room)?, Waits::default());
+    bench.runtime.block_on(async {
+        denies.during(async || room.deny().await, sleep(DENIES_ALONE).map(Ok)).await?;
+        sleep(AFTERMATH).map(anyhow::Ok).await
+    })?;
+    Ok((Meters::read(room)?.written - before.written) / u64::from(denies.sent.max(1)))
 }
 
 fn round(
@@ -125,8 +141,7 @@ impl Meters {
             server_cpu: room.server.process().cpu()?,
             own_cpu: Process::this().cpu()?,
             postgres_cpu: postmaster.map(Process::family_cpu).transpose()?,
-            written: room.server.process().written()?,
-            wal,
+            written: room.server.process().written()? + wal,
         })
     }
 }
@@ -139,10 +154,8 @@ impl Tally {
         used.map_or("not on this machine".into(), |used| time(used.div_f64(self.count())))
     }
 
-    fn bytes_each(&self, meter: fn(&Meters) -> u64) -> String {
-        let used: u64 =
-            self.meters.iter().map(|[before, after]| meter(after) - meter(before)).sum();
-        format!("{} KiB", rounded(used as f64 / 1024.0 / self.count()))
+    fn kib_each(&self, bytes: u64) -> String {
+        format!("{} KiB", rounded(bytes as f64 / 1024.0 / self.count()))
     }
 
     fn drafts_each(&self) -> String {
@@ -174,13 +187,14 @@ fn print(bench: &Bench, options: &Options, database: Database, people: usize, ta
         row("PostgreSQL's", "", |it| it.cpu_each(|it| it.postgres_cpu));
     }
     row("The benchmark's own", "", |it| it.cpu_each(|it| Some(it.own_cpu)));
-    if on_postgres {
-        row("Written for an answer, by the server and as WAL", "100 KiB", |it| {
-            it.bytes_each(|it| it.written + it.wal)
-        });
-    } else {
-        row("Written for an answer", "100 KiB", |it| it.bytes_each(|it| it.written));
-    }
+    let written =
+        if on_postgres { "Written for an answer, with WAL" } else { "Written for an answer" };
+    row(written, "100 KiB", |it| {
+        it.kib_each(it.meters.iter().map(|[before, after]| after.written - before.written).sum())
+    });
+    row("… of which the denies', by their cost alone", "", |it| {
+        it.kib_each(it.written_for_a_deny * u64::from(it.denies.sent))
+    });
     row("Drafts fetched for an answer", "", Tally::drafts_each);
     row("The median answer, against the model's time", "", |it| {
         against_model(median_time(&it.times()))

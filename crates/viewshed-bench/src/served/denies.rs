@@ -25,7 +25,7 @@ pub struct Denies(RefCell<Vec<(usize, usize)>>);
 #[derive(Default)]
 pub struct Waits {
     slowest: Duration,
-    sent: u32,
+    pub sent: u32,
     failed: u32,
 }
 
@@ -67,11 +67,12 @@ impl Waits {
     ) -> Result<T> {
         let (mut work, mut waiting) = (std::pin::pin!(work), FuturesUnordered::new());
         let mut schedule = tokio::time::interval(EVERY);
+        let send = async || Ok(request().await);
         let outcome = loop {
             tokio::select! {
                 biased;
                 Some(ended) = waiting.next() => self.note(ended?),
-                _ = schedule.tick() => waiting.push(timed_async(async { anyhow::Ok(request().await) })),
+                _ = schedule.tick() => waiting.push(timed_async(send())),
                 outcome = &mut work => break outcome?,
             }
         };

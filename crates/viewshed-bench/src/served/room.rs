@@ -255,9 +255,7 @@ fn agent(number: usize) -> String {
 pub fn section(number: usize) -> String {
     let rule = |grade| {
         let days = 20 + (number + grade) % 11;
-        format!(
-            "In office {number}, grade {grade} gets {days} days of annual leave, agreed with a manager a month ahead."
-        )
+        format!("In office {number}, grade {grade} gets {days} days of annual leave a year.")
     };
-    format!("## Office {number}\n\n{}\n\n", (1..=10).map(rule).join(" "))
+    format!("## Office {number}\n\n{}\n\n", (1..=15).map(rule).join(" "))
 }
