@@ -15,6 +15,7 @@ mod ruled;
 mod rules;
 mod spans;
 mod stacks;
+mod table;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -23,10 +24,11 @@ use hayro::kurbo::{Affine, Rect};
 
 pub(crate) use spans::Glyph;
 
-use crate::model::{self, Document, Grid};
+use crate::model::Document;
 use hyphens::Vocabulary;
 use rules::Rules;
 use spans::Span;
+use table::{Cell, Table};
 
 /// In ems. Regular type has thinner strokes than this.
 const BOLD_STROKE: f64 = 0.085;
@@ -137,7 +139,7 @@ fn read_region(mut lines: Vec<lines::Line>, rules: &Rules, body: Type, blocks: &
             continue;
         };
         paragraphs::read(&lines[prose..at], body, blocks);
-        blocks.push(Block::Table(table));
+        blocks.extend(table.parts(body).into_iter().map(Block::Table));
         at += length;
         prose = at;
     }
@@ -173,7 +175,7 @@ pub(crate) fn write(mut pages: Vec<Page>, out: &mut Document) {
                     open_table = None;
                     out.paragraph(&text);
                 }
-                Block::Table(table) if table.is_form() => {
+                Block::Table(table) if table.is_form(body) => {
                     open_table = None;
                     for row in table.rows {
                         out.paragraph(
@@ -184,13 +186,8 @@ pub(crate) fn write(mut pages: Vec<Page>, out: &mut Document) {
                 Block::Table(table) => {
                     let goes_on = at == 0 && open_table.is_some_and(|it| table.lines_up_with(&it));
                     open_table = Some(table.columns.clone());
-                    let has_parts = table.rows.iter().any(Vec::is_empty);
                     let grid = table.into_grid(body);
-                    match (goes_on, has_parts) {
-                        (true, _) => out.continued_table(&grid),
-                        (_, true) => out.cells(&grid),
-                        _ => out.table(&grid),
-                    }
+                    if goes_on { out.continued_table(&grid) } else { out.table(&grid) }
                 }
             }
         }
@@ -218,95 +215,6 @@ impl Block {
             Self::Heading { text, .. } | Self::Paragraph(text) | Self::Aside(text) => vec![text],
             Self::Table(table) => table.rows.iter_mut().flatten().map(|it| &mut it.text).collect(),
         }
-    }
-}
-
-#[derive(Debug, Clone)]
-struct Table {
-    columns: Vec<Range<f64>>,
-    rows: Vec<Vec<Cell>>,
-}
-
-#[derive(Debug, Clone)]
-struct Cell {
-    column: usize,
-    columns: usize,
-    rows: usize,
-    stroke: f64,
-    text: String,
-}
-
-impl Table {
-    fn new(columns: Vec<Range<f64>>) -> Self {
-        Self { columns, rows: Vec::new() }
-    }
-
-    /// Joins a column to the one before if it only widens cells that start further left.
-    fn drop_empty_columns(&mut self) {
-        let (mut starts, mut is_covered) =
-            (vec![false; self.columns.len()], vec![false; self.columns.len()]);
-        for cell in self.rows.iter().flatten() {
-            starts[cell.column] = true;
-            is_covered[cell.column..cell.column + cell.columns].fill(true);
-        }
-        let kept: Vec<_> = (0..starts.len()).filter(|&at| starts[at] || !is_covered[at]).collect();
-        let place = |column: usize| kept.partition_point(|&it| it < column);
-        for cell in self.rows.iter_mut().flatten() {
-            let end = place(cell.column + cell.columns);
-            cell.column = place(cell.column);
-            cell.columns = end - cell.column;
-        }
-        let ends = kept.iter().skip(1).copied().chain([starts.len()]);
-        self.columns = kept
-            .iter()
-            .zip(ends)
-            .map(|(&at, end)| self.columns[at].start..self.columns[end - 1].end)
-            .collect();
-    }
-
-    /// Boxes of all sizes, each with its own label, have no header to stand under.
-    fn is_form(&self) -> bool {
-        let cells = || self.rows.iter().flatten();
-        let body =
-            || self.rows.iter().skip(2).flatten().filter(|it| it.columns < self.columns.len());
-        let wide = body().filter(|it| it.columns > 1).count();
-        let long = cells().filter(|it| it.text.len() > 150 && it.columns < self.columns.len());
-        let repeated: usize = long.map(|it| it.text.len() * (it.rows * it.columns - 1)).sum();
-        let is_box = |it: &Cell| it.text.chars().count() > 120 && it.columns < self.columns.len();
-        let starts_with_box = self.rows.first().is_some_and(|row| row.iter().any(is_box));
-        (starts_with_box && cells().any(|it| it.rows * it.columns > 1))
-            || (wide >= 4 && wide * 3 > body().count())
-            || repeated > cells().map(|it| it.text.len()).sum::<usize>() / 2
-    }
-
-    fn lines_up_with(&self, columns: &[Range<f64>]) -> bool {
-        self.columns.len() == columns.len()
-            && self.columns.iter().zip(columns).all(|(a, b)| aligned::overlap(a, b) > 0.0)
-    }
-
-    fn into_grid(self, body: Type) -> Grid {
-        let mut grid = Grid::default();
-        let last = self.columns.len() - 1;
-        for row in self.rows {
-            // An empty last column still counts, for a table that goes on from the page before.
-            let end = row
-                .iter()
-                .all(|it| it.column + it.columns <= last)
-                .then(|| (last, model::Cell::new("")));
-            let cells = row.into_iter().map(|Cell { column, columns, rows, stroke, text }| {
-                (
-                    column,
-                    model::Cell {
-                        columns,
-                        rows,
-                        is_bold: body.is_bold(stroke),
-                        ..model::Cell::new(text)
-                    },
-                )
-            });
-            grid.push_row_at(cells.chain(end));
-        }
-        grid
     }
 }
 

@@ -288,3 +288,14 @@ fn cells_of_several_lines_stay_in_their_row_without_rules() {
 fn field_cases_hold() {
     crate::field::check(&["pdf"], &["form.pdf", "gaps.pdf", "hyphen.pdf"]);
 }
+
+#[test]
+fn an_empty_row_parts_a_grid_only_above_another_header() {
+    let lines = ["Town;Vans", "Hull;4", ";", "York;9", ";", "Part;Price", "Tyre;80"];
+    let level: String = (0..8).map(|at| rule((70, 89 + 14 * at), (230, 89 + 14 * at))).collect();
+    let upright = [70, 150, 230].map(|x| rule((x, 89), (x, 187)));
+    assert_eq!(
+        page(&[level, upright.concat(), rows(&[74, 154], 100, &lines)]),
+        "Town | Vans\nHull | 4\nYork | 9\n\nPart | Price\nTyre | 80"
+    );
+}

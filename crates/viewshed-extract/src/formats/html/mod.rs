@@ -1,5 +1,6 @@
 //! HTML, as a browser shows it without running scripts or fetching anything.
 
+mod element;
 mod style;
 mod tree;
 mod writer;
