@@ -10,17 +10,20 @@ mod relays;
 pub mod runs;
 mod schemas;
 pub mod setup;
+mod usage;
+
+use std::time::Duration;
 
 pub use apps::content::McpApps;
-use chat::events;
+use chat::{drafts, events};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use runs::{endings, work};
-use tokio::sync::Notify;
+use runs::{endings, queue};
 use viewshed_core::{Change, Id};
 use viewshed_kernel::access::Writer;
 use viewshed_kernel::backup::Cutoff;
 use viewshed_kernel::inside::*;
+use viewshed_kernel::jobs::Kind;
 use viewshed_kernel::{Result, Service, Subject};
 use viewshed_store::Transaction;
 pub use viewshed_store::agents::approvals::State as ApprovalState;
@@ -33,13 +36,17 @@ pub const MAX_TEXT: usize = 100_000;
 #[derive(Default)]
 pub struct Agents {
     streams: events::Streams,
-    /// Tells this node's scheduler that work may be due.
-    wake: Notify,
+    drafts: drafts::Board,
+    pacers: drafts::Pacers,
 }
 
 impl Subject for Agents {
+    fn jobs(&self) -> Vec<&'static Kind> {
+        queue::KINDS.into()
+    }
+
     fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
-        service.tasks().spawn(work::run(service.clone()));
+        service.repeat(Duration::from_mins(10), "deleting old drafts", drafts::prune);
         events::listen(service).boxed()
     }
 

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use futures_util::stream;
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderMap, StatusCode};
 
 use crate::Error;
@@ -43,6 +44,21 @@ impl Request {
     /// Sends JSON that is already serialised.
     pub fn json(self, json: impl Into<Bytes>) -> Self {
         self.header(CONTENT_TYPE.as_str(), "application/json").body(json)
+    }
+
+    /// Like [`Request::json`], but asks `may_leave` once the connection is open, however long that
+    /// took. On a no, not a byte of the body is sent, and the request fails.
+    pub fn json_if(
+        self,
+        json: impl Into<Bytes>,
+        may_leave: impl Future<Output = bool> + Send + 'static,
+    ) -> Self {
+        let json = json.into();
+        let builder = self.builder.header(CONTENT_TYPE, "application/json");
+        let builder = builder.header(CONTENT_LENGTH, json.len());
+        let body =
+            stream::once(async { may_leave.await.then_some(json).ok_or(Error::Interrupted) });
+        Self { builder: builder.body(reqwest::Body::wrap_stream(body)), ..self }
     }
 
     pub fn form(self, fields: &[(&str, &str)]) -> Self {

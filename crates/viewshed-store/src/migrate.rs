@@ -24,6 +24,13 @@ const POSTGRES_TYPES: &str = r#"DO $$ BEGIN
     END IF;
 END $$"#;
 
+/// A draft is not worth a write to the log, which no migration can say to SQLite too.
+const UNLOGGED_DRAFTS: &str = "DO $$ BEGIN
+    IF (SELECT relpersistence FROM pg_class WHERE oid = 'drafts'::regclass) = 'p' THEN
+        ALTER TABLE drafts SET UNLOGGED;
+    END IF;
+END $$";
+
 pub(crate) async fn sqlite(path: &Path, options: &SqliteConnectOptions) -> Result<()> {
     let turn = File::create(path.with_extension("lock"))?;
     turn.lock()?;
@@ -36,5 +43,6 @@ pub(crate) async fn postgres(options: &PgConnectOptions) -> Result<()> {
     let mut connection = postgres::connect(options).await?;
     sqlx::query(POSTGRES_TYPES).execute(&mut connection).await?;
     MIGRATIONS.run_direct(None, &mut connection, false).await?;
+    sqlx::query(UNLOGGED_DRAFTS).execute(&mut connection).await?;
     Ok(connection.close().await?)
 }

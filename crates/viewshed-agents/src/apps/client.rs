@@ -39,10 +39,11 @@ pub(crate) struct Target {
     overflow: CancellationToken,
 }
 
-/// How a call ended: `succeeded`, `failed` or `unknown`.
+/// How a call ended.
 pub(crate) struct Outcome {
     pub state: State,
-    pub result: Option<Value>,
+    /// JSON.
+    pub result: Option<String>,
     pub error: Option<String>,
 }
 
@@ -52,7 +53,8 @@ impl Outcome {
     }
 
     fn answered(state: State, result: Value) -> Self {
-        if result.to_string().len() > MAX_RESULT_BYTES {
+        let result = result.to_string();
+        if result.len() > MAX_RESULT_BYTES {
             return Self::without_result(state, "the result is over 256 KiB, and was not kept");
         }
         Self { state, result: Some(result), error: None }
@@ -115,12 +117,21 @@ impl Target {
         Ok(tools.collect())
     }
 
-    /// Sends the call once, and never again whatever happens.
-    pub async fn call(self, tool: &str, arguments: Arguments) -> Outcome {
+    /// Sends the call once, and never again whatever happens. `objection` is asked once the session
+    /// is open, and can end it there.
+    pub async fn call(
+        self,
+        tool: &str,
+        arguments: Arguments,
+        objection: impl Future<Output = Option<Outcome>>,
+    ) -> Outcome {
         let session = match self.connect().await {
             Ok(session) => session,
             Err(cause) => return Outcome::without_result(State::Failed, cause),
         };
+        if let Some(outcome) = objection.await {
+            return outcome;
+        }
         let call = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
         match self.bounded(CALL_TIMEOUT, session.call_tool_once(call)).await {
             Ok(Ok(CallToolResponse::Complete(answer))) => {

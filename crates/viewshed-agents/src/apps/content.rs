@@ -10,10 +10,10 @@ use viewshed_kernel::access::{Locked, Read, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Authorized, Result, Service};
 use viewshed_store::agents::apps::{self, App};
-use viewshed_store::agents::work::Of;
+use viewshed_store::agents::cancel::Of;
 
 use crate::apps::client;
-use crate::runs::work;
+use crate::runs::queue;
 
 /// Opening an app whose list of tools is older than this renews it, in the background.
 const LISTING_LIFE: Duration = Duration::from_mins(5);
@@ -41,7 +41,7 @@ async fn save(proof: &Locked<'_, Write>, input: AppInput) -> Result<()> {
     let same_address =
         apps::get(writer.db(), org, id).await?.filter(|old| old.url == input.url.as_str());
     if same_address.is_none() {
-        work::cancel(writer, Of::Apps(std::slice::from_ref(id))).await?;
+        queue::cancel(writer, Of::Apps(std::slice::from_ref(id))).await?;
     }
     let (mut sealed_secret, tools) =
         same_address.map(|old| (old.sealed_secret, old.tools)).unwrap_or_default();

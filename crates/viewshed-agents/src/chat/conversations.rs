@@ -1,20 +1,19 @@
 //! One agent and one or more people. A person can read a conversation while they are a member
-//! and can see its agent.
-
-use std::cmp::Reverse;
+//! and can see its agent. Ending that is a change of access, and takes the exclusive lock.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use viewshed_core::{Id, Refusal, ResourceType, Timestamp, check_line, limits};
-use viewshed_kernel::access::Read;
+use viewshed_kernel::access::{Read, SharedWriter};
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::Db;
+use viewshed_store::agents::Newest;
 use viewshed_store::agents::conversations::{self, Conversation as Row};
-use viewshed_store::agents::drafts;
 
+use crate::chat::drafts;
 use crate::runs::authority::sees;
 
 const MAX_MEMBERS: usize = 100;
@@ -54,10 +53,26 @@ pub struct Conversation {
     pub updated_at: Timestamp,
 }
 
-/// The one guard of a conversation and of everything in it.
+/// The one rule for a conversation and for everything in it.
+pub(crate) fn may_read(caller: &Caller, members: &[Id], agent: &Id) -> bool {
+    members.contains(caller.person()) && sees(&caller.index(), caller.person(), agent)
+}
+
 pub(crate) async fn readable(caller: &Caller, db: &Db, id: &str) -> Result<Row> {
-    let found = conversations::get(db, caller.org(), caller.person(), &id_or_missing(id)?).await?;
-    found.filter(|row| sees(&caller.index(), caller.person(), &row.agent)).ok_or(Error::NotFound)
+    let found = conversations::get(db, caller.org(), &id_or_missing(id)?).await?;
+    found.filter(|row| may_read(caller, &row.members, &row.agent)).ok_or(Error::NotFound)
+}
+
+/// Begins a transaction that has the conversation to itself.
+pub(crate) async fn hold(caller: &Caller, id: &str) -> Result<SharedWriter> {
+    caller.write_shared(&[conversations::hold(caller.org(), &id_or_missing(id)?)]).await
+}
+
+/// Of counts by agent, the agents that the caller can see and the sum of theirs.
+pub(crate) fn visible_total(caller: &Caller, mut counts: Vec<(Id, i64)>) -> (Vec<Id>, usize) {
+    counts.retain(|(agent, _)| sees(&caller.index(), caller.person(), agent));
+    let total = counts.iter().map(|(_, count)| *count as usize).sum();
+    (counts.into_iter().map(|(agent, _)| agent).collect(), total)
 }
 
 /// None if the caller cannot see it.
@@ -67,21 +82,18 @@ pub(crate) fn named_agent(caller: &Caller, id: &Id) -> Option<Named> {
     Some(Named::new(id, agent.name()))
 }
 
-async fn views(caller: &Caller, rows: &[Row]) -> Result<Vec<Conversation>> {
-    let (db, org) = (caller.db(), caller.org());
+async fn views(caller: &Caller, db: &Db, rows: &[Row]) -> Result<Vec<Conversation>> {
     let ids: Vec<Id> = rows.iter().map(|row| row.id.clone()).collect();
-    let mut members =
-        conversations::members_of_each(db, org, &ids).await?.into_iter().into_group_map();
-    let mut drafts = drafts::open(db, org, &ids).await?.into_iter().into_group_map();
+    let mut drafts = drafts::open(caller, db, &ids).await?.into_iter().into_group_map();
     let index = caller.index();
     let view = |row: &Row| {
-        let members = members.remove(&row.id).unwrap_or_default();
+        let members = row.members.iter().sorted();
         Some(Conversation {
             id: row.id.clone(),
             agent: named_agent(caller, &row.agent)?,
             title: row.title.clone(),
             started_by: row.started_by.clone(),
-            members: members.iter().filter_map(|id| index.person(id)).map(Named::from).collect(),
+            members: members.filter_map(|id| index.person(id)).map(Named::from).collect(),
             drafts: drafts.remove(&row.id).unwrap_or_default(),
             created_at: row.created_at,
             updated_at: row.updated_at,
@@ -92,7 +104,7 @@ async fn views(caller: &Caller, rows: &[Row]) -> Result<Vec<Conversation>> {
 
 pub async fn get(caller: &Caller, id: &str) -> Result<Conversation> {
     let row = readable(caller, caller.db(), id).await?;
-    views(caller, &[row]).await?.pop().ok_or(Error::NotFound)
+    views(caller, caller.db(), &[row]).await?.pop().ok_or(Error::NotFound)
 }
 
 /// The most recently written in first.
@@ -101,19 +113,20 @@ pub async fn list(
     filter: &ConversationFilter,
     paging: &Paging,
 ) -> Result<Page<Conversation>> {
-    let window = paging.window::<Reverse<(Timestamp, Id)>>()?;
-    let mut rows = conversations::of_member(caller.db(), caller.org(), caller.person()).await?;
-    rows.retain(|row| {
-        filter.agent.as_ref().is_none_or(|agent| *agent == row.agent)
-            && sees(&caller.index(), caller.person(), &row.agent)
-    });
-    let page = window.of_all(rows, |row| Reverse((row.updated_at, row.id.clone())), |row| row);
-    Ok(page.with_items(views(caller, &page.items).await?))
+    let window = paging.window::<(Timestamp, Id)>()?;
+    let (db, org) = (&caller.service().store().snapshot().await?, caller.org());
+    let mut counts = conversations::count_by_agent(db, org, caller.person()).await?;
+    counts.retain(|(agent, _)| filter.agent.as_ref().is_none_or(|wanted| wanted == agent));
+    let (agents, total) = visible_total(caller, counts);
+    let page = Newest { after: window.after.as_ref(), skip: window.skip, limit: window.limit + 1 };
+    let rows = conversations::page(db, org, caller.person(), &agents, page).await?;
+    let page = window.page(total, rows, |row| (row.updated_at, row.id.clone()), |row| row);
+    Ok(page.with_items(views(caller, db, &page.items).await?))
 }
 
 pub async fn create(caller: &Caller, new: NewConversation) -> Result<Conversation> {
-    let writer = caller.write().await?;
-    writer.authorize_a::<Read>(ResourceType::Agent, &new.agent)?;
+    let writer = caller.write_shared(&[]).await?;
+    caller.authorize_a::<Read>(ResourceType::Agent, &new.agent)?;
     let row = Row {
         id: Id::random("cnv"),
         agent: new.agent,
@@ -121,12 +134,13 @@ pub async fn create(caller: &Caller, new: NewConversation) -> Result<Conversatio
         title: String::new(),
         created_at: writer.now(),
         updated_at: writer.now(),
+        members: vec![caller.person().clone()],
+        length: 0,
     };
-    conversations::put(writer.db(), writer.org(), &row).await?;
-    conversations::set_member(writer.db(), writer.org(), &row.id, caller.person(), true).await?;
+    conversations::create(writer.db(), writer.org(), &row).await?;
     writer.note_made(&row.id);
     writer.commit().await?;
-    views(caller, &[row]).await?.pop().ok_or(Error::NotFound)
+    views(caller, caller.db(), &[row]).await?.pop().ok_or(Error::NotFound)
 }
 
 fn require_starter(caller: &Caller, row: &Row, action: &str) -> Result<()> {
@@ -138,10 +152,10 @@ fn require_starter(caller: &Caller, row: &Row, action: &str) -> Result<()> {
 
 pub async fn rename(caller: &Caller, id: &str, edit: ConversationEdit) -> Result<Conversation> {
     check_line("title", &edit.title, limits::NAME)?;
-    let writer = caller.write().await?;
+    let writer = hold(caller, id).await?;
     let row = Row { title: edit.title, ..readable(caller, writer.db(), id).await? };
     require_starter(caller, &row, "rename it")?;
-    conversations::put(writer.db(), writer.org(), &row).await?;
+    conversations::save(writer.db(), writer.org(), &row).await?;
     writer.commit().await?;
     get(caller, id).await
 }
@@ -158,16 +172,15 @@ pub async fn delete(caller: &Caller, id: &str) -> Result<()> {
 /// Someone who cannot see the agent can be added, and reads nothing: a refusal would tell the
 /// caller who can see it.
 pub async fn add_member(caller: &Caller, id: &str, person: &str) -> Result<()> {
-    let writer = caller.write().await?;
+    let writer = hold(caller, id).await?;
     let row = readable(caller, writer.db(), id).await?;
     let person = writer.index().person(person).ok_or(Error::NotFound)?.id.clone();
     require_starter(caller, &row, "add people to it")?;
-    let members = conversations::members(writer.db(), writer.org(), &row.id).await?;
-    if members.len() >= MAX_MEMBERS && !members.contains(&person) {
+    if row.members.len() >= MAX_MEMBERS && !row.members.contains(&person) {
         let detail = format!("a conversation can have at most {MAX_MEMBERS} people");
         return Err(Refusal::conflict("too_many_members", detail).into());
     }
-    conversations::set_member(writer.db(), writer.org(), &row.id, &person, true).await?;
+    conversations::add_member(writer.db(), writer.org(), &row, &person).await?;
     writer.commit().await
 }
 
@@ -178,8 +191,8 @@ pub async fn remove_member(caller: &Caller, id: &str, person: &str) -> Result<()
     if person != *caller.person() {
         require_starter(caller, &row, "remove others from it")?;
     }
-    conversations::set_member(writer.db(), writer.org(), &row.id, &person, false).await?;
-    if conversations::members(writer.db(), writer.org(), &row.id).await?.is_empty() {
+    conversations::remove_member(writer.db(), writer.org(), &row.id, &person).await?;
+    if row.members == [person] {
         conversations::delete(writer.db(), writer.org(), &row.id).await?;
     }
     writer.commit().await

@@ -1,25 +1,26 @@
-//! Sending a message, and reading messages and drafts as far as their sources allow.
+//! Sending a message, and reading messages as far as their sources allow.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use viewshed_core::{Id, Refusal, RefusalKind, Timestamp, check_line, check_text};
-use viewshed_kernel::access::Writer;
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
-use viewshed_store::agents::deliveries::{self, Sources};
-use viewshed_store::agents::manifests::{self, Agent};
+use viewshed_store::agents::conversations::Addressed;
 use viewshed_store::agents::messages::{self, Cited, Message as Row, NewMessage as NewRow};
-use viewshed_store::agents::{conversations, drafts, models};
+use viewshed_store::agents::models::Model;
+use viewshed_store::agents::sources::Sources;
+use viewshed_store::agents::{conversations, models};
 
-use crate::chat::conversations::readable;
+use crate::chat::conversations::{hold, may_read, readable};
 use crate::chat::events;
-use crate::chat::events::Event;
+use crate::chat::events::{Event, Recipients};
 use crate::runs::authority::{is_available, reads_all};
-use crate::runs::work;
+use crate::runs::queue::{Cause, enqueue};
 use crate::schemas::DeliveryProgress;
-use crate::{DeliveryStatus, MAX_TEXT};
+use crate::{DeliveryStatus, MAX_TEXT, usage};
 
 const TITLE_LENGTH: usize = 80;
 const MAX_KEY: usize = 255;
@@ -73,16 +74,6 @@ pub struct Citation {
     pub location: Option<String>,
 }
 
-/// A reply as far as it has been written.
-#[derive(Serialize, ToSchema)]
-#[schema(as = ReplyDraft)]
-pub struct Draft {
-    pub id: Id,
-    pub conversation_id: Id,
-    pub text: Option<String>,
-    pub withheld: bool,
-}
-
 fn view(caller: &Caller, row: Row) -> Message {
     let index = caller.index();
     let withheld = row.author.is_none() && !reads_all(&index, caller.person(), &row.sources);
@@ -107,43 +98,36 @@ fn view(caller: &Caller, row: Row) -> Message {
 }
 
 pub async fn get(caller: &Caller, id: &str) -> Result<Message> {
-    let row = messages::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
-    let row = row.ok_or(Error::NotFound)?;
-    readable(caller, caller.db(), &row.conversation).await?;
-    Ok(view(caller, row))
+    let found = messages::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
+    let found = found.filter(|found| may_read(caller, &found.members, &found.agent));
+    Ok(view(caller, found.ok_or(Error::NotFound)?.message))
 }
 
 /// Oldest first.
 pub async fn list(caller: &Caller, conversation: &str, paging: &Paging) -> Result<Page<Message>> {
     let mut window = paging.window::<i64>()?;
     let (db, org) = (caller.db(), caller.org());
-    let conversation = readable(caller, db, conversation).await?.id;
+    let conversation = readable(caller, db, conversation).await?;
+    let (id, total) = (&conversation.id, conversation.length as usize);
     let after = window.after.map_or(window.skip, |after| usize::try_from(after).unwrap_or(0));
     if window.may_end_early {
-        window.fit(messages::page_sizes(db, org, &conversation, after, window.limit).await?);
+        window.fit(messages::page_sizes(db, org, id, after, window.limit).await?);
     }
-    let rows = messages::page(db, org, &conversation, after, window.limit + 1).await?;
-    let total = messages::count(db, org, &conversation).await?;
+    // Messages are only ever added, so the first `total` are the ones that were counted.
+    let wanted = total.saturating_sub(after).min(window.limit + 1);
+    let rows = messages::page(db, org, id, after, wanted).await?;
     Ok(window.page(total, rows, |row| row.position, |row| view(caller, row)))
 }
 
 /// The last `count` messages, oldest first, and how many there are in all.
 pub async fn latest(caller: &Caller, conversation: &str, count: usize) -> Result<Page<Message>> {
     let (db, org) = (caller.db(), caller.org());
-    let conversation = readable(caller, db, conversation).await?.id;
-    let total = messages::count(db, org, &conversation).await?;
-    let rows = messages::page(db, org, &conversation, total.saturating_sub(count), count).await?;
+    let conversation = readable(caller, db, conversation).await?;
+    let total = conversation.length as usize;
+    let after = total.saturating_sub(count);
+    let rows = messages::page(db, org, &conversation.id, after, total - after).await?;
     let items = rows.into_iter().map(|row| view(caller, row)).collect();
     Ok(Page { items, total, next_cursor: None })
-}
-
-pub async fn draft(caller: &Caller, id: &str) -> Result<Draft> {
-    let row = drafts::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
-    let row = row.ok_or(Error::NotFound)?;
-    readable(caller, caller.db(), &row.conversation).await?;
-    let withheld = !reads_all(&caller.index(), caller.person(), &row.sources);
-    let text = (!withheld).then_some(row.text);
-    Ok(Draft { id: row.id, conversation_id: row.conversation, text, withheld })
 }
 
 pub(crate) fn check_message(text: &str) -> Result<()> {
@@ -161,49 +145,68 @@ pub async fn send(
 ) -> Result<Message> {
     check_message(&new.text)?;
     idempotency_key.map_or(Ok(()), |key| check_line("Idempotency-Key", key, MAX_KEY))?;
-    let writer = caller.write().await?;
+    let (writer, id) = (hold(caller, conversation).await?, id_or_missing(conversation)?);
     let (db, org, person) = (writer.db(), writer.org(), caller.person());
-    let mut conversation = readable(caller, db, conversation).await?;
+    let (to, model) = tokio::try_join!(
+        conversations::addressed(db, org, &id),
+        models::of_conversation(writer.settled_db(), org, &id)
+    )?;
+    let to = to.filter(|to| may_read(caller, &to.conversation.members, &to.conversation.agent));
+    let mut to = to.ok_or(Error::NotFound)?;
     if let Some(key) = idempotency_key
-        && let Some(first) = messages::with_key(db, org, &conversation.id, person, key).await?
+        && let Some(first) = messages::with_key(db, org, &id, person, key).await?
     {
         if first.text != new.text {
             let detail = "this Idempotency-Key was used for another text";
             return Err(Refusal::unprocessable("idempotency_key_reused", detail).into());
         }
-        return Ok(view(caller, first));
+        // The first may be waiting for the same commit.
+        return writer.commit().await.map(|()| view(caller, first));
     }
-    let agent = manifests::get(db, org, &conversation.agent).await?;
-    admit(&writer, &agent, &conversation.id, person).await?;
+    admit(&writer, &to, model, person).await?;
 
-    let id = Id::random("msg");
-    let cause =
-        work::Cause { conversation: &conversation.id, person, message: &id, approval: None };
-    let delivery = work::enqueue(&writer, &agent, cause, Sources::new()).await?;
-    let row =
-        NewRow { id: &id, author: Some(person), text: &new.text, citations: &[], idempotency_key };
+    let (message, created_at) = (Id::random("msg"), writer.now());
+    let delivery =
+        enqueue(&writer, &to, Cause { person, message: &message, approval: None }).await?;
+    let (author, text) = (Some(person), &new.text);
+    let row = NewRow { id: &message, author, text, citations: &[], idempotency_key, created_at };
     messages::append(db, org, &delivery, row).await?;
+    let conversation = &mut to.conversation;
     if conversation.title.is_empty() {
         let words = new.text.split_whitespace().take(TITLE_LENGTH).join(" ");
         conversation.title = words.chars().take(TITLE_LENGTH).collect();
     }
-    conversation.updated_at = writer.now();
-    conversations::put(db, org, &conversation).await?;
-    let row = messages::get(db, org, &id).await?.ok_or(Error::NotFound)?;
-    let event = Event::MessageCreated { conversation_id: conversation.id.clone(), message_id: id };
-    events::to_members(&writer, &conversation.id, vec![event]).await?;
+    conversation.updated_at = created_at;
+    conversations::save(db, org, conversation).await?;
+    let event = Event::MessageCreated { conversation_id: id.clone(), message_id: message.clone() };
+    events::announce(&writer, Recipients::of(conversation), [event]).await?;
     writer.commit().await?;
+    let row = Row {
+        id: message,
+        conversation: id,
+        position: conversation.length + 1,
+        author: Some(person.clone()),
+        text: new.text,
+        citations: Vec::new(),
+        created_at,
+        status: delivery.status,
+        sources: Sources::new(),
+    };
     Ok(view(caller, row))
 }
 
-async fn admit(writer: &Writer, agent: &Agent, conversation: &Id, person: &Id) -> Result<()> {
-    let unavailable = || {
-        Refusal::conflict("agent_unavailable", "this agent is not taking messages; ask its owner")
-    };
-    if !is_available(&writer.index(), agent) {
-        return Err(unavailable().into());
+async fn admit(
+    writer: &SharedWriter,
+    to: &Addressed,
+    model: Option<Model>,
+    person: &Id,
+) -> Result<()> {
+    let has_lost_its_model = to.terms.relay.model().is_some() && model.is_none();
+    if has_lost_its_model || !is_available(&writer.index(), &to.conversation.agent, &to.terms) {
+        let detail = "this agent is not taking messages; ask its owner";
+        return Err(Refusal::conflict("agent_unavailable", detail).into());
     }
-    if deliveries::count_queued(writer.db(), writer.org(), conversation).await? >= MAX_QUEUED {
+    if to.queued as usize >= MAX_QUEUED {
         let detail = format!("{MAX_QUEUED} messages here are still waiting for the agent");
         return Err(Error::refused(
             RefusalKind::TooMany { retry_after: 60 },
@@ -211,7 +214,6 @@ async fn admit(writer: &Writer, agent: &Agent, conversation: &Id, person: &Id) -
             detail,
         ));
     }
-    let Some(model) = &agent.relay_model else { return Ok(()) };
-    let model = models::get(writer.db(), writer.org(), model).await?.ok_or_else(unavailable)?;
-    crate::models::charge(writer, &model, person).await
+    let Some(model) = model else { return Ok(()) };
+    usage::charge(writer, &model, person).await
 }

@@ -1,5 +1,6 @@
 //! What people read and write.
 
 pub mod conversations;
+pub mod drafts;
 pub mod events;
 pub mod messages;

@@ -10,7 +10,6 @@ use http::header::CONTENT_TYPE;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use sse_stream::SseByteStream;
-use tokio::sync::watch;
 use tokio::time::timeout;
 use url::Url;
 use viewshed_egress::{Egress, Error as EgressError, Response};
@@ -20,8 +19,10 @@ use viewshed_store::agents::approvals::Arguments;
 use viewshed_store::agents::models::Model;
 
 use crate::MAX_TEXT;
+use crate::chat::drafts::Writing;
 use crate::models::key_place;
-use crate::runs::deliver::Failure;
+use crate::relays::failure::Failure;
+use crate::runs::clearance::Clearance;
 
 const WHOLE_ANSWER: Duration = Duration::from_mins(15);
 /// A model on a CPU may read its prompt for minutes before the first word.
@@ -35,6 +36,7 @@ pub(crate) struct Server {
     egress: Egress,
     url: Url,
     key: Option<String>,
+    clearance: Clearance,
 }
 
 #[derive(Default)]
@@ -90,20 +92,29 @@ impl ToolCall {
 }
 
 impl Server {
-    pub async fn of(operator: &Operator, model: &Model) -> Result<Self, Failure> {
+    pub async fn of(
+        operator: &Operator,
+        model: &Model,
+        clearance: &Clearance,
+    ) -> Result<Self, Failure> {
         let (service, place) = (operator.service(), key_place(operator.org(), &model.id));
         let key = service.open_secret(&place, model.sealed_key.as_deref()).await?;
         let egress = service.config().egress.clone();
-        Ok(Self { url: endpoint(egress.check(&model.url)?), egress, key })
+        Ok(Self {
+            url: endpoint(egress.check(&model.url)?),
+            egress,
+            key,
+            clearance: clearance.clone(),
+        })
     }
 
-    /// `so_far` is told the text each time it grows.
     pub async fn complete(
         &self,
         request: &serde_json::Value,
-        so_far: &watch::Sender<String>,
+        so_far: &Writing,
     ) -> Result<Completion, Failure> {
-        let mut post = self.egress.post(self.url.as_str())?.json(request.to_string());
+        let mut post =
+            self.clearance.guard(self.egress.post(self.url.as_str())?, request.to_string().into());
         if let Some(key) = &self.key {
             post = post.bearer(key);
         }
@@ -140,11 +151,7 @@ fn endpoint(mut url: Url) -> Url {
 }
 
 impl Completion {
-    async fn read_stream(
-        &mut self,
-        response: Response,
-        so_far: &watch::Sender<String>,
-    ) -> Result<(), Failure> {
+    async fn read_stream(&mut self, response: Response, so_far: &Writing) -> Result<(), Failure> {
         let bytes = stream::try_unfold(response, |mut response| async move {
             Ok::<_, EgressError>(response.chunk().await?.map(|chunk| (chunk, response)))
         });
@@ -159,7 +166,7 @@ impl Completion {
                 return Ok(());
             }
             if self.text.len() > length {
-                so_far.send_replace(self.text.clone());
+                so_far.push(&self.text[length..]);
             }
         }
     }

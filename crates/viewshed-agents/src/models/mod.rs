@@ -2,15 +2,11 @@
 
 pub(crate) mod completion;
 
-use std::time::Duration;
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
-use viewshed_core::{
-    Capability, Id, Index, Refusal, RefusalKind, Target, Timestamp, check_line, fold, limits,
-};
+use viewshed_core::{Capability, Id, Index, Refusal, Target, Timestamp, check_line, fold, limits};
 use viewshed_kernel::access::precondition::etag;
 use viewshed_kernel::access::{Writer, precondition};
 use viewshed_kernel::audit::Event;
@@ -18,12 +14,10 @@ use viewshed_kernel::input::{check_address, check_secret, id_or_missing};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::Json;
+use viewshed_store::agents::cancel::Of;
 use viewshed_store::agents::models::{self, Model};
-use viewshed_store::agents::work::Of;
 
-use crate::runs::work;
-
-const DAY: Duration = Duration::from_hours(24);
+use crate::runs::queue;
 
 /// Registering needs `name`, `url` and `model`. In an edit, a field left out keeps its value.
 #[derive(Default, Deserialize, ToSchema)]
@@ -200,7 +194,7 @@ async fn stored(writer: &Writer, id: &str) -> Result<Model> {
 
 async fn cancel_work(writer: &Writer, model: &Id) -> Result<()> {
     let agents = models::agents(writer.db(), writer.org(), model).await?;
-    work::cancel(writer, Of::Agents(&agents)).await
+    queue::cancel(writer, Of::Agents(&agents)).await
 }
 
 /// Only the URL's origin, since its path or query may hold a secret.
@@ -222,20 +216,4 @@ pub(crate) fn key_place<'a>(org: &'a Id, model: &'a Id) -> [&'a str; 3] {
 pub(crate) fn admits(index: &Index, model: &Model, person: &Id) -> bool {
     let groups = index.person(person).map_or(&[][..], |person| &person.groups);
     model.everyone || model.group_ids.0.iter().any(|group| groups.contains(group))
-}
-
-/// Takes one message from the person's allowance for today.
-pub(crate) async fn charge(writer: &Writer, model: &Model, person: &Id) -> Result<()> {
-    if !admits(&writer.index(), model, person) {
-        let detail = "you are not among those who may use this agent's model; ask an admin";
-        return Err(Error::refused(RefusalKind::Forbidden, "model_not_allowed", detail));
-    }
-    let seconds = writer.now().since(Timestamp::default()).as_secs();
-    let day = (seconds / DAY.as_secs()).cast_signed();
-    let sent = models::count_message(writer.db(), writer.org(), &model.id, person, day).await?;
-    let Some(most) = model.daily_messages.filter(|most| sent > *most) else { return Ok(()) };
-    let retry_after = DAY.as_secs() - seconds % DAY.as_secs();
-    let detail =
-        format!("you have used today's {most} messages on this model; they renew at 00:00 UTC");
-    Err(Error::refused(RefusalKind::TooMany { retry_after }, "budget_exhausted", detail))
 }

@@ -1,11 +1,15 @@
 //! All that an agent is told in a delivery, built by naming each field.
 
 use serde::Serialize;
-use viewshed_core::{Id, Timestamp};
-use viewshed_kernel::access::Writer;
+use serde_json::value::RawValue;
+use viewshed_core::{Id, Index, Timestamp};
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::{Error, Result};
-use viewshed_store::agents::approvals::{self, State};
+use viewshed_store::agents::approvals::{self, Approval, State};
+use viewshed_store::agents::deliveries::Delivery;
 use viewshed_store::agents::messages;
+use viewshed_store::agents::messages::Message;
+use viewshed_store::agents::sources::Sources;
 
 use crate::runs::authority::{Authority, reads_all};
 use crate::setup::keys::alias;
@@ -37,7 +41,7 @@ pub(crate) struct User {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Subject {
     Message { text: String },
-    Action { id: Id, app: Id, tool: String, state: State, result: Option<serde_json::Value> },
+    Action { id: Id, app: Id, tool: String, state: State, result: Option<Box<RawValue>> },
 }
 
 #[derive(Clone, Serialize)]
@@ -46,43 +50,64 @@ pub(crate) struct Turn {
     pub text: String,
 }
 
+/// The rows that an envelope is made from.
+pub(crate) struct Material {
+    /// Newest first, with the delivery's own message if it has one.
+    messages: Vec<Message>,
+    action: Option<Approval>,
+}
+
+impl Material {
+    pub async fn gather(writer: &SharedWriter, delivery: &Delivery) -> Result<Self> {
+        let (db, org, mut action) = (writer.db(), writer.org(), None);
+        if let Some(approval) = &delivery.approval {
+            action = Some(approvals::get(db, org, approval).await?.ok_or(Error::NotFound)?);
+        }
+        let wanted = HISTORY_MESSAGES + usize::from(action.is_none());
+        Ok(Self { messages: messages::up_to(db, org, delivery, wanted).await?, action })
+    }
+}
+
 impl Envelope {
-    /// Also adds the sources of the history to the delivery, which the caller then saves.
-    pub async fn pack(writer: &Writer, authority: &mut Authority) -> Result<Self> {
-        let Authority { delivery, agent, scopes } = authority;
-        let (db, org) = (writer.db(), writer.org());
-        let subject = match &delivery.approval {
+    /// Also adds the sources of the history to the delivery.
+    pub async fn pack(
+        writer: &SharedWriter,
+        authority: &mut Authority,
+        material: Material,
+    ) -> Result<Self> {
+        let (envelope, sources) = Self::make(&writer.index(), authority, material)?;
+        authority
+            .add_sources(writer, sources.into_iter().map(|source| (source, None)).collect())
+            .await?;
+        Ok(envelope)
+    }
+
+    fn make(index: &Index, authority: &Authority, material: Material) -> Result<(Self, Sources)> {
+        let (delivery, key) = (authority.delivery(), &authority.standing.pseudonym_key);
+        let (mut earlier, mut sources) = (material.messages.into_iter(), Sources::new());
+        let subject = match material.action {
             None => {
-                let message = messages::get(db, org, &delivery.message).await?;
-                Subject::Message { text: message.ok_or(Error::NotFound)?.text }
+                let own = earlier.next().filter(|message| message.id == delivery.message);
+                Subject::Message { text: own.ok_or(Error::NotFound)?.text }
             }
-            Some(approval) => {
-                let row = approvals::get(db, org, approval).await?.ok_or(Error::NotFound)?;
-                let still_theirs = reads_all(&writer.index(), &delivery.person, &delivery.sources);
-                let result = row.result.filter(|_| still_theirs).map(|result| result.0);
-                Subject::Action {
-                    id: row.id,
-                    app: row.app,
-                    tool: row.tool,
-                    state: row.state,
-                    result,
-                }
+            Some(Approval { id, app, tool, state, result, .. }) => {
+                let result =
+                    result.filter(|_| reads_all(index, &delivery.person, &delivery.sources));
+                let result =
+                    result.map(RawValue::from_string).transpose().map_err(anyhow::Error::from)?;
+                Subject::Action { id, app, tool, state, result }
             }
         };
 
-        let earlier = messages::before(db, org, delivery, HISTORY_MESSAGES).await?;
-        let index = writer.index();
         let (mut history, mut room) = (Vec::new(), MAX_TEXT);
         for message in earlier {
             let is_reply = message.author.is_none();
-            if is_reply && !reads_all(&index, &delivery.person, &message.sources) {
+            if is_reply && !reads_all(index, &delivery.person, &message.sources) {
                 continue;
             }
             let Some(left) = room.checked_sub(message.text.chars().count()) else { break };
             room = left;
-            if is_reply {
-                delivery.sources.extend(message.sources);
-            }
+            sources.extend(message.sources);
             history.push(Turn {
                 role: if is_reply { "assistant" } else { "user" },
                 text: message.text,
@@ -91,18 +116,19 @@ impl Envelope {
         history.reverse();
 
         let person = index.person(&delivery.person).ok_or(Error::NotFound)?;
-        Ok(Self {
+        let envelope = Self {
             delivery_id: delivery.id.clone(),
-            thread: alias(agent, "thr", &[&delivery.conversation])?,
+            thread: alias(key, "thr", &[&delivery.conversation])?,
             expires_at: delivery.expires_at,
             user: User {
-                id: alias(agent, "usr", &[&person.id])?,
+                id: alias(key, "usr", &[&person.id])?,
                 locale: person.locale_or_default().into(),
                 timezone: person.timezone_or_default().into(),
             },
-            scopes: scopes.clone(),
+            scopes: authority.scopes.clone(),
             subject,
             history,
-        })
+        };
+        Ok((envelope, sources))
     }
 }

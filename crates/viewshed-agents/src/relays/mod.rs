@@ -1,6 +1,7 @@
 //! The ways in which a delivery reaches an agent.
 
 pub(crate) mod envelope;
+pub(crate) mod failure;
 pub(crate) mod play;
 mod prompt;
 pub(crate) mod webhook;

@@ -1,101 +1,102 @@
 //! Playing an agent on a model, through the same calls and scopes as any other agent.
 
-use std::time::Duration;
-
 use http::StatusCode;
-use tokio::sync::watch;
-use viewshed_kernel::{Operator, Result};
-use viewshed_store::agents::manifests::Agent;
-use viewshed_store::agents::models::Model;
+use viewshed_kernel::{Error, Result};
+use viewshed_store::agents::manifests;
+use viewshed_store::agents::messages::Cited;
+use viewshed_store::agents::models::Playing;
 
+use super::envelope::Subject;
+use super::failure::Failure;
+use super::prompt::Prompt;
 use crate::Scope;
+use crate::chat::drafts::Writing;
 use crate::models::completion::{Completion, Server};
-use crate::relays::envelope::{Envelope, Subject};
-use crate::relays::prompt::Prompt;
-use crate::runs::calls;
-use crate::runs::calls::{ActionRequest, AgentCaller, AgentSearch, DraftText, Reply};
-use crate::runs::deliver::Failure;
+use crate::runs::calls::{self, ActionRequest, AgentCaller};
+use crate::runs::deliver::Attempt;
 
 const PASSAGES: u32 = 6;
-const DRAFT_EVERY: Duration = Duration::from_millis(120);
 
-pub(crate) async fn answer(
-    operator: &Operator,
-    agent: &Agent,
-    model: &Model,
-    envelope: &Envelope,
-) -> Result<(), Failure> {
-    let caller = AgentCaller { operator: operator.clone(), agent: agent.id.clone() };
-    let delivery_id = || envelope.delivery_id.to_string();
-    let may = |scope| envelope.scopes.contains(&scope);
+pub(crate) enum Played {
+    Replied,
+    /// It asked for an action, and said nothing.
+    Requested,
+}
 
-    let mut passages = Vec::new();
+pub(crate) async fn answer(attempt: &mut Attempt, playing: &Playing) -> Result<Played, Failure> {
+    let Attempt { operator, authority, envelope, clearance } = attempt;
+    let delivery = authority.delivery();
+    let caller = AgentCaller { operator: operator.clone(), agent: delivery.agent.clone() };
+
+    let (mut passages, mut citations) = (Vec::new(), Vec::new());
     if let Subject::Message { text } = &envelope.subject
-        && (may(Scope::KnowledgeRead) || may(Scope::MemoryRead))
+        && (authority.has(Scope::KnowledgeRead) || authority.has(Scope::MemoryRead))
     {
-        let query = text.clone();
-        let search = AgentSearch { delivery_id: delivery_id(), query, limit: Some(PASSAGES) };
-        passages = calls::search(&caller, search).await?.items;
+        let found = calls::find(&caller, authority, text, Some(PASSAGES)).await?;
+        let (writer, mut authority) = caller.hold(&delivery.id).await?;
+        (passages, citations) =
+            calls::give(&writer, &mut authority, found).await?.into_iter().unzip();
+        clearance.rely_on(&writer, &authority);
+        writer.commit().await?;
     }
     let mut tools = Vec::new();
-    if may(Scope::ActionsRequest) {
-        tools = calls::offered_tools(&caller, &envelope.delivery_id).await?;
+    if authority.has(Scope::ActionsRequest) {
+        tools = calls::offered_tools(&caller, authority, clearance).await?;
     }
-    let prompt = Prompt::new(&model.model, &agent.instructions, envelope, &passages, tools);
+    let prompt =
+        Prompt::new(&playing.model.model, &playing.instructions, envelope, &passages, tools);
 
-    let server = Server::of(operator, model).await?;
-    let Completion { text, tool_calls } = with_drafts(&caller, envelope, &server, &prompt).await?;
+    let server = Server::of(operator, &playing.model, clearance).await?;
+    let writing = Writing::begin(operator, delivery);
+    let Completion { text, tool_calls } = complete(&server, &prompt, &writing).await?;
+    drop(writing);
     let mut requested = false;
     for call in tool_calls.into_values() {
         // A model that garbles a call asks for nothing.
         let Some((app, tool)) = prompt.tool_named(&call.name) else { continue };
         let Some(arguments) = call.arguments() else { continue };
-        let request = ActionRequest { delivery_id: delivery_id(), app, tool, arguments };
+        let request = ActionRequest { delivery_id: delivery.id.to_string(), app, tool, arguments };
         calls::request_action(&caller, request).await?;
         requested = true;
     }
     if text.trim().is_empty() {
-        return requested.then_some(()).ok_or_else(|| Failure::passing("the model gave no answer"));
+        return requested
+            .then_some(Played::Requested)
+            .ok_or_else(|| Failure::passing("the model gave no answer"));
     }
-    // Every passage, in order, so that the model's [2] is the second citation.
-    let citations = Some(passages.into_iter().map(|passage| passage.r#ref).collect());
-    let reply = Reply { delivery_id: delivery_id(), text: text.trim().into(), citations };
-    calls::reply(&caller, reply).await?;
-    Ok(())
+    reply(&caller, &delivery.id, text.trim(), citations).await?;
+    Ok(Played::Replied)
 }
 
-/// Reads the completion while its text so far is posted as drafts. It ends early if the delivery
+/// Reads the completion while its text so far is shown as a draft. It ends early if the delivery
 /// loses its authority.
-async fn with_drafts(
-    caller: &AgentCaller,
-    envelope: &Envelope,
+async fn complete(
     server: &Server,
     prompt: &Prompt<'_>,
+    writing: &Writing,
 ) -> Result<Completion, Failure> {
-    let (so_far, mut latest) = watch::channel(String::new());
-    let completing = async move {
-        match server.complete(&prompt.full(), &so_far).await {
+    let completing = async {
+        match server.complete(&prompt.full(), writing).await {
             // Servers refuse a request that is too long for them, or has tools that they lack.
             Err(failure) if failure.status == Some(StatusCode::BAD_REQUEST) => {
-                server.complete(&prompt.lean(), &so_far).await
+                server.complete(&prompt.lean(), writing).await
             }
             completed => completed,
         }
     };
-    let drafting = async {
-        while latest.changed().await.is_ok() {
-            let text = latest.borrow_and_update().clone();
-            caller.operator.refresh().await?;
-            calls::draft(caller, DraftText { delivery_id: envelope.delivery_id.to_string(), text })
-                .await?;
-            // Pause, unless the completion ends first.
-            let mut until_closed = latest.clone();
-            let ended = async { while until_closed.changed().await.is_ok() {} };
-            if tokio::time::timeout(DRAFT_EVERY, ended).await.is_ok() {
-                break;
-            }
-        }
-        Ok(())
-    };
-    tokio::try_join!(completing, drafting).map(|(completion, ())| completion)
+    writing.refused().run_until_cancelled(completing).await.ok_or(Error::NotFound)?
+}
+
+/// It cites every passage, in order, so that the model's [2] is the second citation.
+async fn reply(
+    caller: &AgentCaller,
+    delivery: &str,
+    text: &str,
+    citations: Vec<Cited>,
+) -> Result<()> {
+    let (writer, authority) = caller.hold(delivery).await?;
+    calls::post(&writer, &authority, text, citations).await?;
+    let epoch = authority.delivery().epoch;
+    manifests::note_relay(writer.db(), writer.org(), &caller.agent, epoch, true).await?;
+    writer.commit().await
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use viewshed_core::{Id, Timestamp};
 use viewshed_store::agents::apps::Tool;
@@ -92,7 +93,7 @@ impl<'a> Prompt<'a> {
         let text = match &self.envelope.subject {
             Subject::Message { text } => text.clone(),
             Subject::Action { tool, state, result, .. } => {
-                let result = json!(result).to_string();
+                let result = result.as_deref().map_or("null", RawValue::get);
                 let result: String = result.chars().take(MAX_CONTEXT).collect();
                 format!(
                     "The action {tool} that you asked for has ended as {}. Tell me the outcome. \

@@ -4,15 +4,14 @@ use http::StatusCode;
 use serde::Serialize;
 use viewshed_core::Timestamp;
 use viewshed_egress::webhook::Message;
-use viewshed_kernel::Operator;
 use viewshed_kernel::access::claims;
 use viewshed_kernel::inside::*;
-use viewshed_store::agents::deliveries::Delivery;
 use viewshed_store::agents::manifests::Agent;
 
 use crate::relays::envelope::{Envelope, Subject};
+use crate::relays::failure::Failure;
 use crate::runs::authority::owner;
-use crate::runs::deliver::Failure;
+use crate::runs::deliver::Attempt;
 use crate::setup::keys::signing_keys;
 
 #[derive(Serialize)]
@@ -22,12 +21,9 @@ struct Body<'a> {
     data: &'a Envelope,
 }
 
-pub(crate) async fn send(
-    operator: &Operator,
-    agent: &Agent,
-    delivery: &Delivery,
-    data: &Envelope,
-) -> Result<(), Failure> {
+pub(crate) async fn send(attempt: &Attempt, agent: &Agent) -> Result<(), Failure> {
+    let Attempt { operator, authority, envelope: data, clearance } = attempt;
+    let delivery = authority.delivery();
     let r#type = match data.subject {
         Subject::Message { .. } => "message.created",
         Subject::Action { .. } => "action.resolved",
@@ -41,19 +37,19 @@ pub(crate) async fn send(
         unix_seconds: Timestamp::now().to_jiff().as_second(),
         body: &body,
     };
-    let url = agent.relay_url.as_deref().unwrap_or_default();
+    let url = agent.relay.url().unwrap_or_default();
     let mut request = operator.service().config().egress.post(url)?;
     for (name, value) in message.headers(&keys) {
         request = request.header(name, &value);
     }
     // Their server is the one way to reach an owner who has stopped signing in.
-    let deadline = owner(&operator.index(), agent)
+    let deadline = owner(&operator.index(), &agent.id)
         .filter(|owner| claims::are_stale(owner))
         .and_then(claims::answers_until);
     if let Some(deadline) = deadline {
         request = request.header("viewshed-owner-sign-in-by", &deadline.to_string());
     }
-    let response = request.json(body).send().await?;
+    let response = clearance.guard(request, body).send().await?;
     match response.status() {
         status if status.is_success() => Ok(()),
         status => Err(Failure::answered(&response, status == StatusCode::GONE)),

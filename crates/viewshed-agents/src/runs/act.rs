@@ -1,100 +1,112 @@
 //! Taking an approval to its end: expiring it or making its one call, then announcing the outcome.
 
 use viewshed_core::Id;
-use viewshed_kernel::access::Writer;
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
+use viewshed_kernel::jobs::{Job, Next};
 use viewshed_kernel::{Operator, Result};
-use viewshed_store::Json;
 use viewshed_store::agents::approvals::{self, Approval, State};
-use viewshed_store::agents::deliveries::{self, Source};
-use viewshed_store::agents::work;
+use viewshed_store::agents::conversations;
+use viewshed_store::agents::sources::{self, Source};
 
+use super::approvals::{callable, move_to};
+use super::authority::Authority;
+use super::queue::{ACTION, Cause, enqueue};
 use crate::apps::client::{Outcome, Target};
-use crate::chat::events;
-use crate::chat::events::Event;
-use crate::runs::approvals::{callable, move_to};
-use crate::runs::authority::Authority;
-use crate::runs::work::{Cause, LEASE, enqueue, leased};
+use crate::chat::events::{self, Event, Recipients};
 
 const INTERRUPTED: &str = "Viewshed stopped while the call was being made";
+const NOT_MADE: &str = "Viewshed could not make the call";
+/// Tries in a row that end in an error of our own, before the app is called.
+const MAX_BREAKDOWNS: i64 = 5;
 
-pub(crate) async fn advance(operator: &Operator, id: &Id) -> Result<()> {
-    let writer = operator.write().await?;
-    let row = approvals::get(writer.db(), writer.org(), id).await?;
-    let Some(mut row) = row.filter(|row| row.due_at.is_some_and(|at| at <= writer.now())) else {
-        return Ok(());
-    };
+async fn hold(operator: &Operator, approval: &Id) -> Result<SharedWriter> {
+    operator.write_shared(&[approvals::hold(operator.org(), approval)]).await
+}
+
+pub(crate) async fn advance(operator: Operator, job: Job) -> Result<Next> {
+    let writer = hold(&operator, job.id()).await?;
+    let row = approvals::get(writer.db(), writer.org(), job.id()).await?;
+    let is_ours = job.is_held(writer.db()).await?;
+    let Some(mut row) = row.filter(|_| is_ours) else { return Ok(Next::Done) };
     match row.state {
+        State::Pending if row.expires_at > writer.now() => return Ok(Next::At(row.expires_at)),
         State::Pending => move_to(&writer, &mut row, State::Expired),
-        // Its lease ran out. The app may have acted, so it is not called again.
+        // An earlier run was cut short. The app may have acted, so it is not called again.
         State::Approved if row.started => {
             settle(&writer, &mut row, Outcome::without_result(State::Unknown, INTERRUPTED));
         }
-        State::Approved => match callable(operator, writer.db(), &row).await? {
+        State::Approved if job.failures() >= MAX_BREAKDOWNS => {
+            settle(&writer, &mut row, Outcome::without_result(State::Failed, NOT_MADE));
+        }
+        State::Approved => match callable(&operator, writer.db(), &row).await? {
             Some(app) => {
                 let target = Target::of(operator.service(), operator.org(), &app).await?;
-                return call(operator, writer, row, target).await;
+                return call(&operator, writer, row, (target, &app.url)).await;
             }
             None => move_to(&writer, &mut row, State::Cancelled),
         },
         _ => {}
     }
-    announce(operator, &writer, row).await?;
-    writer.commit().await
+    announce(&writer, row).await?;
+    writer.commit().await.map(|()| Next::Unscheduled)
 }
 
 async fn call(
     operator: &Operator,
-    writer: Writer,
+    writer: SharedWriter,
     mut row: Approval,
-    target: Target,
-) -> Result<()> {
+    (target, url): (Target, &str),
+) -> Result<Next> {
     let arguments = row.arguments()?;
-    (row.started, row.due_at) = (true, Some(writer.now() + LEASE));
+    row.started = true;
     approvals::put(writer.db(), writer.org(), &row).await?;
     writer.commit().await?;
 
-    let lease =
-        |until| work::lease_approval(operator.service().store(), operator.org(), &row.id, until);
-    let outcome = leased(operator.service(), lease, target.call(&row.tool, arguments)).await;
-    let outcome = outcome.unwrap_or_else(|| Outcome::without_result(State::Unknown, INTERRUPTED));
+    // Connecting can take seconds, in which access may be lost.
+    let objection = async {
+        let app = async {
+            operator.refresh().await?;
+            callable(operator, operator.db(), &row).await
+        };
+        match app.await {
+            Ok(Some(app)) if app.url == url => None,
+            Ok(_) => Some(Outcome { state: State::Cancelled, result: None, error: None }),
+            Err(_) => Some(Outcome::without_result(State::Failed, NOT_MADE)),
+        }
+    };
+    let outcome = target.call(&row.tool, arguments, objection).await;
 
-    let writer = operator.write().await?;
+    let writer = hold(operator, &row.id).await?;
     let stored = approvals::get(writer.db(), writer.org(), &row.id).await?;
     // The audit trail gets the outcome even if the row has gone, or was given up as unknown.
     settle(&writer, &mut row, outcome);
     if stored.is_some_and(|stored| stored.state == State::Approved) {
-        announce(operator, &writer, row).await?;
+        announce(&writer, row).await?;
     }
-    writer.commit().await
+    writer.commit().await.map(|()| Next::Done)
 }
 
-fn settle(writer: &Writer, row: &mut Approval, outcome: Outcome) {
-    (row.result, row.error) = (outcome.result.map(Json), outcome.error);
+fn settle(writer: &SharedWriter, row: &mut Approval, outcome: Outcome) {
+    (row.result, row.error) = (outcome.result, outcome.error);
     move_to(writer, row, outcome.state);
 }
 
 /// Saves an action that has ended, and tells its person and, if it may still be told, its agent.
-async fn announce(operator: &Operator, writer: &Writer, mut row: Approval) -> Result<()> {
+async fn announce(writer: &SharedWriter, row: Approval) -> Result<()> {
     let (db, org) = (writer.db(), writer.org());
-    row.due_at = None;
+    let to = conversations::addressed(db, org, &row.conversation).await?;
+    let parent = Authority::load(writer.operator(), db, &row.delivery).await?;
     approvals::put(db, org, &row).await?;
+    writer.unschedule(&ACTION, std::slice::from_ref(&row.id)).await?;
+    let Some(to) = to else { return Ok(()) };
     let event = Event::ApprovalResolved { approval_id: row.id.clone() };
-    events::to_person(writer, &row.conversation, &row.person, event).await?;
+    events::announce(writer, Recipients::of(&to.conversation).only(&row.person), [event]).await?;
 
-    let Some(parent) = deliveries::get(db, org, &row.delivery).await? else { return Ok(()) };
-    let Some(Authority { delivery: parent, agent, .. }) =
-        Authority::of(operator, db, parent).await?
-    else {
-        return Ok(());
-    };
-    let mut sources = parent.sources;
-    sources.extend(row.result.is_some().then(|| Source::Resource(row.app.clone())));
-    let cause = Cause {
-        conversation: &row.conversation,
-        person: &row.person,
-        message: &parent.message,
-        approval: Some(&row.id),
-    };
-    enqueue(writer, &agent, cause, sources).await.map(drop)
+    let Some(parent) = parent.map(|authority| authority.standing.delivery) else { return Ok(()) };
+    let cause = Cause { person: &row.person, message: &parent.message, approval: Some(&row.id) };
+    let delivery = enqueue(writer, &to, cause).await?;
+    let app = row.result.is_some().then(|| Source::Resource(row.app.clone()));
+    let inherited = parent.sources.into_iter().chain(app).map(|source| (source, None)).collect();
+    Ok(sources::add(db, org, &delivery.id, writer.revision(), &inherited).await?)
 }

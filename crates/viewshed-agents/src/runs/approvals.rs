@@ -1,26 +1,23 @@
 //! Actions that wait for a person. Only that person sees a request, and only they decide it.
 
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
 use viewshed_core::{Id, Refusal, ResourceType, Timestamp};
-use viewshed_kernel::access::Writer;
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::audit::Event;
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::page::cursor_after;
-use viewshed_kernel::{Caller, Error, Named, Operator, PART_BYTES, Page, Paging, Result};
+use viewshed_kernel::{Caller, Error, Named, Operator, Page, Paging, Result};
 use viewshed_store::Db;
-use viewshed_store::agents::approvals::{self, Approval as Row};
+use viewshed_store::agents::Newest;
+use viewshed_store::agents::approvals::{self, Approval as Row, Asked, Filter};
 use viewshed_store::agents::apps::{self, App};
-use viewshed_store::agents::deliveries;
 
-use crate::chat::conversations::{named_agent, readable};
+use crate::chat::conversations::{named_agent, visible_total};
 use crate::runs::authority::{Authority, reads_all, sees};
-use crate::runs::work;
+use crate::runs::queue;
 use crate::schemas::ActionState;
 use crate::{ApprovalState as State, Scope};
 
@@ -70,33 +67,36 @@ pub(crate) fn state_now(state: State, expires_at: Timestamp) -> State {
     if state == State::Pending && expires_at <= Timestamp::now() { State::Expired } else { state }
 }
 
-async fn own(caller: &Caller, db: &Db, id: &str) -> Result<Row> {
-    let row = approvals::get(db, caller.org(), &id_or_missing(id)?).await?;
-    let row = row.filter(|row| row.person == *caller.person()).ok_or(Error::NotFound)?;
-    readable(caller, db, &row.conversation).await?;
-    Ok(row)
+async fn own(caller: &Caller, db: &Db, id: &Id) -> Result<Asked> {
+    let mut found = None;
+    approvals::each(db, caller.org(), &[id], |asked| found = Some(asked)).await?;
+    let is_own = |Asked { approval, is_member, .. }: &Asked| {
+        approval.person == *caller.person()
+            && *is_member
+            && sees(&caller.index(), caller.person(), &approval.agent)
+    };
+    found.filter(is_own).ok_or(Error::NotFound)
 }
 
-async fn view(caller: &Caller, row: Row) -> Result<Approval> {
-    let delivery = deliveries::get(caller.db(), caller.org(), &row.delivery).await?;
-    let delivery = delivery.ok_or(Error::NotFound)?;
+fn view(caller: &Caller, asked: Asked) -> Result<Approval> {
+    let Asked { approval: row, message, sources, .. } = asked;
     let (index, person) = (caller.index(), caller.person());
-    let shown = reads_all(&index, person, &delivery.sources) && sees(&index, person, &row.app);
+    let shown = reads_all(&index, person, &sources) && sees(&index, person, &row.app);
     let app = index.resource(&row.app).filter(|_| shown);
-    // As text, since JSON can take a hundred times as much once it is parsed.
-    let arguments = shown.then(|| RawValue::from_string(row.arguments)).transpose();
-    let result = row.result.filter(|_| shown).map(|result| to_raw_value(&result.0)).transpose();
+    let raw = |json: Option<String>| {
+        json.filter(|_| shown).map(RawValue::from_string).transpose().map_err(anyhow::Error::from)
+    };
     Ok(Approval {
-        arguments: arguments.map_err(anyhow::Error::from)?,
+        arguments: raw(Some(row.arguments))?,
         id: row.id,
         conversation_id: row.conversation,
-        message_id: delivery.message,
+        message_id: message,
         agent: named_agent(caller, &row.agent).ok_or(Error::NotFound)?,
         state: state_now(row.state, row.expires_at),
         withheld: !shown,
         app: app.map(|app| Named::new(app.id(), app.name())),
         tool: shown.then_some(row.tool),
-        result: result.map_err(anyhow::Error::from)?,
+        result: raw(row.result)?,
         error: row.error.filter(|_| shown),
         created_at: row.created_at,
         expires_at: row.expires_at,
@@ -104,7 +104,7 @@ async fn view(caller: &Caller, row: Row) -> Result<Approval> {
 }
 
 pub async fn get(caller: &Caller, id: &str) -> Result<Approval> {
-    view(caller, own(caller, caller.db(), id).await?).await
+    view(caller, own(caller, caller.db(), &id_or_missing(id)?).await?)
 }
 
 /// Newest first.
@@ -113,42 +113,32 @@ pub async fn list(
     filter: &ApprovalFilter,
     paging: &Paging,
 ) -> Result<Page<Approval>> {
-    let window = paging.window::<Reverse<(Timestamp, Id)>>()?;
-    let mut rows = approvals::of_person(caller.db(), caller.org(), caller.person()).await?;
-    rows.retain(|row| {
-        filter.conversation.as_ref().is_none_or(|wanted| *wanted == row.conversation)
-            && filter.state.is_none_or(|wanted| wanted == state_now(row.state, row.expires_at))
-            && sees(&caller.index(), caller.person(), &row.agent)
-    });
-    let key = |row: &approvals::Heading| Reverse((row.created_at, row.id.clone()));
-    let mut page = window.of_all(rows, key, |row| row);
-    let (mut items, mut bytes) = (Vec::new(), 0);
-    for (heading, read) in page.items.iter().zip(1..) {
-        let approval = match get(caller, &heading.id).await {
-            // It went while the page was being read.
-            Err(Error::NotFound) => continue,
-            found => found?,
-        };
-        bytes += approval
-            .arguments
-            .iter()
-            .chain(&approval.result)
-            .map(|json| json.get().len())
-            .sum::<usize>();
-        items.push(approval);
-        if window.may_end_early && bytes >= PART_BYTES && read < page.items.len() {
-            page.next_cursor = cursor_after(&key(heading));
-            break;
-        }
-    }
+    let mut window = paging.window::<(Timestamp, Id)>()?;
+    let (db, org) = (&caller.service().store().snapshot().await?, caller.org());
+    let (person, conversation) = (caller.person(), filter.conversation.as_ref());
+    let filter = Filter { person, conversation, state: filter.state, now: Timestamp::now() };
+    let (agents, total) = visible_total(caller, filter.count_by_agent(db, org).await?);
+    let page = Newest { after: window.after.as_ref(), skip: window.skip, limit: window.limit + 1 };
+    let headings = filter.page(db, org, &agents, page).await?;
+    window.fit(headings.iter().map(|(.., bytes)| *bytes as usize));
+    let page = window.page(total, headings, |(at, id, _)| (*at, id.clone()), |(_, id, _)| id);
+
+    let mut items = Vec::new();
+    let ids: Vec<&Id> = page.items.iter().collect();
+    approvals::each(db, org, &ids, |asked| items.push(view(caller, asked))).await?;
+    // An agent may have been denied while the page was being read.
+    items.retain(|item| !matches!(item, Err(Error::NotFound)));
+    let mut items = items.into_iter().collect::<Result<Vec<_>>>()?;
+    items.sort_by(|a, b| (b.created_at, &b.id).cmp(&(a.created_at, &a.id)));
     Ok(page.with_items(items))
 }
 
 /// An approval that no longer has the access or scope behind it becomes `cancelled`.
 pub async fn decide(caller: &Caller, id: &str, decision: Decision) -> Result<Approval> {
-    let operator = Operator::of(caller.service(), caller.org()).await?;
-    let writer = caller.write().await?;
-    let mut row = own(caller, writer.db(), id).await?;
+    let id = id_or_missing(id)?;
+    let writer = caller.write_shared(&[approvals::hold(caller.org(), &id)]).await?;
+    let mut asked = own(caller, writer.db(), &id).await?;
+    let row = &mut asked.approval;
     match state_now(row.state, row.expires_at) {
         State::Pending => {}
         State::Expired => {
@@ -161,38 +151,31 @@ pub async fn decide(caller: &Caller, id: &str, decision: Decision) -> Result<App
     }
     let state = if !decision.approve {
         State::Denied
-    } else if callable(&operator, writer.db(), &row).await?.is_some() {
+    } else if callable(writer.operator(), writer.db(), row).await?.is_some() {
         State::Approved
     } else {
         State::Cancelled
     };
-    move_to(&writer, &mut row, state);
-    row.due_at = Some(writer.now());
-    approvals::put(writer.db(), writer.org(), &row).await?;
-    work::wake_after(&writer);
+    move_to(&writer, row, state);
+    approvals::put(writer.db(), writer.org(), row).await?;
+    writer.schedule(&queue::ACTION, &row.id, &row.agent, writer.now()).await?;
     writer.commit().await?;
-    view(caller, row).await
+    view(caller, asked)
 }
 
 /// The app to call, if all that allowed the request still allows it.
 pub(crate) async fn callable(operator: &Operator, db: &Db, row: &Row) -> Result<Option<App>> {
-    let Some(delivery) = deliveries::get(db, operator.org(), &row.delivery).await? else {
-        return Ok(None);
+    let allows = |authority: Authority| {
+        authority.has(Scope::ActionsRequest)
+            && authority.bound(ResourceType::ConnectedApp).any(|app| *app == row.app)
+            && reads_all(&operator.index(), &row.person, &authority.delivery().sources)
     };
-    let Some(authority) = Authority::of(operator, db, delivery).await? else { return Ok(None) };
-    let apps = authority.bound(operator, db, ResourceType::ConnectedApp).await?;
-    let allowed = authority.has(Scope::ActionsRequest)
-        && apps.contains(&row.app)
-        && reads_all(&operator.index(), &row.person, &authority.delivery.sources);
+    let allowed = Authority::load(operator, db, &row.delivery).await?.is_some_and(allows);
     Ok(if allowed { apps::get(db, operator.org(), &row.app).await? } else { None })
 }
 
-pub(crate) fn move_to(writer: &Writer, row: &mut Row, state: State) {
+pub(crate) fn move_to(writer: &SharedWriter, row: &mut Row, state: State) {
     row.state = state;
-    audit(writer, row);
-}
-
-pub(crate) fn audit(writer: &Writer, row: &Row) {
     writer.audit(event(row));
 }
 

@@ -1,22 +1,25 @@
-//! One attempt at a delivery: check access and take the lease, send, then record how it went.
+//! One attempt at a delivery: check access and count the attempt, send, then record how it went.
 
 use std::time::Duration;
 
-use http::StatusCode;
 use viewshed_core::{Id, Timestamp};
-use viewshed_kernel::access::Writer;
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Error, Operator, Result};
+use viewshed_kernel::jobs::{Job, Next};
+use viewshed_kernel::{Operator, Result};
 use viewshed_store::agents::deliveries::{self, Delivery, Status};
-use viewshed_store::agents::manifests::{self, Agent};
-use viewshed_store::agents::models::{self, Model};
-use viewshed_store::agents::work;
+use viewshed_store::agents::manifests::{self, Agent, Relay};
+use viewshed_store::agents::models::{self, Playing};
+use viewshed_store::agents::standing::{self, Standing};
 
+use super::authority::Authority;
+use super::clearance::Clearance;
+use super::queue::finish;
 use crate::models::admits;
-use crate::relays::envelope::Envelope;
-use crate::relays::{play, webhook};
-use crate::runs::authority::Authority;
-use crate::runs::work::{LEASE, finish, leased};
+use crate::relays::envelope::{Envelope, Material};
+use crate::relays::failure::Failure;
+use crate::relays::play::{self, Played};
+use crate::relays::webhook;
 
 /// How long after its first attempt a delivery carries authority.
 const LIFE: Duration = Duration::from_hours(1);
@@ -25,110 +28,94 @@ const WEBHOOK_RETRIES: &[u64] = &[1, 2, 5, 10, 30, 60, 120, 300, 600, 1200];
 /// Someone is watching for a model's answer, and each attempt may cost money.
 const MODEL_RETRIES: &[u64] = &[1, 4];
 const LONGEST_WAIT: Duration = Duration::from_mins(20);
+/// Attempts in a row that end in an error or a crash of our own, and so record nothing.
+const MAX_BREAKDOWNS: i64 = 8;
 
-/// Why an attempt failed.
-pub(crate) struct Failure {
-    /// For the agent's owner, so it names no person, text or address.
-    pub cause: String,
-    /// The least time to wait; none if trying again cannot help.
-    pub retry_after: Option<Duration>,
-    pub status: Option<StatusCode>,
+/// What an attempt has to go on.
+pub(crate) struct Attempt {
+    pub operator: Operator,
+    pub authority: Authority,
+    pub envelope: Envelope,
+    pub clearance: Clearance,
 }
 
-impl Failure {
-    pub fn passing(cause: impl ToString) -> Self {
-        Self { cause: cause.to_string(), retry_after: Some(Duration::ZERO), status: None }
-    }
-
-    pub fn answered(response: &viewshed_egress::Response, is_final: bool) -> Self {
-        Self {
-            cause: format!("the server answered HTTP {}", response.status().as_u16()),
-            retry_after: (!is_final).then(|| response.retry_after().unwrap_or_default()),
-            status: Some(response.status()),
-        }
-    }
+enum Destination {
+    Webhook(Agent),
+    Model(Playing),
 }
 
-impl From<viewshed_egress::Error> for Failure {
-    fn from(error: viewshed_egress::Error) -> Self {
-        Self {
-            retry_after: (!error.is_refusal()).then_some(Duration::ZERO),
-            ..Self::passing(error)
-        }
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        match error {
-            // The next attempt checks access again, and cancels the delivery.
-            Error::NotFound => Self::passing("access ended during the attempt"),
-            Error::Refused(refusal) => {
-                Self::passing(format!("a call was refused: {}", refusal.code))
-            }
-            error => {
-                tracing::warn!(%error, "a delivery could not be made");
-                Self::passing("Viewshed could not make the attempt")
-            }
-        }
-    }
-}
-
-struct Attempt {
-    delivery: Delivery,
-    agent: Agent,
-    model: Option<Model>,
-    envelope: Envelope,
-}
-
-pub(crate) async fn attempt(operator: &Operator, id: &Id) -> Result<()> {
-    let writer = operator.write().await?;
-    let begun = begin(operator, &writer, id).await?;
+pub(crate) async fn attempt(operator: Operator, job: Job) -> Result<Next> {
+    let writer = hold(&operator, job.id()).await?;
+    let begun = begin(&writer, &job).await?;
     writer.commit().await?;
-    let Some(Attempt { delivery, agent, model, envelope }) = begun else { return Ok(()) };
+    let Some((mut attempt, destination)) = begun else { return Ok(Next::Done) };
 
-    let sending = async {
-        match &model {
-            Some(model) => play::answer(operator, &agent, model, &envelope).await,
-            None => webhook::send(operator, &agent, &delivery, &envelope).await,
-        }
+    let (sent, retries) = match destination {
+        Destination::Webhook(agent) => (webhook::send(&attempt, &agent).await, WEBHOOK_RETRIES),
+        Destination::Model(playing) => match play::answer(&mut attempt, &playing).await {
+            Ok(Played::Replied) => return Ok(Next::Unscheduled),
+            played => (played.map(drop), MODEL_RETRIES),
+        },
     };
-    let lease =
-        |until| work::lease_delivery(operator.service().store(), operator.org(), &delivery, until);
-    match leased(operator.service(), lease, sending).await {
-        Some(sent) => {
-            let retries = if model.is_some() { MODEL_RETRIES } else { WEBHOOK_RETRIES };
-            record(operator, &delivery, sent, retries).await
-        }
-        None => Ok(lease(Timestamp::now()).await?),
+    if attempt.clearance.is_withdrawn() {
+        // The agent is not at fault. The next attempt goes with less, or not at all.
+        return Ok(Next::At(Timestamp::now()));
     }
+    record(&operator, attempt.authority.delivery(), sent, retries).await
 }
 
-/// None if there is nothing to send: another node has it, or it ends here.
-async fn begin(operator: &Operator, writer: &Writer, id: &Id) -> Result<Option<Attempt>> {
+pub(crate) async fn hold(operator: &Operator, delivery: &Id) -> Result<SharedWriter> {
+    operator.write_shared(&[deliveries::hold(operator.org(), delivery)]).await
+}
+
+/// None if there is nothing to send: the delivery has ended, or ends here.
+async fn begin(writer: &SharedWriter, job: &Job) -> Result<Option<(Attempt, Destination)>> {
     let (db, org, now) = (writer.db(), writer.org(), writer.now());
-    let due =
-        deliveries::get(db, org, id).await?.filter(|row| row.due_at.is_some_and(|at| at <= now));
-    let Some(mut delivery) = due else { return Ok(None) };
-    if delivery.expires_at.is_some_and(|end| end <= now) {
-        return finish(writer, &mut delivery, Status::Failed).await.map(|()| None);
-    }
-    let Some(mut authority) = Authority::of(operator, db, delivery.clone()).await? else {
-        return finish(writer, &mut delivery, Status::Cancelled).await.map(|()| None);
+    let found = standing::get(db, org, job.id()).await?;
+    let Some(mut standing) = found.filter(|it| it.delivery.status == Status::Queued) else {
+        return Ok(None);
     };
-    let mut model = None;
-    if let Some(id) = &authority.agent.relay_model {
-        model = models::get(db, org, id).await?;
-        if !model.as_ref().is_some_and(|model| admits(&writer.index(), model, &delivery.person)) {
-            return finish(writer, &mut delivery, Status::Cancelled).await.map(|()| None);
-        }
+    let end =
+        async |standing: &Standing, status| finish(writer, standing, status).await.map(|()| None);
+    if job.failures() >= MAX_BREAKDOWNS {
+        standing.delivery.last_error = Some(Failure::OUR_OWN.into());
+        deliveries::save(db, org, &standing.delivery).await?;
+        return end(&standing, Status::Failed).await;
     }
-    authority.delivery.attempts += 1;
-    authority.delivery.expires_at.get_or_insert(now + LIFE);
-    authority.delivery.due_at = Some(now + LEASE);
-    let envelope = Envelope::pack(writer, &mut authority).await?;
-    deliveries::put(db, org, &authority.delivery).await?;
-    Ok(Some(Attempt { delivery: authority.delivery, agent: authority.agent, model, envelope }))
+    if standing.delivery.expires_at.is_some_and(|end| end <= now) {
+        return end(&standing, Status::Failed).await;
+    }
+    let mut authority = match Authority::of(writer.operator(), standing) {
+        Ok(authority) => authority,
+        Err(standing) => return end(&standing, Status::Cancelled).await,
+    };
+    let (destination, material) = tokio::try_join!(
+        destination(writer, &authority.standing),
+        Material::gather(writer, authority.delivery())
+    )?;
+    let Some(destination) = destination else {
+        return end(&authority.standing, Status::Cancelled).await;
+    };
+    authority.standing.delivery.attempts += 1;
+    authority.standing.delivery.expires_at.get_or_insert(now + LIFE);
+    deliveries::save(db, org, authority.delivery()).await?;
+    let envelope = Envelope::pack(writer, &mut authority, material).await?;
+    let (operator, clearance) = (writer.operator().clone(), Clearance::new(writer, &authority));
+    Ok(Some((Attempt { operator, authority, envelope, clearance }, destination)))
+}
+
+/// None if its person is outside the audience of its model.
+async fn destination(writer: &SharedWriter, standing: &Standing) -> Result<Option<Destination>> {
+    let (db, org, delivery) = (writer.settled_db(), writer.org(), &standing.delivery);
+    Ok(match standing.terms.relay {
+        Relay::Unset => None,
+        Relay::Webhook(_) => {
+            Some(Destination::Webhook(manifests::get(db, org, &delivery.agent).await?))
+        }
+        Relay::Model(_) => (models::of_agent(db, org, &delivery.agent).await?)
+            .filter(|playing| admits(&writer.index(), &playing.model, &delivery.person))
+            .map(Destination::Model),
+    })
 }
 
 async fn record(
@@ -136,27 +123,37 @@ async fn record(
     attempted: &Delivery,
     sent: Result<(), Failure>,
     retries: &[u64],
-) -> Result<()> {
-    let writer = operator.write().await?;
-    let (db, org) = (writer.db(), writer.org());
-    manifests::note_relay(db, org, &attempted.agent, attempted.epoch, sent.is_ok()).await?;
+) -> Result<Next> {
+    let writer = hold(operator, &attempted.id).await?;
+    let (db, org, mut next) = (writer.db(), writer.org(), Next::Done);
     // It may have been answered or cancelled meanwhile, or have passed to another node.
-    let still_ours =
-        |row: &Delivery| row.status == Status::Queued && row.attempts == attempted.attempts;
-    if let Some(mut delivery) = deliveries::get(db, org, &attempted.id).await?.filter(still_ours) {
-        match sent {
-            Ok(()) => finish(&writer, &mut delivery, Status::Delivered).await?,
-            Err(failure) => {
-                delivery.due_at = next_attempt(&delivery, &failure, retries, writer.now());
-                delivery.last_error = Some(failure.cause);
-                match delivery.due_at {
-                    Some(_) => deliveries::put(db, org, &delivery).await?,
-                    None => finish(&writer, &mut delivery, Status::Failed).await?,
-                }
+    let still_ours = |Standing { delivery, .. }: &Standing| {
+        delivery.status == Status::Queued && delivery.attempts == attempted.attempts
+    };
+    let found = standing::get(db, org, &attempted.id).await?;
+    manifests::note_relay(db, org, &attempted.agent, attempted.epoch, sent.is_ok()).await?;
+    match (found, sent) {
+        (Some(standing), Ok(())) if still_ours(&standing) => {
+            finish(&writer, &standing, Status::Delivered).await?;
+            next = Next::Unscheduled;
+        }
+        (Some(mut standing), Err(failure)) if still_ours(&standing) => {
+            let retry = next_attempt(&standing.delivery, &failure, retries, writer.now());
+            standing.delivery.last_error = Some(failure.cause);
+            deliveries::save(db, org, &standing.delivery).await?;
+            match retry {
+                Some(at) => next = Next::At(at),
+                None => finish(&writer, &standing, Status::Failed).await?,
             }
         }
+        // Whoever counted the other attempt may have lost the job since, so it must not end here.
+        (Some(standing), _) if standing.delivery.status == Status::Queued => {
+            next = Next::At(writer.now())
+        }
+        _ => {}
     }
-    writer.commit().await
+    writer.commit().await?;
+    Ok(next)
 }
 
 fn next_attempt(

@@ -6,14 +6,15 @@ use viewshed_kernel::Result;
 use viewshed_kernel::access::Writer;
 use viewshed_kernel::audit::Event;
 use viewshed_kernel::backup::Cutoff;
-use viewshed_store::Transaction;
-use viewshed_store::agents::deliveries::{self, Source, Sources};
-use viewshed_store::agents::work::Of;
-use viewshed_store::agents::{conversations, grants, manifests};
+use viewshed_store::agents::cancel::Of;
+use viewshed_store::agents::manifests::Relay;
+use viewshed_store::agents::sources::{Source, Sources};
+use viewshed_store::agents::{conversations, grants, manifests, sources};
 use viewshed_store::backup::aftermath;
+use viewshed_store::{Transaction, jobs};
 
 use crate::ApprovalState;
-use crate::runs::{approvals, work};
+use crate::runs::{approvals, queue};
 use crate::setup::manifest::leave_address;
 
 const MAY_HAVE_RUN: &str = "Viewshed was restored from a backup, and the call may have been made";
@@ -41,44 +42,32 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
         }
     }
     if !inactive.is_empty() {
-        work::cancel(writer, Of::People(&inactive)).await?;
+        queue::cancel(writer, Of::People(&inactive)).await?;
     }
     if !apps.is_empty() {
-        work::cancel(writer, Of::Apps(&apps)).await?;
+        queue::cancel(writer, Of::Apps(&apps)).await?;
     }
     if !removed.is_empty() {
         grants::clear_people(writer.db(), writer.org(), &removed).await?;
         conversations::remove_people(writer.db(), writer.org(), &removed).await?;
         gone.extend(removed.into_iter().map(Source::Memory));
     }
-    if gone.is_empty() { Ok(()) } else { retire(writer, &gone).await }
+    Ok(sources::retire(writer.db(), writer.org(), &gone, writer.revision()).await?)
 }
 
 /// The last owner's server gets nothing more, whatever changed the owner. The draft has already
 /// ended the agent's tokens.
 async fn hand_over(writer: &Writer, id: &Id) -> Result<()> {
     let mut agent = manifests::get(writer.db(), writer.org(), id).await?;
-    let (address, keys) = (agent.relay_url.take(), agent.sealed_keys.take());
-    if address.is_some() {
+    let (had_address, keys) = (agent.relay.url().is_some(), agent.sealed_keys.take());
+    if had_address {
+        agent.relay = Relay::Unset;
         agent.manifest_version += 1;
         writer.audit(Event::new("agent.address_cleared").resource(id));
         leave_address(writer, &mut agent).await?;
     }
-    if address.is_some() || keys.is_some() {
+    if had_address || keys.is_some() {
         manifests::put(writer.db(), writer.org(), &agent).await?;
-    }
-    Ok(())
-}
-
-/// Puts a source that nobody can read in place of those that have gone, so that the answers made
-/// from them stay withheld.
-async fn retire(writer: &Writer, gone: &Sources) -> Result<()> {
-    let unreadable = Source::Resource(Id::random("gone"));
-    for old in deliveries::distinct_sources(writer.db(), writer.org()).await? {
-        if !old.is_disjoint(gone) {
-            let new = old.difference(gone).chain([&unreadable]).cloned().collect();
-            deliveries::replace_sources(writer.db(), writer.org(), &old, &new).await?;
-        }
     }
     Ok(())
 }
@@ -94,6 +83,10 @@ pub(crate) async fn on_restore(
     cutoff.ended.approvals_unknown = unknown;
     cutoff.ended.approvals_cancelled = actions.len() - unknown;
     cutoff.ended.deliveries = aftermath::end_deliveries(transaction, org, Timestamp::now()).await?;
+    // So no agent is told of any outcome: it may have been told another.
+    for kind in queue::KINDS {
+        jobs::remove_kind(transaction, org, kind.name).await?;
+    }
     cutoff.events.extend(actions.iter().map(approvals::event));
     Ok(())
 }

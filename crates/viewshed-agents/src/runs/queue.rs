@@ -1,44 +1,70 @@
 //! Putting deliveries on the queue and taking them off it, within someone's transaction.
+//!
+//! Only the first that waits in a conversation has a job, which keeps them in order.
 
+use futures_util::FutureExt;
 use itertools::Itertools;
 use viewshed_core::Id;
 use viewshed_kernel::Result;
-use viewshed_kernel::access::Writer;
-use viewshed_kernel::inside::*;
-use viewshed_store::agents::deliveries::{self, Delivery, Sources, Status};
-use viewshed_store::agents::manifests::Agent;
-use viewshed_store::agents::work::{self, Of};
+use viewshed_kernel::access::{SharedWriter, Writer};
+use viewshed_kernel::jobs::Kind;
+use viewshed_store::agents::cancel::{self, Of};
+use viewshed_store::agents::conversations::{self, Addressed};
+use viewshed_store::agents::deliveries::{self, Delivery, Status};
+use viewshed_store::agents::manifests::Relay;
+use viewshed_store::agents::sources::Sources;
+use viewshed_store::agents::standing::Standing;
 
-use crate::Agents;
-use crate::chat::events;
-use crate::chat::events::Event;
-use crate::runs::approvals;
+use super::{act, approvals, deliver};
+use crate::chat::events::{self, Event, Recipients};
+
+/// Each agent is a lane, so that a slow one cannot take the places of others.
+static WEBHOOK: Kind = Kind {
+    name: "webhook",
+    places: 1_024,
+    places_per_lane: 64,
+    run: |operator, job| deliver::attempt(operator, job).boxed(),
+};
+
+/// One agent may serve a whole company, and its answers last for as long as a model writes.
+static PLAY: Kind = Kind {
+    name: "play",
+    places: 2_048,
+    places_per_lane: 1_024,
+    run: |operator, job| deliver::attempt(operator, job).boxed(),
+};
+
+pub(crate) static ACTION: Kind = Kind {
+    name: "action",
+    places: 256,
+    places_per_lane: 64,
+    run: |operator, job| act::advance(operator, job).boxed(),
+};
+
+pub(crate) static KINDS: [&Kind; 3] = [&WEBHOOK, &PLAY, &ACTION];
+
+fn kind(relay: &Relay) -> &'static Kind {
+    if matches!(relay, Relay::Model(_)) { &PLAY } else { &WEBHOOK }
+}
 
 /// A person's message, or the end of an action that was asked for in answer to it.
 pub(crate) struct Cause<'a> {
-    pub conversation: &'a Id,
     pub person: &'a Id,
     pub message: &'a Id,
     pub approval: Option<&'a Id>,
 }
 
-pub(crate) fn wake_after(writer: &Writer) {
-    let service = writer.service().clone();
-    writer.after_commit(move || service.subject::<Agents>().wake.notify_one());
-}
-
 pub(crate) async fn enqueue(
-    writer: &Writer,
-    agent: &Agent,
+    writer: &SharedWriter,
+    to: &Addressed,
     cause: Cause<'_>,
-    sources: Sources,
 ) -> Result<Delivery> {
     let delivery = Delivery {
         id: Id::random("dlv"),
-        agent: agent.id.clone(),
-        epoch: agent.epoch,
-        conversation: cause.conversation.clone(),
-        position: deliveries::next_position(writer.db(), writer.org(), cause.conversation).await?,
+        agent: to.conversation.agent.clone(),
+        epoch: to.terms.agent_epoch,
+        conversation: to.conversation.id.clone(),
+        position: to.last_delivery + 1,
         person: cause.person.clone(),
         message: cause.message.clone(),
         approval: cause.approval.cloned(),
@@ -46,46 +72,66 @@ pub(crate) async fn enqueue(
         status: Status::Queued,
         attempts: 0,
         calls: 0,
-        sources,
+        sources: Sources::new(),
         last_error: None,
         created_at: writer.now(),
         expires_at: None,
-        due_at: Some(writer.now()),
     };
-    deliveries::put(writer.db(), writer.org(), &delivery).await?;
-    wake_after(writer);
+    deliveries::create(writer.db(), writer.org(), &delivery).await?;
+    if to.queued == 0 {
+        writer.schedule(kind(&to.terms.relay), &delivery.id, &delivery.agent, writer.now()).await?;
+    }
     Ok(delivery)
 }
 
-/// Saves a delivery that needs no more attempts, which lets the next in its conversation go.
-pub(crate) async fn finish(writer: &Writer, delivery: &mut Delivery, status: Status) -> Result<()> {
-    (delivery.status, delivery.due_at) = (status, None);
-    deliveries::put(writer.db(), writer.org(), delivery).await?;
+/// Records that a delivery needs no more attempts, which lets the next in its conversation go.
+pub(crate) async fn finish(
+    writer: &SharedWriter,
+    standing: &Standing,
+    status: Status,
+) -> Result<()> {
+    let (delivery, kind) = (&standing.delivery, kind(&standing.terms.relay));
+    deliveries::set_status(writer.db(), writer.org(), &delivery.id, status).await?;
+    if delivery.status == Status::Queued {
+        writer.unschedule(kind, std::slice::from_ref(&delivery.id)).await?;
+        if let Some(next) = &standing.next_queued {
+            writer.schedule(kind, next, &delivery.agent, writer.now()).await?;
+        }
+    }
     metrics::counter!("viewshed_deliveries_total", "status" => status.as_str()).increment(1);
-    wake_after(writer);
-    events::to_members(writer, &delivery.conversation, updated(delivery).into_iter().collect())
-        .await
+    let update = updated(&delivery.conversation, &delivery.message, delivery.approval.as_ref());
+    events::announce(writer, Recipients::members(standing), update).await
 }
 
 /// The delivery of an action's outcome has no message whose status could change.
-fn updated(delivery: &Delivery) -> Option<Event> {
-    delivery.approval.is_none().then(|| Event::DeliveryUpdated {
-        conversation_id: delivery.conversation.clone(),
-        message_id: delivery.message.clone(),
+fn updated(conversation: &Id, message: &Id, approval: Option<&Id>) -> Option<Event> {
+    approval.is_none().then(|| Event::DeliveryUpdated {
+        conversation_id: conversation.clone(),
+        message_id: message.clone(),
     })
 }
 
-/// Cancels the queued deliveries, and the actions whose call has not begun.
+/// Cancels the queued deliveries, and the actions whose call has not begun. A cancelled delivery's
+/// job finds nothing to do.
 pub(crate) async fn cancel(writer: &Writer, of: Of<'_>) -> Result<()> {
-    let cancelled = work::cancel_deliveries(writer.db(), writer.org(), of).await?;
-    let updates = cancelled.iter().filter_map(|row| Some((&row.conversation, updated(row)?)));
-    let by_conversation = updates.into_group_map();
-    for (conversation, events) in by_conversation {
-        events::to_members(writer, conversation, events).await?;
+    let (db, org) = (writer.db(), writer.org());
+    let cancelled = cancel::deliveries(db, org, of).await?;
+    for (id, rows) in cancelled.iter().into_group_map_by(|row| &row.conversation) {
+        if let Some(first) = cancel::first_queued(db, org, id).await?
+            && let Some(ahead) = rows.iter().find(|row| row.position < first.position)
+        {
+            writer.schedule(kind(&first.relay), &first.id, &ahead.agent, writer.now()).await?;
+        }
+        let Some(conversation) = conversations::get(db, org, id).await? else { continue };
+        let updates: Vec<_> = rows
+            .iter()
+            .filter_map(|row| updated(id, &row.message, row.approval.as_ref()))
+            .collect();
+        events::announce(writer, Recipients::of(&conversation), updates).await?;
     }
-    for row in work::cancel_approvals(writer.db(), writer.org(), of).await? {
-        approvals::audit(writer, &row);
+    for row in cancel::approvals(db, org, of).await? {
+        writer.audit(approvals::event(&row));
+        writer.schedule(&ACTION, &row.id, &row.agent, writer.now()).await?;
     }
-    wake_after(writer);
     Ok(())
 }

@@ -63,7 +63,7 @@ pub async fn rotate(caller: &Caller, id: &str, rotation: Rotation) -> Result<Age
     let writer = caller.write().await?;
     let proof = writer.authorize_a::<Write>(ResourceType::Agent, id)?;
     let mut agent = manifests::get(writer.db(), writer.org(), proof.id()).await?;
-    if agent.relay_model.is_some() {
+    if agent.relay.model().is_some() {
         let detail = "an agent that runs on a model has no credentials";
         return Err(Refusal::conflict("no_credentials", detail).into());
     }
@@ -120,10 +120,10 @@ pub(crate) async fn signing_keys(service: &Service, org: &Id, agent: &Agent) -> 
     Ok(if keys.is_empty() { vec![Keys::generate()] } else { keys })
 }
 
-/// A name for `ids` that is constant for this agent and means nothing to any other. It has the
+/// A name for `ids` that is constant for the key's agent and means nothing to any other. It has the
 /// shape of a ULID, but all of its bits come from the hash, so it holds no time.
-pub(crate) fn alias(agent: &Agent, prefix: &str, ids: &[&Id]) -> Result<String> {
-    let mut mac = Hmac::<Sha256>::new_from_slice(&agent.pseudonym_key).context("pseudonym key")?;
+pub(crate) fn alias(pseudonym_key: &[u8], prefix: &str, ids: &[&Id]) -> Result<String> {
+    let mut mac = Hmac::<Sha256>::new_from_slice(pseudonym_key).context("pseudonym key")?;
     mac.update(prefix.as_bytes());
     for id in ids {
         // No id holds a slash, so different lists cannot run together.

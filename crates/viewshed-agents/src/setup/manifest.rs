@@ -12,12 +12,12 @@ use viewshed_kernel::audit::Event;
 use viewshed_kernel::input::check_address;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
-use viewshed_store::agents::manifests::{self, Agent};
+use viewshed_store::agents::cancel::Of;
+use viewshed_store::agents::manifests::{self, Agent, Relay as StoredRelay};
 use viewshed_store::agents::models;
-use viewshed_store::agents::work::Of;
 
 use crate::runs::authority::sees;
-use crate::runs::work;
+use crate::runs::queue;
 use crate::schemas::AgentScope;
 use crate::setup::profile::visible_bindings;
 use crate::setup::{consent, keys};
@@ -67,10 +67,13 @@ fn view(caller: &Caller, agent: Agent, bound: &[Id]) -> Manifest {
         let named = visible_bindings(&caller.index(), caller.person(), bound, kind);
         named.into_iter().map(|named| named.id).collect()
     };
-    let Agent { relay_url, relay_model, instructions, requested_scopes, .. } = agent;
-    let model = relay_model.map(|model| Relay::Model { model, instructions });
+    let Agent { relay, instructions, requested_scopes, .. } = agent;
     Manifest {
-        relay: relay_url.map(|url| Relay::Webhook { url }).or(model),
+        relay: match relay {
+            StoredRelay::Unset => None,
+            StoredRelay::Webhook(url) => Some(Relay::Webhook { url }),
+            StoredRelay::Model(model) => Some(Relay::Model { model, instructions }),
+        },
         requested_scopes,
         knowledge_bases: visible(ResourceType::KnowledgeBase),
         connected_apps: visible(ResourceType::ConnectedApp),
@@ -84,12 +87,13 @@ pub async fn put(
     if_match: Option<&str>,
 ) -> Result<Manifest> {
     let Manifest { relay, requested_scopes, knowledge_bases, connected_apps } = manifest;
-    let (relay_url, relay_model, instructions) = match relay {
+    let (relay, instructions) = match relay {
         Some(Relay::Webhook { url }) => {
-            (Some(check_address(caller.service(), "relay.url", &url)?.into()), None, String::new())
+            let url = check_address(caller.service(), "relay.url", &url)?;
+            (StoredRelay::Webhook(url.into()), String::new())
         }
-        Some(Relay::Model { model, instructions }) => (None, Some(model), instructions),
-        None => (None, None, String::new()),
+        Some(Relay::Model { model, instructions }) => (StoredRelay::Model(model), instructions),
+        None => (StoredRelay::Unset, String::new()),
     };
     check_text("relay.instructions", &instructions, MAX_TEXT)?;
     if knowledge_bases.len() + connected_apps.len() > MAX_BINDINGS {
@@ -105,7 +109,7 @@ pub async fn put(
         writer.authorize_a::<Read>(ResourceType::ConnectedApp, app)?;
     }
     let proof = writer.authorize_a::<Write>(ResourceType::Agent, id)?;
-    if let Some(model) = &relay_model
+    if let Some(model) = relay.model()
         && models::get(db, org, model).await?.is_none()
     {
         return Err(Refusal::unknown_target("model", model).into());
@@ -115,16 +119,9 @@ pub async fn put(
     let was_bound = manifests::bindings(db, org, proof.id()).await?;
     precondition::check(&etag(&view(caller, old.clone(), &was_bound)), if_match)?;
     let manifest_version = old.manifest_version + 1;
-    let mut new = Agent {
-        relay_url,
-        relay_model,
-        instructions,
-        requested_scopes,
-        manifest_version,
-        ..old.clone()
-    };
+    let mut new = Agent { relay, instructions, requested_scopes, manifest_version, ..old.clone() };
     let mut bound = Vec::new();
-    if (&old.relay_url, &old.relay_model) == (&new.relay_url, &new.relay_model) {
+    if old.relay == new.relay {
         bound = was_bound;
         bound.retain(|id| !sees(&writer.index(), caller.person(), id));
     } else {
@@ -141,7 +138,7 @@ pub async fn put(
 
 async fn start_afresh(proof: &Locked<'_, Write>, old: &Agent, new: &mut Agent) -> Result<()> {
     // A server may be given its credentials before it has an address.
-    let first_webhook = old.epoch == 0 && new.relay_url.is_some();
+    let first_webhook = old.epoch == 0 && new.relay.url().is_some();
     if !first_webhook {
         keys::discard(proof, new);
     }
@@ -153,7 +150,7 @@ pub(crate) async fn leave_address(writer: &Writer, agent: &mut Agent) -> Result<
     agent.epoch += 1;
     (agent.last_relay_at, agent.last_relay_worked) = (None, None);
     consent::clear(writer, &agent.id).await?;
-    work::cancel(writer, Of::Agents(std::slice::from_ref(&agent.id))).await
+    queue::cancel(writer, Of::Agents(std::slice::from_ref(&agent.id))).await
 }
 
 /// The address, instructions and bindings are content, which the audit trail does not hold.
@@ -161,7 +158,7 @@ fn audited(agent: &Agent) -> serde_json::Value {
     json!({
         "version": agent.manifest_version,
         "address_number": agent.epoch,
-        "model": agent.relay_model,
+        "model": agent.relay.model(),
         "requested_scopes": agent.requested_scopes,
     })
 }
@@ -177,7 +174,7 @@ pub async fn set_taken_down(caller: &Caller, id: &str, taken_down: bool) -> Resu
     agent.taken_down_at = taken_down.then(|| writer.now());
     manifests::put(writer.db(), writer.org(), &agent).await?;
     if taken_down {
-        work::cancel(&writer, Of::Agents(std::slice::from_ref(proof.id()))).await?;
+        queue::cancel(&writer, Of::Agents(std::slice::from_ref(proof.id()))).await?;
     }
     let action = if taken_down { "agent.taken_down" } else { "agent.restored" };
     writer.audit(Event::new(action).resource(proof.id()));

@@ -10,7 +10,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Authorized, Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::agents::deliveries::{self, Delivery};
 use viewshed_store::agents::manifests::{self, Agent};
-use viewshed_store::agents::models;
+use viewshed_store::agents::{Newest, models};
 
 use crate::models::admits;
 use crate::runs::authority::{is_available, owner, sees};
@@ -104,16 +104,16 @@ pub async fn readiness(caller: &Caller, id: &str) -> Result<Readiness> {
 }
 
 async fn readiness_of(caller: &Caller, agent: &Agent) -> Result<Readiness> {
-    let model = match &agent.relay_model {
+    let model = match agent.relay.model() {
         Some(model) => models::get(caller.db(), caller.org(), model).await?,
         None => None,
     };
-    let (index, is_webhook) = (caller.index(), agent.relay_url.is_some());
+    let (index, is_webhook) = (caller.index(), agent.relay.url().is_some());
     let has_relay = is_webhook || model.is_some();
     Ok(Readiness {
         is_webhook,
         is_taken_down: agent.taken_down_at.is_some(),
-        is_available: has_relay && is_available(&index, agent),
+        is_available: has_relay && is_available(&index, &agent.id, &agent.terms()),
         is_allowed: model.is_none_or(|model| admits(&index, &model, caller.person())),
     })
 }
@@ -147,7 +147,7 @@ pub async fn operations(caller: &Caller, id: &str) -> Result<Operations> {
         Some(false) => Health::Failing,
         None => Health::Untried,
     };
-    let sign_in_by = owner(&caller.index(), &agent).and_then(claims::answers_until);
+    let sign_in_by = owner(&caller.index(), &agent.id).and_then(claims::answers_until);
     Ok(Operations {
         sign_in_by: sign_in_by.filter(|_| readiness.is_webhook),
         health,
@@ -161,10 +161,10 @@ pub async fn operations(caller: &Caller, id: &str) -> Result<Operations> {
 pub async fn deliveries(caller: &Caller, id: &str, paging: &Paging) -> Result<Page<DeliveryItem>> {
     let window = paging.window::<(Timestamp, Id)>()?;
     let Some(proof) = owned(caller, id) else { return Ok(Page::default()) };
-    let (db, org, agent) = (caller.db(), caller.org(), proof.id());
+    let (db, org, agent) = (&caller.service().store().snapshot().await?, caller.org(), proof.id());
     let total = deliveries::count_of_agent(db, org, agent).await?;
-    let after = window.after.as_ref();
-    let rows = deliveries::of_agent(db, org, agent, after, window.skip, window.limit + 1).await?;
+    let page = Newest { after: window.after.as_ref(), skip: window.skip, limit: window.limit + 1 };
+    let rows = deliveries::of_agent(db, org, agent, page).await?;
     let view = |Delivery { id, status, attempts, created_at, last_error, .. }| DeliveryItem {
         id,
         status,

@@ -4,8 +4,9 @@ use utoipa_axum::routes;
 use viewshed_agents::chat::conversations::{
     Conversation, ConversationEdit, ConversationFilter, NewConversation,
 };
-use viewshed_agents::chat::messages::{Draft, Message, NewMessage};
-use viewshed_agents::chat::{conversations, messages};
+use viewshed_agents::chat::drafts::Draft;
+use viewshed_agents::chat::messages::{Message, NewMessage};
+use viewshed_agents::chat::{conversations, drafts, messages};
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::parts::json_page;
 use viewshed_door::{Page, Paging};
@@ -143,5 +144,5 @@ async fn get_message(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<
     params(("id" = String, Path)),
     responses((status = 200, description = "The draft", body = Draft)))]
 async fn get_draft(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Draft>> {
-    Ok(Json(messages::draft(&caller, &id).await?))
+    Ok(Json(drafts::get(&caller, &id).await?))
 }

@@ -3,7 +3,7 @@
 use parking_lot::{MappedRwLockReadGuard, Mutex};
 use viewshed_core::{Id, Index, Timestamp};
 use viewshed_store::log::Head;
-use viewshed_store::{Hold, Transaction};
+use viewshed_store::{Db, Hold, Transaction};
 
 use super::{AccessVersion, Caller, Operator};
 use crate::audit::{Author, Event};
@@ -56,6 +56,16 @@ impl SharedWriter {
 
     pub fn db(&self) -> &Transaction {
         &self.transaction
+    }
+
+    /// For reading what only a [`super::Writer`] changes, side by side with a read of [`Self::db`].
+    /// It does not show what this transaction wrote.
+    pub fn settled_db(&self) -> &Db {
+        if self.transaction.is_sqlite() { &self.transaction } else { self.operator.db() }
+    }
+
+    pub fn operator(&self) -> &Operator {
+        &self.operator
     }
 
     pub fn org(&self) -> &Id {

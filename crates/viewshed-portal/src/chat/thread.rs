@@ -9,8 +9,9 @@ use askama::Template;
 use axum::response::Html;
 use itertools::Itertools;
 use viewshed_agents::chat::conversations::Conversation;
-use viewshed_agents::chat::messages;
-use viewshed_agents::chat::messages::{Author, Citation, Draft, Message};
+use viewshed_agents::chat::drafts::Draft;
+use viewshed_agents::chat::messages::{Author, Citation, Message};
+use viewshed_agents::chat::{drafts, messages};
 use viewshed_agents::runs::approvals;
 use viewshed_agents::runs::approvals::{Approval, ApprovalFilter};
 use viewshed_agents::{ApprovalState, DeliveryStatus};
@@ -176,7 +177,7 @@ pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
 
     let mut drafts = Vec::new();
     for draft in if later.is_none() { conversation.drafts.as_slice() } else { &[] } {
-        match messages::draft(caller, draft).await {
+        match drafts::get(caller, draft).await {
             // Its reply has arrived meanwhile.
             Err(Error::NotFound) => {}
             draft => {
@@ -202,6 +203,6 @@ pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
 
 /// The reply so far, for a page that already shows its beginning.
 pub async fn show_draft(page: Page, Path(id): Path<String>) -> Rendered {
-    let text = messages::draft(&page.caller, &id).await?.text.ok_or(Error::NotFound)?;
+    let text = drafts::get(&page.caller, &id).await?.text.ok_or(Error::NotFound)?;
     Ok(Html(markdown::render(&text)))
 }

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
-use super::{BY_ID, unwrapped};
+use super::sources::{self, Sources};
+use super::{BY_ID, Newest, conversations, unwrapped};
 use crate::rows::put;
-use crate::{Db, Json, Result, Transaction, Word, sql};
+use crate::{Db, Hold, Json, Result, Sql, Transaction, Value, Word, sql};
 
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
 
@@ -24,14 +25,12 @@ pub struct Approval {
     pub state: State,
     /// Committed before the app is called, so that it is never called again.
     pub started: bool,
-    /// What the app answered.
-    pub result: Option<Json<serde_json::Value>>,
+    /// What the app answered, as JSON, which can take a hundred times as much once it is parsed.
+    pub result: Option<String>,
     /// Why there is no answer.
     pub error: Option<String>,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
-    /// When a worker should next look at it; none once its end has been announced.
-    pub due_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,34 +54,90 @@ impl Approval {
     }
 }
 
-/// What a list needs in order to filter and sort.
+/// An approval, with what its delivery says about it.
 #[derive(sqlx::FromRow)]
-pub struct Heading {
-    pub id: Id,
-    pub agent: Id,
-    pub conversation: Id,
-    #[sqlx(try_from = "Word<State>")]
-    pub state: State,
-    pub created_at: Timestamp,
-    pub expires_at: Timestamp,
+pub struct Asked {
+    #[sqlx(flatten)]
+    pub approval: Approval,
+    pub message: Id,
+    #[sqlx(try_from = "Json<Sources>")]
+    pub sources: Sources,
+    /// Whether its person is still in its conversation.
+    pub is_member: bool,
 }
 
-pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Approval>> {
+/// Which of one person's approvals to list.
+pub struct Filter<'a> {
+    pub person: &'a Id,
+    pub conversation: Option<&'a Id>,
+    pub state: Option<State>,
+    /// A request expires on time, whether or not a job has yet written that down.
+    pub now: Timestamp,
+}
+
+const IS_MEMBER: &str = "EXISTS (SELECT 1 FROM conversation_members m
+    WHERE m.org = a.org AND m.conversation = a.conversation AND m.person = a.person)";
+
+impl Filter<'_> {
+    /// Takes the parameters up to `$5`.
+    fn select(&self, org: &Id, columns: &str, rest: &str) -> Sql {
+        let query = sql(format!(
+            "SELECT {columns} FROM approvals a WHERE org = $1 AND person = $2
+             AND ($3 IS NULL OR conversation = $3) AND ($4 IS NULL
+                 OR $4 = CASE WHEN state = 'pending' AND expires_at <= $5 THEN 'expired' ELSE state END)
+             AND {IS_MEMBER} {rest}"
+        ));
+        let query = query.bind(org).bind(self.person).bind(self.conversation);
+        query.bind(self.state.map(Word)).bind(self.now)
+    }
+
+    pub async fn count_by_agent(&self, db: &Db, org: &Id) -> Result<Vec<(Id, i64)>> {
+        self.select(org, "agent, COUNT(*)", "GROUP BY agent").all(db).await
+    }
+
+    /// The time, id and bytes of each on a page.
+    pub async fn page(
+        &self,
+        db: &Db,
+        org: &Id,
+        agents: &[Id],
+        page: Newest<'_>,
+    ) -> Result<Vec<(Timestamp, Id, i64)>> {
+        let columns = "created_at, id,
+             CAST(octet_length(arguments) + COALESCE(octet_length(result), 0) AS BIGINT)";
+        let rest = "AND agent = ANY($6) AND (created_at, id) < ($7, $8)
+             ORDER BY created_at DESC, id DESC LIMIT $9 OFFSET $10";
+        self.select(org, columns, rest)
+            .bind(Value::list(agents))
+            .bind_all(page.values())
+            .all(db)
+            .await
+    }
+}
+
+/// Holds the approval's conversation.
+pub fn hold(org: &Id, id: &Id) -> Hold {
+    conversations::hold_of(org, "approvals", id)
+}
+
+pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<Approval>> {
     sql("SELECT * FROM approvals WHERE org = $1 AND id = $2").bind(org).bind(id).optional(db).await
+}
+
+/// Hands over those of `ids` that exist, in no order.
+pub async fn each(db: &Db, org: &Id, ids: &[&Id], take: impl FnMut(Asked) + Send) -> Result<()> {
+    let query = sql(format!(
+        "SELECT a.*, d.message, {} AS sources, {IS_MEMBER} AS is_member
+         FROM approvals a JOIN deliveries d ON d.org = a.org AND d.id = a.delivery
+         WHERE a.org = $1 AND a.id = ANY($2)",
+        sources::of_delivery()
+    ));
+    query.bind(org).bind(Value::list(ids)).each(db, take).await
 }
 
 pub async fn of_delivery(db: &Db, org: &Id, delivery: &Id) -> Result<Vec<Approval>> {
     let query = sql("SELECT * FROM approvals WHERE org = $1 AND delivery = $2");
     query.bind(org).bind(delivery).all(db).await
-}
-
-/// What `person` was asked, in the conversations that they are still in.
-pub async fn of_person(db: &Db, org: &Id, person: &Id) -> Result<Vec<Heading>> {
-    let query = sql("SELECT a.id, a.agent, a.conversation, a.state, a.created_at, a.expires_at
-         FROM approvals a JOIN conversation_members m
-         ON m.org = a.org AND m.conversation = a.conversation AND m.person = a.person
-         WHERE a.org = $1 AND a.person = $2");
-    query.bind(org).bind(person).all(db).await
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, approval: &Approval) -> Result<()> {
@@ -98,10 +153,9 @@ pub async fn put(transaction: &Transaction, org: &Id, approval: &Approval) -> Re
         arguments: &approval.arguments,
         state: Word(approval.state),
         started: approval.started,
-        result: approval.result.clone(),
+        result: approval.result.as_ref(),
         error: approval.error.as_ref(),
         created_at: approval.created_at,
         expires_at: approval.expires_at,
-        due_at: approval.due_at,
     })
 }

@@ -2,9 +2,11 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use super::BY_ID;
-use crate::rows::put;
-use crate::{Db, Result, Transaction, Value, sql};
+use super::deliveries::QUEUED;
+use super::manifests::{TERMS, Terms};
+use super::{Newest, ids_of};
+use crate::rows::{IfTaken, put};
+use crate::{Db, Hold, Json, Result, Transaction, Value, sql};
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Conversation {
@@ -14,24 +16,108 @@ pub struct Conversation {
     pub title: String,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    #[sqlx(try_from = "Json<Vec<Id>>")]
+    pub members: Vec<Id>,
+    /// How many messages it has.
+    pub length: i64,
 }
 
-const OF_MEMBER: &str = "SELECT c.* FROM conversation_members m
-    JOIN conversations c ON c.org = m.org AND c.id = m.conversation
-    WHERE m.org = $1 AND m.person = $2";
-
-/// The conversation, if `person` is in it.
-pub async fn get(db: &Db, org: &Id, person: &Id, id: &str) -> Result<Option<Conversation>> {
-    let query = sql(format!("{OF_MEMBER} AND m.conversation = $3"));
-    query.bind(org).bind(person).bind(id).optional(db).await
+/// A conversation, with what a new delivery in it needs.
+#[derive(sqlx::FromRow)]
+pub struct Addressed {
+    #[sqlx(flatten)]
+    pub conversation: Conversation,
+    #[sqlx(flatten)]
+    pub terms: Terms,
+    pub queued: i64,
+    pub last_delivery: i64,
 }
 
-pub async fn of_member(db: &Db, org: &Id, person: &Id) -> Result<Vec<Conversation>> {
-    sql(OF_MEMBER).bind(org).bind(person).all(db).await
+/// Lets one transaction at a time change a conversation and what is in it.
+pub fn hold(org: &Id, id: &Id) -> Hold {
+    hold_found(org, &format!("'{id}'"))
 }
 
-pub async fn put(transaction: &Transaction, org: &Id, conversation: &Conversation) -> Result<()> {
-    put!(transaction, "conversations", BY_ID, {
+/// Holds the conversation of the row `id` in `table`.
+pub(super) fn hold_of(org: &Id, table: &str, id: &Id) -> Hold {
+    hold_found(
+        org,
+        &format!("(SELECT conversation FROM {table} WHERE org = '{org}' AND id = '{id}')"),
+    )
+}
+
+fn hold_found(org: &Id, conversation: &str) -> Hold {
+    Hold::rows(format!("SELECT FROM conversations WHERE org = '{org}' AND id = {conversation}"))
+}
+
+/// A subquery, in a statement whose `$1` is the organisation.
+pub(super) fn members_of(conversation: &str) -> String {
+    let rows =
+        format!("conversation_members p WHERE p.org = $1 AND p.conversation = {conversation}");
+    ids_of("p.person", &rows)
+}
+
+fn columns() -> String {
+    format!(
+        "c.*, {} AS members, (SELECT COALESCE(MAX(position), 0) FROM messages
+             WHERE org = $1 AND conversation = c.id) AS length",
+        members_of("c.id")
+    )
+}
+
+pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<Conversation>> {
+    let query =
+        sql(format!("SELECT {} FROM conversations c WHERE org = $1 AND id = $2", columns()));
+    query.bind(org).bind(id).optional(db).await
+}
+
+pub async fn addressed(db: &Db, org: &Id, id: &Id) -> Result<Option<Addressed>> {
+    let of_it = "FROM deliveries WHERE org = $1 AND conversation = $2";
+    let query = sql(format!(
+        "SELECT {}, {TERMS}, (SELECT COUNT(*) {of_it} AND {QUEUED}) AS queued,
+             (SELECT COALESCE(MAX(position), 0) {of_it}) AS last_delivery
+         FROM conversations c LEFT JOIN agents a ON a.org = c.org AND a.id = c.agent
+         WHERE c.org = $1 AND c.id = $2",
+        columns()
+    ));
+    query.bind(org).bind(id).optional(db).await
+}
+
+/// How many conversations `person` is in with each agent.
+pub async fn count_by_agent(db: &Db, org: &Id, person: &Id) -> Result<Vec<(Id, i64)>> {
+    let query = sql("SELECT agent, COUNT(*) FROM conversation_members
+         WHERE org = $1 AND person = $2 GROUP BY agent");
+    query.bind(org).bind(person).all(db).await
+}
+
+/// Those that `person` is in with any of `agents`, by when they were last written in.
+pub async fn page(
+    db: &Db,
+    org: &Id,
+    person: &Id,
+    agents: &[Id],
+    page: Newest<'_>,
+) -> Result<Vec<Conversation>> {
+    // Joining a text to the agent keeps the planner to the index that has the order.
+    let query = sql(format!(
+        "SELECT {} FROM conversations c WHERE org = $1 AND id IN (
+             SELECT conversation FROM conversation_members
+             WHERE org = $1 AND person = $2 AND agent || '' = ANY($3)
+             AND (updated_at, conversation) < ($4, $5)
+             ORDER BY updated_at DESC, conversation DESC LIMIT $6 OFFSET $7)
+         ORDER BY updated_at DESC, id DESC",
+        columns()
+    ));
+    query.bind(org).bind(person).bind(Value::list(agents)).bind_all(page.values()).all(db).await
+}
+
+/// Adds a conversation whose one member is whoever started it.
+pub async fn create(
+    transaction: &Transaction,
+    org: &Id,
+    conversation: &Conversation,
+) -> Result<()> {
+    put!(transaction, "conversations", IfTaken::Fail, {
         org: org,
         id: &conversation.id,
         agent: &conversation.agent,
@@ -39,7 +125,19 @@ pub async fn put(transaction: &Transaction, org: &Id, conversation: &Conversatio
         title: &conversation.title,
         created_at: conversation.created_at,
         updated_at: conversation.updated_at,
-    })
+    })?;
+    add_member(transaction, org, conversation, &conversation.started_by).await
+}
+
+/// Saves its title and `updated_at`.
+pub async fn save(transaction: &Transaction, org: &Id, conversation: &Conversation) -> Result<()> {
+    let at =
+        |statement| sql(statement).bind(org).bind(&conversation.id).bind(conversation.updated_at);
+    let own = at("UPDATE conversations SET updated_at = $3, title = $4 WHERE org = $1 AND id = $2");
+    transaction.write_soon("conversations", own.bind(&conversation.title)).await?;
+    let copies =
+        at("UPDATE conversation_members SET updated_at = $3 WHERE org = $1 AND conversation = $2");
+    transaction.write_soon("conversation_members", copies).await
 }
 
 pub async fn delete(transaction: &Transaction, org: &Id, id: &Id) -> Result<()> {
@@ -47,32 +145,31 @@ pub async fn delete(transaction: &Transaction, org: &Id, id: &Id) -> Result<()> 
     delete.bind(org).bind(id).execute(transaction).await.map(drop)
 }
 
-/// The members of several conversations, as (conversation, person), by person.
-pub async fn members_of_each(db: &Db, org: &Id, conversations: &[Id]) -> Result<Vec<(Id, Id)>> {
-    let query = sql("SELECT conversation, person FROM conversation_members
-         WHERE org = $1 AND conversation = ANY($2) ORDER BY person");
-    query.bind(org).bind(Value::list(conversations)).all(db).await
-}
-
-pub async fn members(db: &Db, org: &Id, conversation: &Id) -> Result<Vec<Id>> {
-    let rows = members_of_each(db, org, std::slice::from_ref(conversation)).await?;
-    Ok(rows.into_iter().map(|(_, person)| person).collect())
-}
-
-pub async fn set_member(
+pub async fn add_member(
     transaction: &Transaction,
     org: &Id,
-    conversation: &Id,
+    conversation: &Conversation,
     person: &Id,
-    is_member: bool,
 ) -> Result<()> {
-    let statement = sql(if is_member {
-        "INSERT INTO conversation_members (org, conversation, person) VALUES ($1, $2, $3)
-         ON CONFLICT DO NOTHING"
-    } else {
-        "DELETE FROM conversation_members WHERE org = $1 AND conversation = $2 AND person = $3"
-    });
-    statement.bind(org).bind(conversation).bind(person).execute(transaction).await.map(drop)
+    put!(transaction, "conversation_members", IfTaken::Skip, {
+        org: org,
+        conversation: &conversation.id,
+        person: person,
+        agent: &conversation.agent,
+        updated_at: conversation.updated_at,
+    })
+}
+
+pub async fn remove_member(
+    transaction: &Transaction,
+    org: &Id,
+    id: &Id,
+    person: &Id,
+) -> Result<()> {
+    let delete = sql(
+        "DELETE FROM conversation_members WHERE org = $1 AND conversation = $2 AND person = $3",
+    );
+    delete.bind(org).bind(id).bind(person).execute(transaction).await.map(drop)
 }
 
 /// Takes `people` out of every conversation, and deletes those that have nobody left.

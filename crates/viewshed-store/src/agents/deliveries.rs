@@ -1,14 +1,17 @@
 //! What is sent to agents, and what each delivery was given.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
 use super::messages::Cited;
-use super::{BY_ID, unwrapped};
+use super::sources::{self, Sources};
+use super::{Newest, conversations, unwrapped};
 use crate::rows::{IfTaken, put, put_all};
-use crate::{Db, Json, Result, Transaction, Value, Word, sql};
+use crate::{Db, Hold, Json, Result, Transaction, Value, Word, sql};
+
+// SQLite uses a partial index only if a statement repeats its condition word for word.
+pub(super) const OPEN: &str = "status IN ('queued', 'delivered')";
+pub(crate) const QUEUED: &str = "status IN ('queued', 'delivered') AND status = 'queued'";
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Delivery {
@@ -34,8 +37,6 @@ pub struct Delivery {
     pub created_at: Timestamp,
     /// Set by the first attempt.
     pub expires_at: Option<Timestamp>,
-    /// While it is queued: the time of the next attempt, or the end of the lease on this one.
-    pub due_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,27 +61,21 @@ impl Status {
     }
 }
 
-/// Something that a delivery was told about, and that its answer may therefore repeat.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Source {
-    /// A knowledge base, or an app that returned a result.
-    Resource(Id),
-    /// This person's memory.
-    Memory(Id),
-}
-
-pub type Sources = BTreeSet<Source>;
-
 unwrapped!(Word<Status>);
-unwrapped!(Json<Sources>);
 
-pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Delivery>> {
-    sql("SELECT * FROM deliveries WHERE org = $1 AND id = $2").bind(org).bind(id).optional(db).await
+/// Those of the delivery `d`.
+pub(super) fn columns() -> String {
+    format!("d.*, {} AS sources", sources::of_delivery())
 }
 
-pub async fn put(transaction: &Transaction, org: &Id, delivery: &Delivery) -> Result<()> {
-    put!(transaction, "deliveries", BY_ID, {
+/// Holds the delivery's conversation.
+pub fn hold(org: &Id, id: &Id) -> Hold {
+    conversations::hold_of(org, "deliveries", id)
+}
+
+/// Its sources are added apart.
+pub async fn create(transaction: &Transaction, org: &Id, delivery: &Delivery) -> Result<()> {
+    put!(transaction, "deliveries", IfTaken::Fail, {
         org: org,
         id: &delivery.id,
         agent: &delivery.agent,
@@ -94,32 +89,28 @@ pub async fn put(transaction: &Transaction, org: &Id, delivery: &Delivery) -> Re
         status: Word(delivery.status),
         attempts: delivery.attempts,
         calls: delivery.calls,
-        sources: Json(&delivery.sources),
-        last_error: delivery.last_error.as_ref(),
         created_at: delivery.created_at,
-        expires_at: delivery.expires_at,
-        due_at: delivery.due_at,
     })
 }
 
-/// Holds one delivery still until the transaction ends, and returns its status.
-pub async fn lock(transaction: &Transaction, org: &Id, id: &Id) -> Result<Option<Status>> {
-    let query = sql("SELECT status FROM deliveries WHERE org = $1 AND id = $2 FOR NO KEY UPDATE");
-    Ok(query.bind(org).bind(id).optional(transaction).await?.map(|(Word(status),)| status))
+/// Saves its counts, last error and expiry. No index holds those, so none is written.
+pub async fn save(transaction: &Transaction, org: &Id, delivery: &Delivery) -> Result<()> {
+    let update =
+        sql("UPDATE deliveries SET attempts = $3, calls = $4, last_error = $5, expires_at = $6
+         WHERE org = $1 AND id = $2");
+    let update = update.bind(org).bind(&delivery.id).bind(delivery.attempts).bind(delivery.calls);
+    let update = update.bind(delivery.last_error.as_ref()).bind(delivery.expires_at);
+    transaction.write_soon("deliveries", update).await
 }
 
-pub async fn next_position(db: &Db, org: &Id, conversation: &Id) -> Result<i64> {
-    let query = sql(
-        "SELECT COALESCE(MAX(position), 0) + 1 FROM deliveries WHERE org = $1 AND conversation = $2",
-    );
-    query.bind(org).bind(conversation).one(db).await.map(|(position,)| position)
-}
-
-pub async fn count_queued(db: &Db, org: &Id, conversation: &Id) -> Result<usize> {
-    let query = sql(
-        "SELECT COUNT(*) FROM deliveries WHERE org = $1 AND conversation = $2 AND due_at IS NOT NULL",
-    );
-    query.bind(org).bind(conversation).count(db).await
+pub async fn set_status(
+    transaction: &Transaction,
+    org: &Id,
+    id: &Id,
+    status: Status,
+) -> Result<()> {
+    let update = sql("UPDATE deliveries SET status = $3 WHERE org = $1 AND id = $2");
+    transaction.write_soon("deliveries", update.bind(org).bind(id).bind(Word(status))).await
 }
 
 pub async fn count_of_agent(db: &Db, org: &Id, agent: &Id) -> Result<usize> {
@@ -127,37 +118,13 @@ pub async fn count_of_agent(db: &Db, org: &Id, agent: &Id) -> Result<usize> {
     query.bind(org).bind(agent).count(db).await
 }
 
-/// Newest first, from after `after` or past `skip` rows.
-pub async fn of_agent(
-    db: &Db,
-    org: &Id,
-    agent: &Id,
-    after: Option<&(Timestamp, Id)>,
-    skip: usize,
-    limit: usize,
-) -> Result<Vec<Delivery>> {
-    let query = sql("SELECT * FROM deliveries
-         WHERE org = $1 AND agent = $2 AND (created_at, id) < ($3, $4)
-         ORDER BY created_at DESC, id DESC LIMIT $5 OFFSET $6");
-    let (time, id) = after.map_or((i64::MAX, ""), |(time, id)| (time.micros(), id));
-    query.bind(org).bind(agent).bind(time).bind(id).bind(limit).bind(skip).all(db).await
-}
-
-/// Every set of sources that some delivery has.
-pub async fn distinct_sources(db: &Db, org: &Id) -> Result<Vec<Sources>> {
-    let rows =
-        sql("SELECT DISTINCT sources FROM deliveries WHERE org = $1").bind(org).all(db).await?;
-    Ok(rows.into_iter().map(|(Json(sources),)| sources).collect())
-}
-
-pub async fn replace_sources(
-    transaction: &Transaction,
-    org: &Id,
-    old: &Sources,
-    new: &Sources,
-) -> Result<()> {
-    let update = sql("UPDATE deliveries SET sources = $3 WHERE org = $1 AND sources = $2");
-    update.bind(org).bind(Json(old)).bind(Json(new)).execute(transaction).await.map(drop)
+pub async fn of_agent(db: &Db, org: &Id, agent: &Id, page: Newest<'_>) -> Result<Vec<Delivery>> {
+    let query = sql(format!(
+        "SELECT {} FROM deliveries d WHERE org = $1 AND agent = $2 AND (created_at, id) < ($3, $4)
+         ORDER BY created_at DESC, id DESC LIMIT $5 OFFSET $6",
+        columns()
+    ));
+    query.bind(org).bind(agent).bind_all(page.values()).all(db).await
 }
 
 /// Lets the delivery cite each passage by its ref, until it expires.

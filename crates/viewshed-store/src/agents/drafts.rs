@@ -1,45 +1,56 @@
-//! Replies that are still being written.
+//! Replies that are still being written, as the nodes on one PostgreSQL pass them to each other.
+//! Its table is unlogged there, and SQLite's one node keeps them in memory instead.
 
 use viewshed_core::{Id, Timestamp};
 
-use super::deliveries::{Delivery, Sources};
-use crate::{Db, Json, Result, Transaction, Value, sql};
+use super::deliveries::OPEN;
+use crate::{Db, Result, Store, Transaction, Value, sql};
 
-#[derive(sqlx::FromRow)]
-pub struct Draft {
-    pub id: Id,
-    pub conversation: Id,
-    pub text: String,
-    #[sqlx(try_from = "Json<Sources>")]
-    pub sources: Sources,
-}
-
-const JOINED: &str = "drafts t JOIN deliveries d ON d.org = t.org AND d.id = t.delivery
-    WHERE t.org = $1 AND t.expires_at > $2";
-
-pub async fn put(
+/// Each draft is its delivery and its text. One whose delivery has gone is left out.
+pub async fn put_all(
     transaction: &Transaction,
     org: &Id,
-    delivery: &Delivery,
-    text: &str,
+    drafts: Vec<(String, String)>,
 ) -> Result<()> {
+    let (deliveries, texts) = drafts.into_iter().unzip();
     let upsert = sql("INSERT INTO drafts (org, delivery, id, text, expires_at)
-         VALUES ($1, $2, $3, $4, $5) ON CONFLICT (org, delivery) DO UPDATE SET text = excluded.text");
-    let upsert = upsert.bind(org).bind(&delivery.id).bind(&delivery.draft).bind(text);
-    upsert.bind(delivery.expires_at).execute(transaction).await.map(drop)
+         SELECT d.org, d.id, d.draft, new.text, d.expires_at FROM unnest($2, $3) AS new (delivery, text)
+         JOIN deliveries d ON d.org = $1 AND d.id = new.delivery ORDER BY d.id
+         ON CONFLICT (org, delivery) DO UPDATE SET text = excluded.text");
+    let upsert = upsert.bind(org).bind(Value::List(deliveries)).bind(Value::List(texts));
+    transaction.write_soon("drafts", upsert).await
 }
 
-pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Draft>> {
-    let query =
-        sql(format!("SELECT t.id, d.conversation, t.text, d.sources FROM {JOINED} AND t.id = $3"));
-    query.bind(org).bind(Timestamp::now()).bind(id).optional(db).await
+/// Its delivery and its text.
+pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<(Id, String)>> {
+    let query = sql("SELECT delivery, text FROM drafts WHERE org = $1 AND id = $2");
+    query.bind(org).bind(id).optional(db).await
 }
 
-/// The drafts whose reply may still come, as (conversation, draft), oldest first.
-pub async fn open(db: &Db, org: &Id, conversations: &[Id]) -> Result<Vec<(Id, Id)>> {
+#[derive(sqlx::FromRow)]
+pub struct Awaited {
+    pub conversation: Id,
+    pub draft: Id,
+    pub is_stored: bool,
+}
+
+/// The deliveries whose reply may still come, oldest first.
+pub async fn awaited(db: &Db, org: &Id, conversations: &[Id]) -> Result<Vec<Awaited>> {
     let query = sql(format!(
-        "SELECT d.conversation, t.id FROM {JOINED} AND d.conversation = ANY($3)
-         AND d.status IN ('queued', 'delivered') ORDER BY d.position"
+        "SELECT conversation, draft,
+             EXISTS (SELECT 1 FROM drafts t WHERE t.org = d.org AND t.delivery = d.id) AS is_stored
+         FROM deliveries d WHERE org = $1 AND conversation = ANY($3) AND {OPEN} AND expires_at > $2
+         ORDER BY position"
     ));
     query.bind(org).bind(Timestamp::now()).bind(Value::list(conversations)).all(db).await
+}
+
+/// Deletes the drafts and refs of expired deliveries.
+pub async fn prune(store: &Store, org: &Id, now: Timestamp) -> Result<()> {
+    let (transaction, _) = store.share(org, &[]).await?;
+    for table in ["drafts", "delivery_passages"] {
+        let delete = sql(format!("DELETE FROM {table} WHERE org = $1 AND expires_at <= $2"));
+        transaction.write_soon(table, delete.bind(org).bind(now)).await?;
+    }
+    transaction.commit().await
 }

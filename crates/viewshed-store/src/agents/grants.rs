@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use viewshed_core::Id;
 
 use super::unwrapped;
+use crate::rows::{IfTaken, put};
 use crate::{Db, Json, Result, Transaction, Value, sql};
 
 /// Something that an agent may do for a person who grants it.
@@ -69,16 +70,16 @@ pub async fn set(
     person: &Id,
     scopes: Option<&Scopes>,
 ) -> Result<()> {
-    let key = |statement| sql(statement).bind(org).bind(agent).bind(person);
-    let statement = match scopes {
-        Some(scopes) => {
-            key("INSERT INTO agent_grants (org, agent, person, scopes) VALUES ($1, $2, $3, $4)
-                 ON CONFLICT (org, agent, person) DO UPDATE SET scopes = excluded.scopes")
-            .bind(Json(scopes))
-        }
-        None => key("DELETE FROM agent_grants WHERE org = $1 AND agent = $2 AND person = $3"),
-    };
-    statement.execute(transaction).await.map(drop)
+    if let Some(scopes) = scopes {
+        return put!(transaction, "agent_grants", IfTaken::Replace(&["org", "agent", "person"]), {
+            org: org,
+            agent: agent,
+            person: person,
+            scopes: Json(scopes),
+        });
+    }
+    let delete = sql("DELETE FROM agent_grants WHERE org = $1 AND agent = $2 AND person = $3");
+    delete.bind(org).bind(agent).bind(person).execute(transaction).await.map(drop)
 }
 
 /// Returns whose grants were cleared, and what they were.

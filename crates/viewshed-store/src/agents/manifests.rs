@@ -7,12 +7,59 @@ use super::grants::Scopes;
 use crate::rows::{IfTaken, put, put_all};
 use crate::{Db, Json, Result, Transaction, sql};
 
-/// At most one of `relay_url` and `relay_model` is set.
+/// Where an agent runs.
+#[derive(Clone, PartialEq)]
+pub enum Relay {
+    /// Nobody has said, or its model or its owner has gone.
+    Unset,
+    /// The address of its author's own server.
+    Webhook(String),
+    Model(Id),
+}
+
+#[derive(sqlx::FromRow)]
+pub struct RelayColumns {
+    relay_url: Option<String>,
+    relay_model: Option<Id>,
+}
+
+impl From<RelayColumns> for Relay {
+    fn from(columns: RelayColumns) -> Self {
+        let webhook = columns.relay_url.map(Self::Webhook);
+        webhook.or(columns.relay_model.map(Self::Model)).unwrap_or(Self::Unset)
+    }
+}
+
+impl Relay {
+    pub fn url(&self) -> Option<&str> {
+        if let Self::Webhook(url) = self { Some(url) } else { None }
+    }
+
+    pub fn model(&self) -> Option<&Id> {
+        if let Self::Model(model) = self { Some(model) } else { None }
+    }
+}
+
+/// The part of an agent's record that says whether it takes work, and with what scopes.
+#[derive(sqlx::FromRow)]
+pub struct Terms {
+    #[sqlx(flatten, try_from = "RelayColumns")]
+    pub relay: Relay,
+    #[sqlx(try_from = "Json<Scopes>")]
+    pub requested_scopes: Scopes,
+    pub agent_epoch: i64,
+    pub taken_down_at: Option<Timestamp>,
+}
+
+/// The columns of [`Terms`], from the agent `a`, which may have no row.
+pub(super) const TERMS: &str = "a.relay_url, a.relay_model, a.taken_down_at,
+    COALESCE(a.requested_scopes, '[]') AS requested_scopes, COALESCE(a.epoch, 0) AS agent_epoch";
+
 #[derive(Clone, sqlx::FromRow)]
 pub struct Agent {
     pub id: Id,
-    pub relay_url: Option<String>,
-    pub relay_model: Option<Id>,
+    #[sqlx(flatten, try_from = "RelayColumns")]
+    pub relay: Relay,
     pub instructions: String,
     #[sqlx(try_from = "Json<Scopes>")]
     pub requested_scopes: Scopes,
@@ -27,13 +74,23 @@ pub struct Agent {
     pub last_relay_worked: Option<bool>,
 }
 
+impl Agent {
+    pub fn terms(&self) -> Terms {
+        Terms {
+            relay: self.relay.clone(),
+            requested_scopes: self.requested_scopes.clone(),
+            agent_epoch: self.epoch,
+            taken_down_at: self.taken_down_at,
+        }
+    }
+}
+
 /// The stored record, or a blank one for an agent that nobody has set up.
 pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Agent> {
     let query = sql("SELECT * FROM agents WHERE org = $1 AND id = $2");
     Ok(query.bind(org).bind(id).optional(db).await?.unwrap_or_else(|| Agent {
         id: id.clone(),
-        relay_url: None,
-        relay_model: None,
+        relay: Relay::Unset,
         instructions: String::new(),
         requested_scopes: Scopes::new(),
         manifest_version: 0,
@@ -51,8 +108,8 @@ pub async fn put(transaction: &Transaction, org: &Id, agent: &Agent) -> Result<(
     put!(transaction, "agents", BY_ID, {
         org: org,
         id: &agent.id,
-        relay_url: agent.relay_url.as_ref(),
-        relay_model: agent.relay_model.as_ref(),
+        relay_url: agent.relay.url(),
+        relay_model: agent.relay.model(),
         instructions: &agent.instructions,
         requested_scopes: Json(&agent.requested_scopes),
         manifest_version: agent.manifest_version,
@@ -66,7 +123,8 @@ pub async fn put(transaction: &Transaction, org: &Id, agent: &Agent) -> Result<(
     })
 }
 
-/// Records how an attempt went, unless the relay has moved since `epoch`.
+/// Records how an attempt went, unless the relay has moved since `epoch`. The time is kept to the
+/// second, so that a busy agent's answers do not queue for this row.
 pub async fn note_relay(
     transaction: &Transaction,
     org: &Id,
@@ -75,9 +133,10 @@ pub async fn note_relay(
     worked: bool,
 ) -> Result<()> {
     let update = sql("UPDATE agents SET last_relay_at = $4, last_relay_worked = $5
-         WHERE org = $1 AND id = $2 AND epoch = $3");
+         WHERE org = $1 AND id = $2 AND epoch = $3
+         AND (last_relay_worked IS DISTINCT FROM $5 OR last_relay_at < $4 - 1000000)");
     let update = update.bind(org).bind(agent).bind(epoch).bind(Timestamp::now()).bind(worked);
-    update.execute(transaction).await.map(drop)
+    transaction.write_soon("agents", update).await
 }
 
 /// The knowledge bases and apps that are bound to `agent`, by id.

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
-use super::deliveries::{Delivery, Sources, Status};
-use super::unwrapped;
-use crate::{Db, Json, Result, Transaction, Word, sql};
+use super::deliveries::{Delivery, Status};
+use super::sources::{self, Sources};
+use super::{conversations, unwrapped};
+use crate::{Db, Json, Result, Sql, Transaction, Word, sql};
 
 /// A message, with what its delivery says about it.
 #[derive(Clone, sqlx::FromRow)]
@@ -21,6 +22,7 @@ pub struct Message {
     pub created_at: Timestamp,
     #[sqlx(try_from = "Word<Status>")]
     pub status: Status,
+    /// None for a person's.
     #[sqlx(try_from = "Json<Sources>")]
     pub sources: Sources,
 }
@@ -42,10 +44,28 @@ pub struct NewMessage<'a> {
     pub text: &'a str,
     pub citations: &'a [Cited],
     pub idempotency_key: Option<&'a str>,
+    pub created_at: Timestamp,
 }
 
-const SELECT: &str = "SELECT m.*, d.status, d.sources FROM messages m
-    JOIN deliveries d ON d.org = m.org AND d.id = m.delivery WHERE m.org = $1";
+/// A message, with what decides who can read its conversation.
+#[derive(sqlx::FromRow)]
+pub struct Placed {
+    #[sqlx(flatten)]
+    pub message: Message,
+    pub agent: Id,
+    #[sqlx(try_from = "Json<Vec<Id>>")]
+    pub members: Vec<Id>,
+}
+
+fn select(org: &Id, more_columns: &str, condition: &str) -> Sql {
+    let query = sql(format!(
+        "SELECT m.*, d.status, CASE WHEN m.author IS NULL THEN {} ELSE '[]' END AS sources {more_columns}
+         FROM messages m JOIN deliveries d ON d.org = m.org AND d.id = m.delivery
+         WHERE m.org = $1 AND {condition}",
+        sources::of_delivery()
+    ));
+    query.bind(org)
+}
 
 /// Adds to the end of the delivery's conversation.
 pub async fn append(
@@ -61,11 +81,12 @@ pub async fn append(
     let insert = insert.bind(org).bind(&delivery.conversation).bind(message.id);
     let insert = insert.bind(message.author).bind(&delivery.id).bind(message.text);
     let insert = insert.bind(Json(message.citations)).bind(message.idempotency_key);
-    insert.bind(Timestamp::now()).execute(transaction).await.map(drop)
+    transaction.write_soon("messages", insert.bind(message.created_at)).await
 }
 
-pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Message>> {
-    sql(format!("{SELECT} AND m.id = $2")).bind(org).bind(id).optional(db).await
+pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<Placed>> {
+    let place = format!(", d.agent, {} AS members", conversations::members_of("m.conversation"));
+    select(org, &place, "m.id = $2").bind(id).optional(db).await
 }
 
 pub async fn with_key(
@@ -75,20 +96,12 @@ pub async fn with_key(
     author: &Id,
     key: &str,
 ) -> Result<Option<Message>> {
-    let query = sql(format!(
-        "{SELECT} AND m.conversation = $2 AND m.author = $3 AND m.idempotency_key = $4"
-    ));
-    query.bind(org).bind(conversation).bind(author).bind(key).optional(db).await
+    let query = select(org, "", "m.conversation = $2 AND m.author = $3 AND m.idempotency_key = $4");
+    query.bind(conversation).bind(author).bind(key).optional(db).await
 }
 
 pub async fn reply_to(db: &Db, org: &Id, delivery: &Id) -> Result<Option<Message>> {
-    let query = sql(format!("{SELECT} AND m.delivery = $2 AND m.author IS NULL"));
-    query.bind(org).bind(delivery).optional(db).await
-}
-
-pub async fn count(db: &Db, org: &Id, conversation: &Id) -> Result<usize> {
-    let query = sql("SELECT COUNT(*) FROM messages WHERE org = $1 AND conversation = $2");
-    query.bind(org).bind(conversation).count(db).await
+    select(org, "", "m.delivery = $2 AND m.author IS NULL").bind(delivery).optional(db).await
 }
 
 /// Oldest first. Positions count from 1 and have no gaps, so `after` is also an offset.
@@ -99,10 +112,9 @@ pub async fn page(
     after: usize,
     limit: usize,
 ) -> Result<Vec<Message>> {
-    let query = sql(format!(
-        "{SELECT} AND m.conversation = $2 AND m.position > $3 ORDER BY m.position LIMIT $4"
-    ));
-    query.bind(org).bind(conversation).bind(after).bind(limit).all(db).await
+    let query =
+        select(org, "", "m.conversation = $2 AND m.position > $3 ORDER BY m.position LIMIT $4");
+    query.bind(conversation).bind(after).bind(limit).all(db).await
 }
 
 /// How many bytes of text and citations each message of that page has.
@@ -119,13 +131,11 @@ pub async fn page_sizes(
     query.bind(org).bind(conversation).bind(after).bind(limit).sizes(db).await
 }
 
-/// The messages and replies of the deliveries before this one, to the same relay address,
+/// The messages and replies of this delivery and those before it, to the same relay address,
 /// newest first. A cancelled delivery's message is left out: it was not to reach the agent.
-pub async fn before(db: &Db, org: &Id, delivery: &Delivery, limit: usize) -> Result<Vec<Message>> {
-    let query = sql(format!(
-        "{SELECT} AND d.conversation = $2 AND d.position < $3 AND d.epoch = $4
-         AND d.status <> 'cancelled' ORDER BY d.position DESC, m.position DESC LIMIT $5"
-    ));
-    let query = query.bind(org).bind(&delivery.conversation).bind(delivery.position);
+pub async fn up_to(db: &Db, org: &Id, delivery: &Delivery, limit: usize) -> Result<Vec<Message>> {
+    let condition = "d.org = $1 AND d.conversation = $2 AND d.position <= $3 AND d.epoch = $4
+         AND d.status <> 'cancelled' ORDER BY d.position DESC, m.position DESC LIMIT $5";
+    let query = select(org, "", condition).bind(&delivery.conversation).bind(delivery.position);
     query.bind(delivery.epoch).bind(limit).all(db).await
 }

@@ -1,9 +1,11 @@
 //! Agents, models, connected apps, conversations, deliveries and approvals.
 //!
-//! A `put` writes a whole record, so its transaction must hold the organisation's lock.
+//! Set-up changes only under the organisation's exclusive lock. All that is within a conversation
+//! changes under that, or under the conversation's hold.
 
 pub mod approvals;
 pub mod apps;
+pub mod cancel;
 pub mod conversations;
 pub mod deliveries;
 pub mod drafts;
@@ -11,7 +13,15 @@ pub mod grants;
 pub mod manifests;
 pub mod messages;
 pub mod models;
-pub mod work;
+pub mod sources;
+pub mod standing;
+
+use viewshed_core::{Id, Timestamp};
+
+use crate::rows::IfTaken;
+use crate::{Json, Value};
+
+const BY_ID: IfTaken = IfTaken::Replace(&["org", "id"]);
 
 /// Lets a record's field have the type that its `Json` or `Word` column wraps.
 macro_rules! unwrapped {
@@ -26,4 +36,28 @@ macro_rules! unwrapped {
 
 use unwrapped;
 
-const BY_ID: crate::rows::IfTaken = crate::rows::IfTaken::Replace(&["org", "id"]);
+unwrapped!(Json<Vec<Id>>);
+
+/// A subquery that gives the ids in `column` of `rows` as a JSON list. No id needs escaping.
+fn ids_of(column: &str, rows: &str) -> String {
+    json_list(&format!("'\"' || {column} || '\"'"), rows)
+}
+
+fn json_list(item: &str, rows: &str) -> String {
+    format!("(SELECT '[' || COALESCE(string_agg({item}, ','), '') || ']' FROM {rows})")
+}
+
+/// A page of a list that has the newest first.
+pub struct Newest<'a> {
+    pub after: Option<&'a (Timestamp, Id)>,
+    pub skip: usize,
+    pub limit: usize,
+}
+
+impl Newest<'_> {
+    /// The time and id to start below, the limit and the offset.
+    fn values(&self) -> [Value; 4] {
+        let (time, id) = self.after.map_or((i64::MAX, ""), |(time, id)| (time.micros(), id));
+        [time.into(), id.into(), self.limit.into(), self.skip.into()]
+    }
+}

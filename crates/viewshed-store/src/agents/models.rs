@@ -23,6 +23,27 @@ pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Model>> {
     sql("SELECT * FROM models WHERE org = $1 AND id = $2").bind(org).bind(id).optional(db).await
 }
 
+/// A model, with the instructions of an agent that is played on it.
+#[derive(sqlx::FromRow)]
+pub struct Playing {
+    #[sqlx(flatten)]
+    pub model: Model,
+    pub instructions: String,
+}
+
+pub async fn of_agent(db: &Db, org: &Id, agent: &Id) -> Result<Option<Playing>> {
+    let query = sql("SELECT m.*, a.instructions FROM agents a
+         JOIN models m ON m.org = a.org AND m.id = a.relay_model WHERE a.org = $1 AND a.id = $2");
+    query.bind(org).bind(agent).optional(db).await
+}
+
+pub async fn of_conversation(db: &Db, org: &Id, conversation: &Id) -> Result<Option<Model>> {
+    let query =
+        sql("SELECT m.* FROM conversations c JOIN agents a ON a.org = c.org AND a.id = c.agent
+         JOIN models m ON m.org = a.org AND m.id = a.relay_model WHERE c.org = $1 AND c.id = $2");
+    query.bind(org).bind(conversation).optional(db).await
+}
+
 pub async fn all(db: &Db, org: &Id) -> Result<Vec<Model>> {
     sql("SELECT * FROM models WHERE org = $1").bind(org).all(db).await
 }
@@ -53,19 +74,22 @@ pub async fn agents(db: &Db, org: &Id, model: &Id) -> Result<Vec<Id>> {
     Ok(query.bind(org).bind(model).all(db).await?.into_iter().map(|(id,)| id).collect())
 }
 
-/// Counts one message, and returns the person's count for `day`.
+/// Counts one message. Returns the person's count for `day`, if the model has a daily limit.
 pub async fn count_message(
     transaction: &Transaction,
     org: &Id,
-    model: &Id,
+    model: &Model,
     person: &Id,
     day: i64,
-) -> Result<i64> {
+) -> Result<Option<i64>> {
     let upsert = sql("INSERT INTO model_usage (org, model, person, day, messages)
          VALUES ($1, $2, $3, $4, 1)
          ON CONFLICT (org, model, person) DO UPDATE SET day = excluded.day,
              messages = CASE WHEN model_usage.day = excluded.day THEN model_usage.messages + 1 ELSE 1 END
          RETURNING messages");
-    let (messages,) = upsert.bind(org).bind(model).bind(person).bind(day).one(transaction).await?;
-    Ok(messages)
+    let upsert = upsert.bind(org).bind(&model.id).bind(person).bind(day);
+    if model.daily_messages.is_none() {
+        return transaction.write_soon("model_usage", upsert).await.map(|()| None);
+    }
+    upsert.one(transaction).await.map(|(messages,)| Some(messages))
 }

@@ -3,6 +3,7 @@
 use viewshed_core::{Id, Role, Timestamp};
 
 use crate::agents::approvals::Approval;
+use crate::agents::deliveries::QUEUED;
 use crate::{Db, Json, Result, Transaction, sql};
 
 /// Deletes every credential and returns their ids. Agents' signing keys go too, and the identity
@@ -28,20 +29,17 @@ pub async fn end_credentials(
 pub async fn end_deliveries(transaction: &Transaction, org: &Id, now: Timestamp) -> Result<u64> {
     let expire = sql("UPDATE deliveries SET expires_at = $2 WHERE org = $1 AND expires_at > $2");
     expire.bind(org).bind(now).execute(transaction).await?;
-    let cancel = sql("UPDATE deliveries SET status = 'cancelled', due_at = NULL
-         WHERE org = $1 AND due_at IS NOT NULL");
+    let cancel =
+        sql(format!("UPDATE deliveries SET status = 'cancelled' WHERE org = $1 AND {QUEUED}"));
     cancel.bind(org).execute(transaction).await
 }
 
-/// Cancels pending approvals, makes approved ones unknown for `cause`, and returns both. No agent
-/// is told of any outcome, since it may have been told another.
+/// Cancels pending approvals, makes approved ones unknown for `cause`, and returns both.
 pub async fn end_approvals(
     transaction: &Transaction,
     org: &Id,
     cause: &str,
 ) -> Result<Vec<Approval>> {
-    let silence = sql("UPDATE approvals SET due_at = NULL WHERE org = $1 AND due_at IS NOT NULL");
-    silence.bind(org).execute(transaction).await?;
     let end = sql("UPDATE approvals SET
              error = CASE state WHEN 'approved' THEN $2 END,
              state = CASE state WHEN 'approved' THEN 'unknown' ELSE 'cancelled' END

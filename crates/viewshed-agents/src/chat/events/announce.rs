@@ -1,19 +1,19 @@
 //! Getting a committed event to the streams on every node. Each stream then decides for itself.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use viewshed_core::Id;
-use viewshed_kernel::access::Writer;
+use viewshed_kernel::access::{AccessVersion, SharedWriter};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Result, Service};
-use viewshed_store::Transaction;
-use viewshed_store::agents::conversations;
+use viewshed_store::agents::conversations::Conversation;
+use viewshed_store::agents::standing::Standing;
 use viewshed_store::signals::{self, Listener};
 
+use super::{Event, Offer, Place};
 use crate::Agents;
-use crate::chat::events::Event;
 
 /// Keeps a signal under PostgreSQL's 8,000 bytes, with ids of the greatest length.
 const PEOPLE_PER_SIGNAL: usize = 40;
@@ -22,70 +22,97 @@ const RECONNECT_WAIT: Duration = Duration::from_secs(1);
 /// A node serves its own streams directly, and knows its own signals by this.
 static NODE: LazyLock<Id> = LazyLock::new(|| Id::random("node"));
 
+/// Members of one conversation.
+pub(crate) struct Recipients<'a> {
+    conversation: &'a Id,
+    agent: &'a Id,
+    people: Vec<Id>,
+}
+
+impl<'a> Recipients<'a> {
+    pub fn of(conversation: &'a Conversation) -> Self {
+        let Conversation { id, agent, members, .. } = conversation;
+        Self { conversation: id, agent, people: members.clone() }
+    }
+
+    pub fn members(Standing { delivery, members, .. }: &'a Standing) -> Self {
+        Self {
+            conversation: &delivery.conversation,
+            agent: &delivery.agent,
+            people: members.clone(),
+        }
+    }
+
+    pub fn only(mut self, person: &Id) -> Self {
+        self.people.retain(|member| member == person);
+        self
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Announcement {
+    org: Id,
+    place: Place,
+    people: Vec<Id>,
+    events: Vec<Event>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Signal {
     node: Id,
-    org: Id,
-    conversation: Id,
-    people: Vec<Id>,
-    event: Event,
+    announcement: Announcement,
 }
 
-impl Signal {
-    fn offer(self, service: &Service) {
-        let offer = (Some(self.conversation), self.event);
-        for person in self.people {
-            service.subject::<Agents>().streams.offer(&(self.org.clone(), person), &offer);
+impl Announcement {
+    /// `version` is from before the members were read.
+    pub fn new(org: &Id, version: AccessVersion, to: Recipients, events: Vec<Event>) -> Self {
+        let place =
+            Place { conversation: to.conversation.clone(), agent: to.agent.clone(), version };
+        Self { org: org.clone(), place, people: to.people, events }
+    }
+
+    /// Tells this node's streams.
+    pub fn offer(self, service: &Service) {
+        let streams = &service.subject::<Agents>().streams;
+        for event in self.events {
+            let offer = Arc::new(Offer { place: Some(self.place.clone()), event });
+            for person in &self.people {
+                streams.offer(&(self.org.clone(), person.clone()), &offer);
+            }
         }
     }
-}
 
-pub(crate) async fn to_members(
-    writer: &Writer,
-    conversation: &Id,
-    events: Vec<Event>,
-) -> Result<()> {
-    let (service, db, org) = (writer.service(), writer.db(), writer.org());
-    let members = conversations::members(db, org, conversation).await?;
-    writer.after_commit(in_transaction(service, db, org, conversation, &members, events).await?);
-    Ok(())
-}
-
-pub(crate) async fn to_person(
-    writer: &Writer,
-    conversation: &Id,
-    person: &Id,
-    event: Event,
-) -> Result<()> {
-    let (service, db, org) = (writer.service(), writer.db(), writer.org());
-    let people = std::slice::from_ref(person);
-    writer.after_commit(in_transaction(service, db, org, conversation, people, vec![event]).await?);
-    Ok(())
-}
-
-/// Tells the other nodes if `transaction` commits. Call the result after that, to tell this one.
-pub(crate) async fn in_transaction(
-    service: &Service,
-    transaction: &Transaction,
-    org: &Id,
-    conversation: &Id,
-    people: &[Id],
-    events: Vec<Event>,
-) -> Result<impl FnOnce() + Send + use<>> {
-    let mut all = Vec::new();
-    for event in events {
-        all.extend(people.chunks(PEOPLE_PER_SIGNAL).map(|people| Signal {
-            node: NODE.clone(),
-            org: org.clone(),
-            conversation: conversation.clone(),
-            people: people.into(),
-            event: event.clone(),
-        }));
+    /// Tells the other nodes, if `writer` commits.
+    pub async fn signal(&self, writer: &SharedWriter) -> Result<()> {
+        if writer.db().is_sqlite() {
+            return Ok(());
+        }
+        let mut payloads = Vec::new();
+        for event in &self.events {
+            for people in self.people.chunks(PEOPLE_PER_SIGNAL) {
+                let (org, place) = (self.org.clone(), self.place.clone());
+                let part = Self { org, place, people: people.into(), events: vec![event.clone()] };
+                let signal = Signal { node: NODE.clone(), announcement: part };
+                payloads.push(serde_json::to_string(&signal).map_err(anyhow::Error::from)?);
+            }
+        }
+        signals::send(writer.db(), payloads).await;
+        Ok(())
     }
-    let payloads: serde_json::Result<_> = all.iter().map(serde_json::to_string).collect();
-    signals::send(transaction, payloads.map_err(anyhow::Error::from)?).await;
-    let service = service.clone();
-    Ok(move || all.into_iter().for_each(|signal| signal.offer(&service)))
+}
+
+/// Tells every node's streams, if `writer` commits.
+pub(crate) async fn announce(
+    writer: &SharedWriter,
+    to: Recipients<'_>,
+    events: impl IntoIterator<Item = Event>,
+) -> Result<()> {
+    let announcement =
+        Announcement::new(writer.org(), writer.access_version(), to, events.into_iter().collect());
+    announcement.signal(writer).await?;
+    let service = writer.service().clone();
+    writer.after_commit(move || announcement.offer(&service));
+    Ok(())
 }
 
 /// Starts passing other nodes' events to this node's streams.
@@ -97,12 +124,18 @@ pub(crate) async fn listen(service: &Service) -> Result<()> {
 }
 
 async fn relay(service: Service, mut listener: Listener) {
+    let agents = service.subject::<Agents>();
     loop {
         while let Some(payload) = listener.next().await {
             let signal = serde_json::from_str::<Signal>(&payload).ok();
-            if let Some(signal) = signal.filter(|signal| signal.node != *NODE) {
-                signal.offer(&service);
+            let Some(Signal { announcement, .. }) = signal.filter(|signal| signal.node != *NODE)
+            else {
+                continue;
+            };
+            if let [Event::DraftUpdated { draft_id, .. }] = &announcement.events[..] {
+                agents.drafts.forget(&announcement.org, draft_id);
             }
+            announcement.offer(&service);
         }
         tracing::warn!("the connection for other nodes' events was lost");
         listener = loop {
@@ -111,6 +144,6 @@ async fn relay(service: Service, mut listener: Listener) {
                 break listener;
             }
         };
-        service.subject::<Agents>().streams.resync_all();
+        agents.streams.resync_all();
     }
 }

@@ -3,9 +3,10 @@
 mod announce;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use announce::{in_transaction, listen, to_members, to_person};
+pub(crate) use announce::{Announcement, Recipients, announce, listen};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -13,11 +14,13 @@ use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::time::{Interval, MissedTickBehavior};
 use viewshed_core::Id;
+use viewshed_kernel::access::AccessVersion;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Error};
+use viewshed_kernel::{Caller, Error, Result};
 
 use crate::Agents;
 use crate::chat::conversations::readable;
+use crate::runs::authority::sees;
 
 /// How often a quiet stream checks that its person and credential still stand.
 const CHECK_EVERY: Duration = Duration::from_millis(750);
@@ -79,17 +82,32 @@ impl Event {
     }
 }
 
-/// An event, and the conversation that its recipient must be able to read.
-type Offer = (Option<Id>, Event);
+struct Offer {
+    place: Option<Place>,
+    event: Event,
+}
+
+/// The conversation that an event's recipient must be able to read. They were in it at `version`.
+#[derive(Clone, Serialize, Deserialize)]
+struct Place {
+    conversation: Id,
+    agent: Id,
+    version: AccessVersion,
+}
+
+fn resync() -> Arc<Offer> {
+    Arc::new(Offer { place: None, event: Event::Resync })
+}
+
 /// An organisation and a person.
 type Holder = (Id, Id);
 
 /// The streams that are open on this node.
 #[derive(Default)]
-pub(crate) struct Streams(Mutex<HashMap<Holder, VecDeque<mpsc::Sender<Offer>>>>);
+pub(crate) struct Streams(Mutex<HashMap<Holder, VecDeque<mpsc::Sender<Arc<Offer>>>>>);
 
 impl Streams {
-    fn offer(&self, holder: &Holder, offer: &Offer) {
+    fn offer(&self, holder: &Holder, offer: &Arc<Offer>) {
         if let Some(senders) = self.0.lock().get_mut(holder) {
             senders.retain(|sender| sender.try_send(offer.clone()).is_ok());
         }
@@ -97,7 +115,7 @@ impl Streams {
 
     fn resync_all(&self) {
         for senders in self.0.lock().values_mut() {
-            senders.retain(|sender| sender.try_send((None, Event::Resync)).is_ok());
+            senders.retain(|sender| sender.try_send(resync()).is_ok());
         }
     }
 }
@@ -105,14 +123,14 @@ impl Streams {
 /// One person's events, from `resync` until their credential ends or the node stops.
 pub struct Stream {
     caller: Caller,
-    offers: mpsc::Receiver<Offer>,
+    offers: mpsc::Receiver<Arc<Offer>>,
     checks: Interval,
 }
 
 pub fn subscribe(caller: Caller) -> Stream {
     let (sender, offers) = mpsc::channel(BACKLOG);
     // A new channel has room.
-    let _ = sender.try_send((None, Event::Resync));
+    let _ = sender.try_send(resync());
     let mut streams = caller.service().subject::<Agents>().streams.0.lock();
     let own = streams.entry((caller.org().clone(), caller.person().clone())).or_default();
     own.push_front(sender);
@@ -132,14 +150,23 @@ impl Stream {
                 offer = self.offers.recv() => Some(offer.filter(|_| !self.offers.is_closed())?),
                 _ = self.checks.tick() => None,
             };
+            self.checks.reset();
             self.caller.refresh().await.ok()?;
-            let Some((conversation, event)) = offer else { continue };
-            let Some(conversation) = conversation else { return Some(event) };
-            match readable(&self.caller, self.caller.db(), &conversation).await {
-                Ok(_) => return Some(event),
-                Err(Error::NotFound) => {}
-                Err(_) => return None,
+            let Some(offer) = offer else { continue };
+            if self.admits(offer.place.as_ref()).await.ok()? {
+                return Some(offer.event.clone());
             }
+        }
+    }
+
+    async fn admits(&self, place: Option<&Place>) -> Result<bool> {
+        let (Some(place), caller) = (place, &self.caller) else { return Ok(true) };
+        if place.version == caller.access_version() {
+            return Ok(sees(&caller.index(), caller.person(), &place.agent));
+        }
+        match readable(caller, caller.db(), &place.conversation).await {
+            Err(Error::NotFound) => Ok(false),
+            found => found.map(|_| true),
         }
     }
 }

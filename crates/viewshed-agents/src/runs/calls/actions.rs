@@ -2,21 +2,24 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use viewshed_core::{Id, ResourceType, check_line};
-use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Result};
 use viewshed_store::agents::approvals::{self, Approval, Arguments, State};
 use viewshed_store::agents::apps::{self, Tool};
-use viewshed_store::agents::deliveries::{self, Source};
+use viewshed_store::agents::sources::Source;
 
 use crate::Scope;
 use crate::apps::content::with_tools;
 use crate::chat::events;
-use crate::chat::events::Event;
-use crate::runs::approvals::{audit, state_now};
+use crate::chat::events::{Event, Recipients};
+use crate::runs::approvals::{event, state_now};
+use crate::runs::authority::Authority;
 use crate::runs::calls::{AgentCaller, count_call, too_many};
+use crate::runs::clearance::Clearance;
+use crate::runs::queue::ACTION;
 use crate::schemas::ActionState;
 
 const TIME_TO_DECIDE: Duration = Duration::from_mins(15);
@@ -56,29 +59,26 @@ pub async fn request_action(
         return Err(Error::invalid("arguments is over the limit of 64 KiB"));
     }
 
-    let writer = agent.operator.write().await?;
+    let (writer, mut authority) = agent.hold(&delivery_id).await?;
     let (db, org) = (writer.db(), writer.org());
-    let mut authority = agent.authority(db, &delivery_id).await?;
     // First, or an agent without the scope could learn which apps the person can see.
     authority.require(Scope::ActionsRequest)?;
-    if !authority.bound(&agent.operator, db, ResourceType::ConnectedApp).await?.contains(&app) {
+    if !authority.bound(ResourceType::ConnectedApp).contains(&app) {
         return Err(Error::NotFound);
     }
-    let earlier = approvals::of_delivery(db, org, &authority.delivery.id).await?;
+    let earlier = approvals::of_delivery(db, org, &authority.delivery().id).await?;
     let same = |row: &&Approval| row.app == app && row.tool == tool && row.arguments == arguments;
     if let Some(row) = earlier.iter().find(same) {
-        return Ok(RequestedAction {
-            id: row.id.clone(),
-            state: state_now(row.state, row.expires_at),
-        });
+        let first =
+            RequestedAction { id: row.id.clone(), state: state_now(row.state, row.expires_at) };
+        return writer.commit().await.map(|()| first);
     }
     if earlier.len() >= MAX_ACTIONS {
         return Err(too_many(&format!("a delivery allows {MAX_ACTIONS} actions")));
     }
-    count_call(&mut authority)?;
+    count_call(&writer, &mut authority).await?;
 
-    let (delivery, expires_at) = (authority.delivery, writer.now() + TIME_TO_DECIDE);
-    deliveries::put(db, org, &delivery).await?;
+    let (delivery, expires_at) = (authority.delivery().clone(), writer.now() + TIME_TO_DECIDE);
     let row = Approval {
         id: Id::random("apr"),
         delivery: delivery.id,
@@ -94,12 +94,13 @@ pub async fn request_action(
         error: None,
         created_at: writer.now(),
         expires_at,
-        due_at: Some(expires_at),
     };
     approvals::put(db, org, &row).await?;
-    audit(&writer, &row);
+    writer.audit(event(&row));
+    writer.schedule(&ACTION, &row.id, &row.agent, expires_at).await?;
     let event = Event::ApprovalRequested { approval_id: row.id.clone() };
-    events::to_person(&writer, &row.conversation, &row.person, event).await?;
+    events::announce(&writer, Recipients::members(&authority.standing).only(&row.person), [event])
+        .await?;
     writer.commit().await?;
     Ok(RequestedAction { id: row.id, state: row.state })
 }
@@ -108,24 +109,26 @@ pub async fn request_action(
 /// apps' content, so the apps become sources of the delivery.
 pub(crate) async fn offered_tools(
     agent: &AgentCaller,
-    delivery_id: &str,
+    earlier: &Authority,
+    clearance: &mut Clearance,
 ) -> Result<Vec<(Id, Tool)>> {
-    let operator = &agent.operator;
-    let authority = agent.authority(operator.db(), delivery_id).await?;
-    for app in authority.bound(operator, operator.db(), ResourceType::ConnectedApp).await? {
-        with_tools(operator.service(), operator.org(), &app).await?;
+    let bound: Vec<&Id> = earlier.bound(ResourceType::ConnectedApp).collect();
+    if bound.is_empty() {
+        return Ok(Vec::new());
     }
-    let writer = operator.write().await?;
-    let mut authority = agent.authority(writer.db(), delivery_id).await?;
+    for app in bound {
+        with_tools(agent.operator.service(), agent.operator.org(), app).await?;
+    }
+    let (writer, mut authority) = agent.hold(&earlier.delivery().id).await?;
     authority.require(Scope::ActionsRequest)?;
     let mut offered = Vec::new();
-    for id in authority.bound(operator, writer.db(), ResourceType::ConnectedApp).await? {
+    for id in authority.bound(ResourceType::ConnectedApp).cloned().collect_vec() {
         let app = apps::get(writer.db(), writer.org(), &id).await?;
         offered.extend(app.into_iter().flat_map(|app| app.tools).map(|tool| (id.clone(), tool)));
     }
-    let apps = offered.iter().map(|(app, _)| Source::Resource(app.clone()));
-    authority.delivery.sources.extend(apps);
-    deliveries::put(writer.db(), writer.org(), &authority.delivery).await?;
+    let apps = offered.iter().map(|(app, _)| (Source::Resource(app.clone()), None)).collect();
+    authority.add_sources(&writer, apps).await?;
+    clearance.rely_on(&writer, &authority);
     writer.commit().await?;
     Ok(offered)
 }

@@ -7,18 +7,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 use viewshed_core::{Id, ResourceType, Timestamp, check_text};
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::audit::Event;
 use viewshed_kernel::input::check_limit;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_knowledge::statements::NewStatement;
 use viewshed_knowledge::{MAX_QUERY_CHARS, MEMORY, Passage, Search, statements};
-use viewshed_store::Db;
-use viewshed_store::agents::deliveries::{self, Source};
+use viewshed_store::agents::deliveries;
 use viewshed_store::agents::messages::Cited;
+use viewshed_store::agents::sources::Source;
 
-use crate::runs::authority::Authority;
-use crate::runs::calls::{AgentCaller, count_call};
+use crate::runs::authority::{Authority, sees};
+use crate::runs::calls::{AgentCaller, check_call_left, count_call};
 use crate::setup::keys::alias;
 use crate::{MAX_TEXT, Scope};
 
@@ -59,27 +60,25 @@ pub struct AgentMemory {
     pub this_conversation_only: bool,
 }
 
-impl AgentCaller {
-    /// The delivery's person, whose access bounds all that is read or written for them.
-    fn person(&self, authority: &Authority) -> Result<Caller> {
-        self.operator.clone().acting_as(&authority.delivery.person).map_err(|_| Error::NotFound)
-    }
+/// The delivery's person, whose access bounds all that is read or written for them.
+fn person(agent: &AgentCaller, authority: &Authority) -> Result<Caller> {
+    agent.operator.clone().acting_as(&authority.delivery().person).map_err(|_| Error::NotFound)
+}
 
-    /// The addresses of the bases that this delivery may search.
-    async fn searchable(&self, db: &Db, authority: &Authority) -> Result<Vec<String>> {
-        let mut bases = Vec::new();
-        if authority.has(Scope::KnowledgeRead) {
-            let bound = authority.bound(&self.operator, db, ResourceType::KnowledgeBase).await?;
-            // An imported base with this id must not stand in for the person's memory.
-            bases.extend(bound.iter().map(Id::to_string).filter(|id| id != MEMORY));
-        }
-        if authority.has(Scope::MemoryRead) {
-            bases.push(MEMORY.into());
-        } else {
-            authority.require(Scope::KnowledgeRead)?;
-        }
-        Ok(bases)
+/// The addresses of the bases that this delivery may search.
+fn searchable(authority: &Authority) -> Result<Vec<String>> {
+    let mut bases = Vec::new();
+    if authority.has(Scope::KnowledgeRead) {
+        let bound = authority.bound(ResourceType::KnowledgeBase);
+        // An imported base with this id must not stand in for the person's memory.
+        bases.extend(bound.map(Id::to_string).filter(|id| id != MEMORY));
     }
+    if authority.has(Scope::MemoryRead) {
+        bases.push(MEMORY.into());
+    } else {
+        authority.require(Scope::KnowledgeRead)?;
+    }
+    Ok(bases)
 }
 
 /// No passage leaves until its source is committed to the delivery and the audit trail.
@@ -87,50 +86,74 @@ pub async fn search(agent: &AgentCaller, search: AgentSearch) -> Result<AgentHit
     let AgentSearch { delivery_id, query, limit } = search;
     check_text("query", &query, MAX_TEXT)?;
     check_limit(limit, MAX_HITS)?;
-    let mut authority = agent.authority(agent.operator.db(), &delivery_id).await?;
+    let authority = agent.authority(agent.operator.db(), &delivery_id).await?;
+    let found = find(agent, &authority, &query, limit).await?;
+
+    let (writer, mut authority) = agent.hold(&delivery_id).await?;
+    let given = give(&writer, &mut authority, found).await?;
+    let refs: Vec<_> =
+        given.iter().map(|(hit, cited)| (hit.r#ref.clone(), cited.clone())).collect();
+    deliveries::give_passages(writer.db(), writer.org(), authority.delivery(), &refs).await?;
+    writer.commit().await?;
+    Ok(AgentHits { items: given.into_iter().map(|(hit, _)| hit).collect() })
+}
+
+/// Passages that an agent may have only by way of [`give`].
+pub(crate) struct Ungiven(Vec<Passage>);
+
+pub(crate) async fn find(
+    agent: &AgentCaller,
+    authority: &Authority,
+    query: &str,
+    limit: Option<u32>,
+) -> Result<Ungiven> {
     let search = Search {
         query: query.trim().chars().take(MAX_QUERY_CHARS).collect(),
-        knowledge_bases: Some(agent.searchable(agent.operator.db(), &authority).await?),
-        conversation: Some(authority.delivery.conversation.to_string()),
+        knowledge_bases: Some(searchable(authority)?),
+        conversation: Some(authority.delivery().conversation.to_string()),
         limit,
     };
-    // Only to refuse early; the count that is saved is made under the lock.
-    count_call(&mut authority)?;
-    let found = viewshed_knowledge::search(&agent.person(&authority)?, search).await?;
+    check_call_left(authority)?;
+    let found = viewshed_knowledge::search(&person(agent, authority)?, search).await?;
+    Ok(Ungiven(found.into_iter().map(|found| found.passage).collect()))
+}
 
-    // Access may have changed while the search ran.
-    let writer = agent.operator.write().await?;
-    let mut authority = agent.authority(writer.db(), &delivery_id).await?;
-    let searchable = agent.searchable(writer.db(), &authority).await?;
-    count_call(&mut authority)?;
-    let Authority { mut delivery, agent: record, .. } = authority;
-    let (mut items, mut given, mut bases) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for passage in found.into_iter().map(|found| found.passage) {
-        if !searchable.contains(&passage.knowledge_base) {
-            continue;
-        }
-        if passage.knowledge_base == MEMORY {
-            delivery.sources.insert(Source::Memory(delivery.person.clone()));
+/// Keeps those that are still allowed, since access may have changed while the search ran, and
+/// records them.
+pub(crate) async fn give(
+    writer: &SharedWriter,
+    authority: &mut Authority,
+    Ungiven(mut passages): Ungiven,
+) -> Result<Vec<(AgentHit, Cited)>> {
+    let searchable = searchable(authority)?;
+    count_call(writer, authority).await?;
+    let (delivery, key) = (authority.delivery(), &authority.standing.pseudonym_key);
+    passages.retain(|passage| {
+        searchable.contains(&passage.knowledge_base)
+            && passage.sources.iter().all(|base| sees(&writer.index(), &delivery.person, base))
+    });
+    let (mut given, mut read, mut bases) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    for passage in passages {
+        let base = if passage.knowledge_base == MEMORY {
+            Source::Memory(delivery.person.clone())
         } else {
-            bases.insert(Id::new(&passage.knowledge_base)?);
-        }
-        let r#ref = alias(&record, "ref", &[&delivery.id, &passage.id])?;
-        let source = label(&passage);
+            let id = Id::new(&passage.knowledge_base)?;
+            bases.insert(id.clone());
+            Source::Resource(id)
+        };
+        let (r#ref, source) = (alias(key, "ref", &[&delivery.id, &passage.id])?, label(&passage));
         let Passage { id, document, location, text, sources, .. } = passage;
-        delivery.sources.extend(sources.into_iter().map(Source::Resource));
+        read.insert((base, Some(document.as_ref().map_or(&id, |document| &document.id).clone())));
+        read.extend(sources.into_iter().map(|source| (Source::Resource(source), None)));
         let document = document.map(|document| (document.id, document.name.into()));
-        given.push((r#ref.clone(), Cited { passage: id, document, location }));
-        items.push(AgentHit { r#ref, text, source });
+        given.push((AgentHit { r#ref, text, source }, Cited { passage: id, document, location }));
     }
     for base in bases {
         let event = Event::new("knowledge.read").resource(&base).subject(&delivery.person);
         writer.audit(event.after(json!({"agent": delivery.agent})));
-        delivery.sources.insert(Source::Resource(base));
     }
-    deliveries::put(writer.db(), writer.org(), &delivery).await?;
-    deliveries::give_passages(writer.db(), writer.org(), &delivery, &given).await?;
-    writer.commit().await?;
-    Ok(AgentHits { items })
+    authority.add_sources(writer, read).await?;
+    Ok(given)
 }
 
 fn label(passage: &Passage) -> String {
@@ -147,20 +170,20 @@ pub async fn remember(agent: &AgentCaller, memory: AgentMemory) -> Result<()> {
     let AgentMemory { delivery_id, text, expires_at, this_conversation_only } = memory;
     let mut statement = NewStatement { text, conversation: None, expires_at };
     statement.check()?;
-    let person = agent.person(&agent.authority(agent.operator.db(), &delivery_id).await?)?;
+    let person = person(agent, &agent.authority(agent.operator.db(), &delivery_id).await?)?;
 
     let writer = person.write().await?;
     let mut authority = agent.authority(writer.db(), &delivery_id).await?;
     authority.require(Scope::MemoryWrite)?;
-    count_call(&mut authority)?;
-    let delivery = authority.delivery;
+    count_call(&writer, &mut authority).await?;
+    let delivery = authority.delivery();
     statement.conversation = this_conversation_only.then(|| delivery.conversation.to_string());
     let kind = |id: &Id| writer.index().resource(id).map(|resource| resource.kind());
     let bases = delivery.sources.iter().filter_map(|source| match source {
         Source::Resource(id) if kind(id) != Some(ResourceType::ConnectedApp) => Some(id.clone()),
+        Source::Gone => Some(Id::random("gone")),
         _ => None,
     });
     statements::add_by_agent(&writer, statement, &delivery.agent, bases.collect()).await?;
-    deliveries::put(writer.db(), writer.org(), &delivery).await?;
     writer.commit().await
 }

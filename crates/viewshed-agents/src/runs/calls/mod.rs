@@ -8,10 +8,13 @@ mod replies;
 pub(crate) use actions::offered_tools;
 pub use actions::{ActionRequest, RequestedAction, request_action};
 pub use knowledge::{AgentHit, AgentHits, AgentMemory, AgentSearch, remember, search};
+pub(crate) use knowledge::{find, give};
+pub(crate) use replies::post;
 pub use replies::{DraftText, PostedReply, Reply, draft, reply};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use viewshed_core::{Grant, Id, RefusalKind, Timestamp};
+use viewshed_core::{Grant, Id, RefusalKind};
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Operator, Result, Service};
@@ -20,6 +23,7 @@ use viewshed_store::agents::deliveries;
 
 use crate::Scope;
 use crate::runs::authority::Authority;
+use crate::runs::deliver;
 
 /// Searches, memories and action requests in one delivery.
 const MAX_CALLS: i64 = 200;
@@ -42,23 +46,30 @@ impl AgentCaller {
 
     /// The one guard of every call. Whatever the cause, a refusal is "not found".
     async fn authority(&self, db: &Db, delivery_id: &str) -> Result<Authority> {
-        let found = deliveries::get(db, self.operator.org(), &id_or_missing(delivery_id)?).await?;
-        let own = found.filter(|delivery| {
-            delivery.agent == self.agent
-                && delivery.expires_at.is_some_and(|end| end > Timestamp::now())
-        });
-        let authority = Authority::of(&self.operator, db, own.ok_or(Error::NotFound)?).await?;
-        authority.ok_or(Error::NotFound)
+        let found = Authority::load(&self.operator, db, &id_or_missing(delivery_id)?).await?;
+        let is_own = |found: &Authority| found.delivery().agent == self.agent && found.is_live();
+        found.filter(is_own).ok_or(Error::NotFound)
+    }
+
+    /// Begins a transaction in the delivery's conversation, and checks the delivery within it.
+    pub(crate) async fn hold(&self, delivery_id: &str) -> Result<(SharedWriter, Authority)> {
+        let writer = deliver::hold(&self.operator, &id_or_missing(delivery_id)?).await?;
+        let authority = self.authority(writer.db(), delivery_id).await?;
+        Ok((writer, authority))
     }
 }
 
-/// Counts a call against the delivery, which the caller then saves.
-fn count_call(authority: &mut Authority) -> Result<()> {
-    authority.delivery.calls += 1;
-    if authority.delivery.calls > MAX_CALLS {
+fn check_call_left(authority: &Authority) -> Result<()> {
+    if authority.delivery().calls >= MAX_CALLS {
         return Err(too_many(&format!("a delivery allows {MAX_CALLS} calls")));
     }
     Ok(())
+}
+
+async fn count_call(writer: &SharedWriter, authority: &mut Authority) -> Result<()> {
+    check_call_left(authority)?;
+    authority.standing.delivery.calls += 1;
+    Ok(deliveries::save(writer.db(), writer.org(), authority.delivery()).await?)
 }
 
 fn too_many(detail: &str) -> Error {
@@ -81,6 +92,6 @@ pub async fn profile(agent: &AgentCaller, request: ProfileRequest) -> Result<Sen
     let authority = agent.authority(agent.operator.db(), &request.delivery_id).await?;
     authority.require(Scope::ProfileRead)?;
     let index = agent.operator.index();
-    let person = index.person(&authority.delivery.person).ok_or(Error::NotFound)?;
+    let person = index.person(&authority.delivery().person).ok_or(Error::NotFound)?;
     Ok(SenderProfile { name: person.name.clone(), email: person.email.clone() })
 }

@@ -4,19 +4,19 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use viewshed_core::{Id, Refusal, check_text};
-use viewshed_kernel::access::Writer;
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Result};
 use viewshed_store::agents::deliveries::{self, Status};
 use viewshed_store::agents::messages::{self, Cited, NewMessage};
-use viewshed_store::agents::{conversations, drafts};
 
+use super::AgentCaller;
 use crate::MAX_TEXT;
-use crate::chat::events;
-use crate::chat::events::Event;
+use crate::chat::drafts;
+use crate::chat::events::{self, Event, Recipients};
 use crate::chat::messages::check_message;
-use crate::runs::calls::AgentCaller;
-use crate::runs::work;
+use crate::runs::authority::Authority;
+use crate::runs::queue;
 
 const MAX_CITATIONS: usize = 200;
 
@@ -57,31 +57,47 @@ pub async fn reply(agent: &AgentCaller, reply: Reply) -> Result<PostedReply> {
     if refs.len() > MAX_CITATIONS {
         return Err(Error::invalid(format!("a reply can have at most {MAX_CITATIONS} citations")));
     }
-    let writer = agent.operator.write().await?;
-    let (db, org) = (writer.db(), writer.org());
-    let mut delivery = agent.authority(db, &reply.delivery_id).await?.delivery;
-    let citations = given(&writer, &delivery.id, &refs).await?;
-    if let Some(first) = messages::reply_to(db, org, &delivery.id).await? {
-        let same = first.text == reply.text && first.citations == citations;
+    let (writer, authority) = agent.hold(&reply.delivery_id).await?;
+    let citations = given(&writer, &authority.delivery().id, &refs).await?;
+    let posted = post(&writer, &authority, &reply.text, citations).await?;
+    writer.commit().await?;
+    Ok(posted)
+}
+
+pub(crate) async fn post(
+    writer: &SharedWriter,
+    authority: &Authority,
+    text: &str,
+    citations: Vec<Cited>,
+) -> Result<PostedReply> {
+    let (db, org, delivery) = (writer.db(), writer.org(), authority.delivery());
+    if delivery.status == Status::Answered {
+        let first = messages::reply_to(db, org, &delivery.id).await?;
+        let same = first.filter(|first| first.text == text && first.citations == citations);
         return same
-            .then_some(PostedReply { id: first.id, is_new: false })
+            .map(|first| PostedReply { id: first.id, is_new: false })
             .ok_or_else(already_answered);
     }
-
-    let (id, text) = (Id::random("msg"), &reply.text);
-    let message =
-        NewMessage { id: &id, author: None, text, citations: &citations, idempotency_key: None };
-    messages::append(db, org, &delivery, message).await?;
-    let conversation = delivery.conversation.clone();
-    let created =
-        Event::MessageCreated { conversation_id: conversation.clone(), message_id: id.clone() };
-    events::to_members(&writer, &conversation, vec![created]).await?;
-    work::finish(&writer, &mut delivery, Status::Answered).await?;
-    writer.commit().await?;
+    let id = Id::random("msg");
+    let message = NewMessage {
+        id: &id,
+        author: None,
+        text,
+        citations: &citations,
+        idempotency_key: None,
+        created_at: writer.now(),
+    };
+    messages::append(db, org, delivery, message).await?;
+    let created = Event::MessageCreated {
+        conversation_id: delivery.conversation.clone(),
+        message_id: id.clone(),
+    };
+    events::announce(writer, Recipients::members(&authority.standing), [created]).await?;
+    queue::finish(writer, &authority.standing, Status::Answered).await?;
     Ok(PostedReply { id, is_new: true })
 }
 
-async fn given(writer: &Writer, delivery: &Id, refs: &[String]) -> Result<Vec<Cited>> {
+async fn given(writer: &SharedWriter, delivery: &Id, refs: &[String]) -> Result<Vec<Cited>> {
     let well_formed: Vec<Id> = refs.iter().filter_map(|text| Id::new(text).ok()).collect();
     let found =
         deliveries::given_passages(writer.db(), writer.org(), delivery, &well_formed).await?;
@@ -95,28 +111,12 @@ async fn given(writer: &Writer, delivery: &Id, refs: &[String]) -> Result<Vec<Ci
     refs.iter().enumerate().map(cited).collect()
 }
 
-/// Drafts come many times a second and grant nothing, so they take no organisation's lock.
 pub async fn draft(agent: &AgentCaller, draft: DraftText) -> Result<()> {
     check_text("text", &draft.text, MAX_TEXT)?;
-    let (service, org) = (agent.operator.service(), agent.operator.org());
-    let delivery = agent.authority(service.db(), &draft.delivery_id).await?.delivery;
-    let conversation = &delivery.conversation;
-    let members = conversations::members(service.db(), org, conversation).await?;
-
-    let transaction = service.store().begin().await?;
-    match deliveries::lock(&transaction, org, &delivery.id).await? {
-        None | Some(Status::Cancelled) => return Err(Error::NotFound),
-        Some(Status::Answered) => return Err(already_answered()),
-        Some(_) => drafts::put(&transaction, org, &delivery, &draft.text).await?,
+    let version = agent.operator.access_version();
+    let authority = agent.authority(agent.operator.db(), &draft.delivery_id).await?;
+    if authority.delivery().status == Status::Answered {
+        return Err(already_answered());
     }
-    let event = Event::DraftUpdated {
-        conversation_id: conversation.clone(),
-        draft_id: delivery.draft.clone(),
-    };
-    let announce =
-        events::in_transaction(service, &transaction, org, conversation, &members, vec![event])
-            .await?;
-    transaction.commit().await?;
-    announce();
-    Ok(())
+    drafts::post(&agent.operator, version, authority.standing, draft.text).await
 }

@@ -71,10 +71,7 @@ async fn a_denied_or_expired_request_calls_nothing() {
     assert_eq!(resolution(&rig).await["action"]["state"], "denied");
 
     let late = rig.request(&asked.data, json!({"title": "Late"})).await;
-    rig.execute(
-        "UPDATE approvals SET expires_at = expires_at - 900000000, due_at = due_at - 900000000",
-    )
-    .await;
+    rig.app.store.move_clock(std::time::Duration::from_mins(15));
     rig.decide("bo", &late, true).await.refused(409, "approval_expired");
     assert_eq!(resolution(&rig).await["action"]["state"], "expired");
     assert!(app.calls().is_empty());
@@ -132,6 +129,7 @@ async fn a_crash_during_the_call_leaves_it_unknown_and_never_repeats_it() {
     rig.decide("bo", &approval, true).await.expect(200);
     eventually("the app is called", async || app.calls().pop()).await;
     rig.app.restart(LOOPBACK).await;
+    rig.app.store.move_clock(super::rig::LEASE);
     assert_eq!(resolution(&rig).await["action"]["state"], "unknown");
     rig.await_state("bo", &approval, "unknown").await;
     assert_eq!(app.calls().len(), 1);

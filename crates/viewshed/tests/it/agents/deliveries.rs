@@ -2,7 +2,7 @@ use axum::http::StatusCode;
 use axum::response::Redirect;
 use serde_json::json;
 
-use super::rig::{LOOPBACK, Listener, Rig, soon};
+use super::rig::{LEASE, LOOPBACK, Listener, Rig, soon};
 
 #[tokio::test]
 async fn a_failed_delivery_is_retried_before_the_next_in_its_conversation() {
@@ -33,7 +33,7 @@ async fn a_delivery_fails_on_410_or_after_its_last_retry() {
 
     let tired = rig.send("bo", &conversation, "Second").await;
     let held = rig.hook.next().await;
-    rig.execute("UPDATE deliveries SET attempts = 10, due_at = 1 WHERE status = 'queued'").await;
+    rig.execute("UPDATE deliveries SET attempts = 10 WHERE status = 'queued'").await;
     held.answer(StatusCode::INTERNAL_SERVER_ERROR);
     rig.hook.next().await.answer(StatusCode::INTERNAL_SERVER_ERROR);
     rig.await_status("bo", &tired, "failed").await;
@@ -82,6 +82,7 @@ async fn a_crash_loses_no_delivery() {
     rig.send("bo", &conversation, "Waiting").await;
     let held = rig.hook.next().await;
     rig.app.restart(LOOPBACK).await;
+    rig.app.store.move_clock(LEASE);
     assert_eq!(rig.hook.accept().await, held.body);
     assert_eq!(rig.hook.accept().await["data"]["message"]["text"], "Waiting");
 }
@@ -98,7 +99,8 @@ async fn a_stopping_node_closes_its_streams_and_gives_back_its_lease() {
     assert_eq!(events.next().await, None);
     assert!(soon("the exit", rig.app.server.child.wait()).await.unwrap().success());
 
-    let due = viewshed_store::sql("SELECT COUNT(*) FROM deliveries WHERE due_at <= $1");
+    let due =
+        viewshed_store::sql("SELECT COUNT(*) FROM jobs WHERE kind = 'webhook' AND due_at <= $1");
     let due = due.bind(viewshed_core::Timestamp::now());
     assert_eq!(due.count(rig.app.store.open().await.db()).await.unwrap(), 1);
 }

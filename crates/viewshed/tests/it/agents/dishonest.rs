@@ -34,7 +34,7 @@ async fn another_agents_delivery_is_missing() {
 #[tokio::test]
 async fn an_expired_delivery_is_missing() {
     let (rig, asked) = trusting().await;
-    rig.execute("UPDATE deliveries SET expires_at = expires_at - 3600000000").await;
+    rig.app.store.move_clock(std::time::Duration::from_hours(1));
     assert_no_authority(&rig, &rig.token, &asked.data).await;
 }
 

@@ -2,21 +2,10 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::rig::{Events, Listener, MANIFEST, Rig, SECRET_FACT, manifest, text};
+use super::rig::{Events, Listener, Rig, SECRET_FACT, text};
 use crate::support::eventually;
-
-/// Moves Helper to a model that the rig's listener serves, and returns the model's path.
-async fn on_model(rig: &Rig, mut model: Value) -> String {
-    let base = json!({"name": "Small", "url": format!("{}/v1", rig.hook.url), "model": "small-1",
-        "api_key": "key-marker"});
-    model.as_object_mut().unwrap().extend(base.as_object().unwrap().clone());
-    let id = text(&rig.app.admin().post("/v1/models", model).await.expect(201)["id"]);
-    let relay = json!({"kind": "model", "model": id, "instructions": "Be brief."});
-    rig.person("ana").put(MANIFEST, manifest(relay)).await.expect(200);
-    format!("/v1/models/{id}")
-}
 
 async fn started(rig: &Rig, person: &str, words: &str) -> (String, String) {
     let conversation = rig.open(person, "helper").await;
@@ -27,7 +16,7 @@ async fn started(rig: &Rig, person: &str, words: &str) -> (String, String) {
 #[tokio::test]
 async fn it_searches_streams_drafts_and_replies_with_citations() {
     let rig = Rig::start().await.with_document().await;
-    on_model(&rig, json!({"everyone": true})).await;
+    rig.on_model(json!({"everyone": true})).await;
     rig.grant("bo", &["knowledge:read"]).await;
     let mut events = Events::open(&rig.person("bo")).await;
     let (conversation, message) = started(&rig, "bo", "What discount?").await;
@@ -62,7 +51,7 @@ async fn it_searches_streams_drafts_and_replies_with_citations() {
 #[tokio::test]
 async fn the_model_gets_no_passage_without_consent_or_access() {
     let rig = Rig::start().await.with_document().await;
-    on_model(&rig, json!({"everyone": true})).await;
+    rig.on_model(json!({"everyone": true})).await;
     rig.grant("cy", &["knowledge:read"]).await;
     for person in ["bo", "cy"] {
         let (_, message) = started(&rig, person, "What discount?").await;
@@ -75,7 +64,7 @@ async fn the_model_gets_no_passage_without_consent_or_access() {
 #[tokio::test]
 async fn a_model_has_an_audience_and_a_daily_allowance_for_each_person() {
     let rig = Rig::start().await;
-    let model = on_model(&rig, json!({"groups": ["contractors"], "daily_messages": 2})).await;
+    let model = rig.on_model(json!({"groups": ["contractors"], "daily_messages": 2})).await;
     let (bos, cys) = (rig.open("bo", "helper").await, rig.open("cy", "helper").await);
     rig.try_send("cy", &cys, "Hello").await.refused(403, "model_not_allowed");
     assert!(rig.person("cy").all("/v1/me/models").await.is_empty());
@@ -89,14 +78,14 @@ async fn a_model_has_an_audience_and_a_daily_allowance_for_each_person() {
     send().await.refused(429, "budget_exhausted");
     rig.app.admin().patch(&model, json!({"everyone": true})).await.expect(200);
     rig.send("cy", &cys, "Hello").await;
-    rig.execute("UPDATE model_usage SET day = day - 1").await;
+    rig.app.store.move_clock(std::time::Duration::from_hours(24));
     send().await.expect(201);
 }
 
 #[tokio::test]
 async fn only_settings_managers_see_a_model_and_nobody_its_key() {
     let rig = Rig::start().await;
-    let (model, admin) = (on_model(&rig, json!({"everyone": true})).await, rig.app.admin());
+    let (model, admin) = (rig.on_model(json!({"everyone": true})).await, rig.app.admin());
     for (method, path) in
         [("GET", "/v1/models"), ("GET", &model), ("PATCH", &model), ("DELETE", &model)]
     {
@@ -115,7 +104,7 @@ async fn only_settings_managers_see_a_model_and_nobody_its_key() {
 #[tokio::test]
 async fn a_models_new_address_gets_neither_its_key_nor_its_queue() {
     let (rig, moved) = (Rig::start().await, Listener::start().await);
-    let model = on_model(&rig, json!({"everyone": true})).await;
+    let model = rig.on_model(json!({"everyone": true})).await;
     let (conversation, queued) = started(&rig, "bo", "Before").await;
     let _held = rig.hook.next().await;
     rig.app.admin().patch(&model, json!({"url": moved.url})).await.expect(200);
@@ -132,7 +121,7 @@ async fn a_models_new_address_gets_neither_its_key_nor_its_queue() {
 #[tokio::test]
 async fn a_broken_stream_is_retried_and_a_refused_key_is_not() {
     let rig = Rig::start().await;
-    on_model(&rig, json!({"everyone": true})).await;
+    rig.on_model(json!({"everyone": true})).await;
     let (conversation, message) = started(&rig, "bo", "Hello").await;
     drop(rig.hook.next().await.stream().say("Half an ans"));
     let whole =
@@ -152,7 +141,7 @@ async fn a_broken_stream_is_retried_and_a_refused_key_is_not() {
 async fn a_models_tool_call_waits_for_approval() {
     let rig = Rig::start().await;
     let app = rig.connect_app().await;
-    on_model(&rig, json!({"everyone": true})).await;
+    rig.on_model(json!({"everyone": true})).await;
     rig.grant("bo", &["actions:request"]).await;
     let (conversation, _) = started(&rig, "bo", "Open a ticket").await;
     let request = rig.hook.next().await;

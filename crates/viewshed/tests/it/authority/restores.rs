@@ -20,10 +20,8 @@ async fn a_restore_repeats_no_action_and_sends_nothing_that_waited() {
     let _in_flight = rig.hook.next().await;
     // As between a decision and the worker that takes it up.
     rig.app.server.kill().await;
-    rig.execute(
-        "UPDATE approvals SET state = 'approved', due_at = 1 WHERE arguments LIKE '%Approved%'",
-    )
-    .await;
+    rig.execute("UPDATE approvals SET state = 'approved' WHERE arguments LIKE '%Approved%'").await;
+    rig.execute("UPDATE jobs SET due_at = 1 WHERE kind = 'action'").await;
     let backup = rig.app.store.text(&["backup", "-"]).await;
     rig.app.server = rig.app.store.serve(LOOPBACK).await;
     rig.decide("bo", &pending, true).await.expect(200);

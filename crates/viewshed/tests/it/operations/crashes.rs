@@ -106,8 +106,7 @@ async fn kill_9_loses_nothing_acknowledged_and_leaves_no_half() {
         }
         rig.app.server = rig.app.store.serve(LOOPBACK).await;
         check_stored(&rig, &lanes, &artifact, &messages).await;
-        // Stands for the dead node's lease running out.
-        super::tamper(&rig.app.store, &["UPDATE deliveries SET due_at = 0 WHERE due_at > 0"]).await;
+        rig.app.store.move_clock(crate::agents::rig::LEASE);
     }
 
     let sent: Vec<String> = (1..=sends.stored.get()).map(|number| number.to_string()).collect();

@@ -2,17 +2,21 @@
 
 mod app;
 mod listener;
+mod stall;
 mod stream;
 
 pub use app::TicketApp;
 pub use listener::Listener;
 use serde_json::{Value, json};
+pub use stall::SlowRoad;
 pub use stream::Events;
 use viewshed_store::sql;
 
 use crate::support::{App, Client, Reply, eventually};
 
 pub const LOOPBACK: &[&str] = &["--allow-egress", "127.0.0.0/8"];
+/// How long a node that has died holds its jobs.
+pub const LEASE: std::time::Duration = std::time::Duration::from_secs(12);
 pub const SCOPES: [&str; 5] =
     ["knowledge:read", "memory:read", "memory:write", "actions:request", "profile:read"];
 pub const MANIFEST: &str = "/v1/agents/helper/manifest";
@@ -72,6 +76,17 @@ impl Rig {
         let path = "/v1/knowledge/pricing/documents?name=discounts.txt";
         self.person("ana").send("POST", path, SECRET_FACT).await.expect(201);
         self
+    }
+
+    /// Moves Helper to a model that the rig's listener serves, and returns the model's path.
+    pub async fn on_model(&self, fields: Value) -> String {
+        let mut model = json!({"name": "Small", "url": format!("{}/v1", self.hook.url),
+            "model": "small-1", "api_key": "key-marker"});
+        model.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let id = text(&self.app.admin().post("/v1/models", model).await.expect(201)["id"]);
+        let relay = json!({"kind": "model", "model": id, "instructions": "Be brief."});
+        self.person("ana").put(MANIFEST, manifest(relay)).await.expect(200);
+        format!("/v1/models/{id}")
     }
 
     /// Points the bound app at an MCP server.
@@ -200,7 +215,7 @@ impl Rig {
         .await
     }
 
-    /// Changes rows directly, to stand for time passing.
+    /// Changes rows directly.
     pub async fn execute(&self, statement: &'static str) {
         assert_ne!(sql(statement).commit(&self.app.store.open().await).await.unwrap(), 0);
     }

@@ -1,0 +1,162 @@
+//! Shows the answers that models are writing on this node, all of one organisation's at a time. So
+//! they share one barrier and one query, and their readers' requests arrive together and share more.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+use viewshed_core::Id;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Operator, Result};
+use viewshed_store::agents::deliveries::{Delivery, Status};
+use viewshed_store::agents::standing;
+
+use super::{Checked, board, pass_to_other_nodes};
+use crate::Agents;
+use crate::runs::authority::Authority;
+
+const SHORTEST_BEAT: Duration = Duration::from_millis(120);
+/// A crowd gets fewer drafts each, so that its answers are not late: a thousand a second in all.
+const TIME_PER_DRAFT: Duration = Duration::from_millis(1);
+
+/// By organisation. Each has a task for as long as it has answers.
+#[derive(Default)]
+pub(crate) struct Pacers(Mutex<HashMap<Id, Pacer>>);
+
+#[derive(Default)]
+struct Pacer {
+    /// By delivery.
+    answers: HashMap<Id, Arc<Answer>>,
+    wake: Arc<Notify>,
+}
+
+#[derive(Default)]
+struct Answer {
+    progress: Mutex<Progress>,
+    refused: CancellationToken,
+}
+
+#[derive(Default)]
+struct Progress {
+    text: String,
+    is_unshown: bool,
+    is_over: bool,
+}
+
+/// One answer, for as long as its model writes.
+pub(crate) struct Writing {
+    operator: Operator,
+    delivery: Id,
+    draft: Id,
+    answer: Arc<Answer>,
+    wake: Arc<Notify>,
+}
+
+fn pacers(operator: &Operator) -> &Mutex<HashMap<Id, Pacer>> {
+    &operator.service().subject::<Agents>().pacers.0
+}
+
+impl Writing {
+    pub fn begin(operator: &Operator, delivery: &Delivery) -> Self {
+        let (mut pacers, answer) = (pacers(operator).lock(), Arc::<Answer>::default());
+        let pacer = pacers.entry(operator.org().clone()).or_insert_with(|| {
+            let pacer = Pacer::default();
+            operator.service().spawn_until_stopped(pace(operator.clone(), pacer.wake.clone()));
+            pacer
+        });
+        pacer.answers.insert(delivery.id.clone(), answer.clone());
+        let (draft, wake) = (delivery.draft.clone(), pacer.wake.clone());
+        Self { operator: operator.clone(), delivery: delivery.id.clone(), draft, answer, wake }
+    }
+
+    pub fn push(&self, more: &str) {
+        let mut progress = self.answer.progress.lock();
+        progress.text.push_str(more);
+        if !std::mem::replace(&mut progress.is_unshown, true) {
+            self.wake.notify_one();
+        }
+    }
+
+    /// Cancelled once the delivery is found to have lost its authority.
+    pub fn refused(&self) -> &CancellationToken {
+        &self.answer.refused
+    }
+}
+
+impl Drop for Writing {
+    fn drop(&mut self) {
+        self.answer.progress.lock().is_over = true;
+        board(self.operator.service()).end_play(self.operator.org(), &self.draft);
+        if let Some(pacer) = pacers(&self.operator).lock().get_mut(self.operator.org()) {
+            pacer.answers.remove(&self.delivery);
+        }
+        self.wake.notify_one();
+    }
+}
+
+/// By delivery, each answer that has grown and its text.
+type Unshown = HashMap<Id, (Arc<Answer>, Arc<str>)>;
+
+async fn pace(operator: Operator, wake: Arc<Notify>) {
+    while let Some(unshown) = take_unshown(&operator) {
+        if unshown.is_empty() {
+            wake.notified().await;
+            continue;
+        }
+        let next_beat = Instant::now() + SHORTEST_BEAT.max(TIME_PER_DRAFT * unshown.len() as u32);
+        if let Err(error) = show(&operator, &unshown).await {
+            tracing::debug!(%error, "drafts were not shown");
+            unshown.values().for_each(|(answer, _)| answer.progress.lock().is_unshown = true);
+        }
+        sleep_until(next_beat).await;
+    }
+}
+
+/// None once there are no answers left, which ends the organisation's pacer.
+fn take_unshown(operator: &Operator) -> Option<Unshown> {
+    let mut pacers = pacers(operator).lock();
+    let answers = &pacers.get(operator.org())?.answers;
+    if answers.is_empty() {
+        pacers.remove(operator.org());
+        return None;
+    }
+    let take = |(delivery, answer): (&Id, &Arc<Answer>)| {
+        let mut progress = answer.progress.lock();
+        let is_unshown = std::mem::take(&mut progress.is_unshown);
+        is_unshown.then(|| (delivery.clone(), (answer.clone(), progress.text.as_str().into())))
+    };
+    Some(answers.iter().filter_map(take).collect())
+}
+
+async fn show(operator: &Operator, unshown: &Unshown) -> Result<()> {
+    operator.refresh().await?;
+    let (service, org, version) = (operator.service(), operator.org(), operator.access_version());
+    let found = standing::of_each(operator.db(), org, &unshown.keys().collect_vec()).await?;
+    let mut standing: HashMap<Id, Authority> = (found.into_iter())
+        .filter_map(|standing| Authority::of(operator, standing).ok())
+        .filter(|authority| authority.is_live() && authority.delivery().status != Status::Answered)
+        .map(|authority| (authority.delivery().id.clone(), authority))
+        .collect();
+    let mut shown = Vec::new();
+    for (delivery, (answer, text)) in unshown {
+        let Some(authority) = standing.remove(delivery) else {
+            answer.refused.cancel();
+            continue;
+        };
+        // Held meanwhile, so that no draft is announced here after its reply.
+        let progress = answer.progress.lock();
+        if !progress.is_over {
+            let draft =
+                Checked { text: text.clone(), standing: authority.standing.into(), version };
+            board(service).put(org, &draft, true);
+            draft.announcement(org).offer(service);
+            shown.push(draft);
+        }
+    }
+    pass_to_other_nodes(operator, &shown).await
+}

@@ -1,0 +1,91 @@
+//! The last check before anything leaves for an agent.
+//!
+//! What is sent is gathered under the lock, but connecting can take seconds. So access is asked
+//! about once more when the connection is open, and the body leaves only if none has been lost.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use viewshed_core::Id;
+use viewshed_egress::Request;
+use viewshed_kernel::access::{AccessVersion, SharedWriter};
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Operator, Result};
+use viewshed_store::agents::grants::Scopes;
+use viewshed_store::agents::models;
+use viewshed_store::agents::sources::Sources;
+
+use super::authority::{Authority, reads, reads_all};
+use crate::models::admits;
+
+/// All that one attempt has relied on.
+#[derive(Clone)]
+pub(crate) struct Clearance {
+    operator: Operator,
+    delivery: Id,
+    since: AccessVersion,
+    scopes: Scopes,
+    bound: Vec<Id>,
+    sources: Sources,
+    is_withdrawn: Arc<AtomicBool>,
+}
+
+impl Clearance {
+    pub fn new(writer: &SharedWriter, authority: &Authority) -> Self {
+        let mut clearance = Self {
+            operator: writer.operator().clone(),
+            delivery: authority.delivery().id.clone(),
+            since: writer.access_version(),
+            scopes: Scopes::new(),
+            bound: Vec::new(),
+            sources: Sources::new(),
+            is_withdrawn: Arc::default(),
+        };
+        clearance.rely_on(writer, authority);
+        clearance
+    }
+
+    /// Adds what a later transaction of the same attempt found.
+    pub fn rely_on(&mut self, writer: &SharedWriter, authority: &Authority) {
+        let (index, delivery) = (writer.index(), authority.delivery());
+        self.scopes.extend(&authority.scopes);
+        self.bound.extend(authority.bound.iter().map(|(id, _)| id.clone()));
+        // One that an earlier attempt read, and that has been denied since, is not in this one.
+        let readable = delivery.sources.iter().filter(|it| reads(&index, &delivery.person, it));
+        self.sources.extend(readable.cloned());
+    }
+
+    /// Gives `request` a body that leaves only if the clearance still holds.
+    pub fn guard(&self, request: Request, json: Vec<u8>) -> Request {
+        let clearance = self.clone();
+        request.json_if(json, async move {
+            let holds = clearance.holds().await;
+            clearance.is_withdrawn.store(matches!(holds, Ok(false)), Ordering::Release);
+            holds.unwrap_or(false)
+        })
+    }
+
+    /// Whether a request failed because access had been lost.
+    pub fn is_withdrawn(&self) -> bool {
+        self.is_withdrawn.load(Ordering::Acquire)
+    }
+
+    async fn holds(&self) -> Result<bool> {
+        let operator = &self.operator;
+        operator.refresh().await?;
+        if operator.access_version() == self.since {
+            return Ok(true);
+        }
+        let Some(now) = Authority::load(operator, operator.db(), &self.delivery).await? else {
+            return Ok(false);
+        };
+        let delivery = now.delivery();
+        let played = models::of_agent(operator.db(), operator.org(), &delivery.agent).await?;
+        let index = operator.index();
+        Ok(self.scopes.is_subset(&now.scopes)
+            && self.bound.iter().all(|id| now.bound.iter().any(|(bound, _)| bound == id))
+            && self.sources.is_subset(&delivery.sources)
+            && reads_all(&index, &delivery.person, &self.sources)
+            && played.is_none_or(|played| admits(&index, &played.model, &delivery.person)))
+    }
+}

@@ -1,0 +1,28 @@
+//! What people have used of each model.
+
+use std::time::Duration;
+
+use viewshed_core::{Id, RefusalKind, Timestamp};
+use viewshed_kernel::access::SharedWriter;
+use viewshed_kernel::{Error, Result};
+use viewshed_store::agents::models::{self, Model};
+
+use crate::models::admits;
+
+const DAY: Duration = Duration::from_hours(24);
+
+/// Takes one message from the person's allowance for today.
+pub(crate) async fn charge(writer: &SharedWriter, model: &Model, person: &Id) -> Result<()> {
+    if !admits(&writer.index(), model, person) {
+        let detail = "you are not among those who may use this agent's model; ask an admin";
+        return Err(Error::refused(RefusalKind::Forbidden, "model_not_allowed", detail));
+    }
+    let seconds = writer.now().since(Timestamp::default()).as_secs();
+    let day = (seconds / DAY.as_secs()).cast_signed();
+    let sent = models::count_message(writer.db(), writer.org(), model, person, day).await?;
+    let Some(most) = model.daily_messages.filter(|most| sent > Some(*most)) else { return Ok(()) };
+    let retry_after = DAY.as_secs() - seconds % DAY.as_secs();
+    let detail =
+        format!("you have used today's {most} messages on this model; they renew at 00:00 UTC");
+    Err(Error::refused(RefusalKind::TooMany { retry_after }, "budget_exhausted", detail))
+}
