@@ -200,7 +200,9 @@ impl Walk<'_> {
         let end = kept.checkpoint.position;
         let unsealed = (self.sealed < end).then_some(self.sealed + 1);
         let suspects = [kept.cut_at, self.too_recent, unsealed].into_iter().flatten();
-        let first = suspects.min().unwrap_or(0).max(self.vouched_for + 1).min(end);
+        // A checkpoint that was signed after a cut vouches for nothing from the cut on.
+        let first =
+            suspects.min().unwrap_or(0).max(self.vouched_for + 1).min(kept.cut_at.unwrap_or(end));
         let span = if first < end { format!("or another up to {end} ") } else { String::new() };
         let what = format!("{span}is not what it was when {}", signing_of(kept));
         Fault::new(first, FaultKind::Rewritten, what)

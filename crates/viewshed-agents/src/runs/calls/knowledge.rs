@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use viewshed_core::{Id, ResourceType, Timestamp, check_text};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::audit::Event;
-use viewshed_kernel::input::check_limit;
+use viewshed_kernel::input::{check_limit, id_or_missing};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_knowledge::statements::NewStatement;
@@ -46,7 +46,7 @@ pub struct AgentHit {
     /// For citing. It means nothing outside this delivery.
     pub r#ref: String,
     pub text: String,
-    /// A label, such as `Handbook.pdf, page 3`. It holds no id, which another agent could share.
+    /// Its context and place, such as `Handbook.pdf > Leave, page 3`. It holds no id, which another agent could share.
     pub source: String,
 }
 
@@ -158,11 +158,15 @@ pub(crate) async fn give(
 
 fn label(passage: &Passage) -> String {
     let title = match &passage.document {
-        Some(document) => &document.name,
+        Some(_) => &passage.context,
         None if passage.knowledge_base == MEMORY => "Memory",
         None => "Statement",
     };
-    [title].into_iter().chain(passage.location.as_deref()).join(", ")
+    // A section or a sheet is in the context already.
+    let is_new =
+        |location: &&str| !location.starts_with("section ") && !location.starts_with("sheet ");
+    let place = passage.location.as_deref().filter(|it| is_new(it) || !title.contains(" > "));
+    [title].into_iter().chain(place).join(", ")
 }
 
 /// The memory keeps the delivery's bases, and exists only while the person can read them.
@@ -172,7 +176,10 @@ pub async fn remember(agent: &AgentCaller, memory: AgentMemory) -> Result<()> {
     statement.check()?;
     let person = person(agent, &agent.authority(agent.operator.db(), &delivery_id).await?)?;
 
-    let writer = person.write().await?;
+    let (org, delivery) = (person.org(), id_or_missing(&delivery_id)?);
+    let writer = person
+        .write_shared(&[deliveries::hold(org, &delivery), viewshed_knowledge::hold(org)])
+        .await?;
     let mut authority = agent.authority(writer.db(), &delivery_id).await?;
     authority.require(Scope::MemoryWrite)?;
     count_call(&writer, &mut authority).await?;

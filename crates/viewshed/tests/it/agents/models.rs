@@ -14,6 +14,19 @@ async fn started(rig: &Rig, person: &str, words: &str) -> (String, String) {
 }
 
 #[tokio::test]
+async fn a_passage_is_sent_with_its_context() {
+    let rig = Rig::start().await;
+    let (path, text) =
+        ("/v1/knowledge/pricing/documents?name=Rules.md", "# Discounts\n\n## Norway\n\nAt most 5.");
+    rig.person("ana").send("POST", path, text).await.expect(201);
+    rig.on_model(json!({"everyone": true})).await;
+    rig.grant("bo", &["knowledge:read"]).await;
+    started(&rig, "bo", "And in Norway?").await;
+    let sent = rig.hook.next().await.complete("5")["messages"][0]["content"].to_string();
+    assert!(sent.contains("[1] Rules.md > Discounts > Norway\\n"), "{sent}");
+}
+
+#[tokio::test]
 async fn it_searches_streams_drafts_and_replies_with_citations() {
     let rig = Rig::start().await.with_document().await;
     rig.on_model(json!({"everyone": true})).await;
