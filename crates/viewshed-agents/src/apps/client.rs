@@ -19,8 +19,8 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Result, Service, count_json_values};
 use viewshed_store::agents::approvals::{Arguments, State};
 use viewshed_store::agents::apps::{App, Tool};
+use viewshed_store::sealed::Place;
 
-use crate::apps::content::secret_place;
 use crate::apps::http::{BoundedHttp, MAX_BYTES, MAX_VALUES};
 
 const LIST_TIMEOUT: Duration = Duration::from_secs(8);
@@ -63,8 +63,8 @@ impl Outcome {
 
 impl Target {
     pub async fn of(service: &Service, org: &Id, app: &App) -> Result<Self> {
-        let place = secret_place(org, &app.id);
-        let secret = service.open_secret(&place, app.sealed_secret.as_deref()).await?;
+        let place = Place::app_secret(org, &app.id);
+        let secret = service.vault().await?.open_text(&place, app.sealed_secret.as_deref())?;
         let (egress, overflow) = (service.config().egress.clone(), CancellationToken::new());
         Ok(Self { egress, url: app.url.clone(), secret, overflow })
     }

@@ -11,6 +11,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Authorized, Result, Service};
 use viewshed_store::agents::apps::{self, App};
 use viewshed_store::agents::cancel::Of;
+use viewshed_store::sealed::Place;
 
 use crate::apps::client;
 use crate::runs::queue;
@@ -32,10 +33,6 @@ impl Apps for McpApps {
     }
 }
 
-pub(crate) fn secret_place<'a>(org: &'a Id, app: &'a Id) -> [&'a str; 3] {
-    ["app secret", org, app]
-}
-
 async fn save(proof: &Locked<'_, Write>, input: AppInput) -> Result<()> {
     let (writer, org, id) = (proof.writer, proof.org(), proof.id());
     let same_address =
@@ -46,8 +43,8 @@ async fn save(proof: &Locked<'_, Write>, input: AppInput) -> Result<()> {
     let (mut sealed_secret, tools) =
         same_address.map(|old| (old.sealed_secret, old.tools)).unwrap_or_default();
     if let Some(secret) = input.secret {
-        let master = writer.service().master_key().await?;
-        let seal = |secret: String| master.seal(&secret_place(org, id), secret.as_bytes());
+        let vault = writer.service().vault().await?;
+        let seal = |secret: String| vault.seal(&Place::app_secret(org, id), secret.as_bytes());
         sealed_secret = secret.map(seal).transpose()?;
     }
     let (id, url) = (id.clone(), input.url.into());

@@ -17,10 +17,10 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Operator, check_json_values};
 use viewshed_store::agents::approvals::Arguments;
 use viewshed_store::agents::models::Model;
+use viewshed_store::sealed::Place;
 
 use crate::MAX_TEXT;
 use crate::chat::drafts::Writing;
-use crate::models::key_place;
 use crate::relays::failure::Failure;
 use crate::runs::clearance::Clearance;
 
@@ -97,8 +97,8 @@ impl Server {
         model: &Model,
         clearance: &Clearance,
     ) -> Result<Self, Failure> {
-        let (service, place) = (operator.service(), key_place(operator.org(), &model.id));
-        let key = service.open_secret(&place, model.sealed_key.as_deref()).await?;
+        let (service, place) = (operator.service(), Place::model_key(operator.org(), &model.id));
+        let key = service.vault().await?.open_text(&place, model.sealed_key.as_deref())?;
         let egress = service.config().egress.clone();
         Ok(Self {
             url: endpoint(egress.check(&model.url)?),

@@ -16,6 +16,7 @@ use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::Json;
 use viewshed_store::agents::cancel::Of;
 use viewshed_store::agents::models::{self, Model};
+use viewshed_store::sealed::Place;
 
 use crate::runs::queue;
 
@@ -138,9 +139,9 @@ async fn save(
         cancel_work(&writer, &new.id).await?;
     }
     if let Some(key) = api_key {
-        let master = caller.service().master_key().await?;
-        let place = key_place(writer.org(), &new.id);
-        new.sealed_key = key.map(|key| master.seal(&place, key.as_bytes())).transpose()?;
+        let vault = caller.service().vault().await?;
+        let place = Place::model_key(writer.org(), &new.id);
+        new.sealed_key = key.map(|key| vault.seal(&place, key.as_bytes())).transpose()?;
     }
     if let Some(groups) = input.groups {
         let exists = |id: &Id| writer.index().exists(&Target::Group(id.clone()));
@@ -207,10 +208,6 @@ fn audited(model: &Model) -> serde_json::Value {
         "groups": model.group_ids.0,
         "daily_messages": model.daily_messages,
     })
-}
-
-pub(crate) fn key_place<'a>(org: &'a Id, model: &'a Id) -> [&'a str; 3] {
-    ["model key", org, model]
 }
 
 pub(crate) fn admits(index: &Index, model: &Model, person: &Id) -> bool {

@@ -13,6 +13,7 @@ use viewshed_kernel::access::{Locked, Write, secret};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result, Service};
 use viewshed_store::agents::manifests::{self, Agent};
+use viewshed_store::sealed::Place;
 
 const MAX_GRACE: Duration = Duration::from_hours(7 * 24);
 /// Keeps the signature header short, however often keys are rotated.
@@ -40,13 +41,9 @@ pub struct AgentCredentials {
 /// Each key's bytes and end, newest first.
 type Ring = Vec<(Vec<u8>, Option<Timestamp>)>;
 
-fn place<'a>(org: &'a Id, agent: &'a Agent) -> [&'a str; 3] {
-    ["agent keys", org, &agent.id]
-}
-
 async fn live_ring(service: &Service, org: &Id, agent: &Agent) -> Result<Ring> {
     let Some(sealed) = &agent.sealed_keys else { return Ok(Ring::new()) };
-    let json = service.master_key().await?.open(&place(org, agent), sealed)?;
+    let json = service.vault().await?.open(&Place::agent_keys(org, &agent.id), sealed)?;
     let mut ring: Ring = serde_json::from_slice(&json).context("an agent's keys are unreadable")?;
     ring.retain(|(_, end)| end.is_none_or(|end| end > Timestamp::now()));
     Ok(ring)
@@ -77,7 +74,8 @@ pub async fn rotate(caller: &Caller, id: &str, rotation: Rotation) -> Result<Age
         ring.extend(old.into_iter().take(MAX_KEYS - 1).map(|(key, old)| (key, shortened(old))));
     }
     let json = serde_json::to_vec(&ring).map_err(anyhow::Error::from)?;
-    let sealed = caller.service().master_key().await?.seal(&place(caller.org(), &agent), &json)?;
+    let sealed =
+        caller.service().vault().await?.seal(&Place::agent_keys(caller.org(), &agent.id), &json)?;
     agent.sealed_keys = Some(sealed);
     manifests::put(writer.db(), writer.org(), &agent).await?;
 

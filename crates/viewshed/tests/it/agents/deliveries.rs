@@ -138,7 +138,7 @@ async fn deactivation_ends_queued_deliveries_and_approvals_for_good() {
 #[tokio::test]
 async fn two_nodes_send_each_delivery_once_and_share_events() {
     let rig = Rig::start().await;
-    if rig.app.store.database_url.is_none() {
+    if !crate::support::postgres_or_skip() {
         return; // SQLite has one node.
     }
     let other = rig.app.store.serve(LOOPBACK).await;

@@ -73,8 +73,11 @@ async fn a_persons_oldest_stream_makes_way_for_one_too_many() {
 
 #[tokio::test]
 async fn streams_resync_after_the_link_between_nodes_breaks() {
+    if !crate::support::postgres_or_skip() {
+        return; // SQLite has one node.
+    }
     let store = crate::support::Store::new().await;
-    let Some(url) = &store.database_url else { return }; // SQLite has one node.
+    let url = store.database_url.as_ref().unwrap();
     let name = format!("node_{:x}", rand::random::<u64>());
     let org = store.create_org("acme").await;
     let node = store.serve(&["--database-url", &format!("{url}&application_name={name}")]).await;

@@ -128,7 +128,7 @@ async fn of_two_saves_on_two_nodes_one_wins() {
 #[tokio::test]
 async fn events_cross_nodes_and_obey_the_other_nodes_deny() {
     let rig = Rig::start().await;
-    if rig.app.store.database_url.is_none() {
+    if !crate::support::postgres_or_skip() {
         return; // Events travel between nodes through PostgreSQL.
     }
     let (second, _store) = second_node(&rig.app.store).await;
