@@ -42,6 +42,7 @@ pub struct Options {
 struct Cost {
     cpu: Duration,
     peak_mib: f64,
+    is_whole: bool,
 }
 
 /// One file. None stands for a reader that did not read it.
@@ -78,7 +79,7 @@ fn generated(bench: &Bench, options: &Options) -> Result<()> {
         };
         let (usual, large) = (sized(1, true)?, sized(10, options.markitdown_large)?);
         let growth = usual.builds.iter().zip(&large.builds).map(|pair| match pair {
-            (Some(usual), Some(large)) => {
+            (Some(usual), Some(large)) if usual.is_whole && large.is_whole => {
                 let cpu = rounded(large.cpu.div_duration_f64(usual.cpu));
                 format!("{cpu}×, {}×", rounded(large.peak_mib / usual.peak_mib))
             }
@@ -120,7 +121,7 @@ fn extension(file: &Path) -> String {
     file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Fails if a build reads a file, and its `last_word` is not in the passages.
+/// A reading is whole if the `last_word`, where that is known, is in its passages.
 fn measure(
     options: &Options,
     files: &[PathBuf],
@@ -139,17 +140,20 @@ fn measure(
                 return Ok(None);
             };
             let is_whole = last_word.is_none_or(|word| passages.contains(word));
-            ensure!(is_whole, "{} lost the end of {}", binary.display(), file.display());
-            Ok(Some((binary, peak_mib)))
+            Ok(Some((binary, peak_mib, is_whole)))
         })?;
         let mut times = vec![Vec::new(); peaks.len()];
         for build in options.builds.turns(options.rounds) {
-            if let Some((binary, _)) = peaks[build] {
+            if let Some((binary, ..)) = peaks[build] {
                 times[build].push(readers::extraction_cpu(binary, file)?);
             }
         }
         let builds = peaks.into_iter().zip(times).map(|(peak, times)| {
-            peak.map(|(_, peak_mib)| Cost { cpu: median_time(&times), peak_mib })
+            peak.map(|(_, peak_mib, is_whole)| Cost {
+                cpu: median_time(&times),
+                peak_mib,
+                is_whole,
+            })
         });
         Ok(Measured { builds: builds.collect(), markitdown })
     };
@@ -173,7 +177,8 @@ fn print(bench: &Bench, name: &str, files: &[&Measured]) {
         let share = both.map(|(ours, theirs)| ours.div_duration_f64(theirs) * 100.0);
         let share = share.map(|share| format!(", {}%", rounded(share))).unwrap_or_default();
         let cpu = time(read.iter().map(|(cost, _)| cost.cpu).sum());
-        format!("{cpu}, {peak:.0} MiB{share}{}", of_all(read.len()))
+        let loss = if read.iter().all(|(cost, _)| cost.is_whole) { "" } else { ", **end lost**" };
+        format!("{cpu}, {peak:.0} MiB{share}{loss}{}", of_all(read.len()))
     };
     let theirs = files.iter().filter_map(|file| file.markitdown).collect_vec();
     let theirs = match theirs.len() {
