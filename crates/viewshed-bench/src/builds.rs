@@ -9,7 +9,7 @@ use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct Builds {
-    /// Release builds of `viewshed`. They take turns, and each gets a column.
+    /// Release builds of `viewshed`. They take turns, and each gets a column. The last is judged.
     #[arg(value_name = "BINARY", default_value = "target/release/viewshed")]
     binaries: Vec<PathBuf>,
 }

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,10 @@ impl Target {
             Self::Speedup(least) | Self::Share(least) => ratio >= least,
             Self::Cost(most) => ratio <= most,
         }
+    }
+
+    fn verdict(self, ratio: f64) -> &'static str {
+        if self.is_met_by(ratio) { "met" } else { "**missed**" }
     }
 
     pub fn show(self, ratio: f64) -> String {
@@ -92,8 +96,26 @@ impl Report {
         value: f64,
         target: Target,
     ) -> Result<()> {
-        let verdict = if target.is_met_by(value) { "met" } else { "**missed**" };
-        self.row(&[measure, &first, &second, &target.show(value), &format!("{target}, {verdict}")]);
+        let verdict = format!("{target}, {}", target.verdict(value));
+        self.row(&[measure, &first, &second, &target.show(value), &verdict]);
+        self.keep(measure, value, target)
+    }
+
+    /// A row with each build's figure and the share of the `budget` that it takes. The last
+    /// build's is judged, and recorded under the `subject`.
+    pub fn budgeted(
+        &self,
+        [subject, measure]: [&str; 2],
+        builds: impl IntoIterator<Item = (String, f64)>,
+        budget: &str,
+    ) -> Result<()> {
+        let (cells, shares): (Vec<_>, Vec<_>) = builds.into_iter().unzip();
+        let (share, target) = (*shares.last().context("no build was measured")?, Target::Cost(1.0));
+        self.side_by_side(measure, cells, &format!("≤ {budget}, {}", target.verdict(share)));
+        self.keep(&format!("{subject}. {measure}, against its budget"), share, target)
+    }
+
+    fn keep(&self, measure: &str, value: f64, target: Target) -> Result<()> {
         if let Some(mut file) = self.record.as_ref() {
             let ratio = Ratio { measure: measure.into(), value, target };
             writeln!(file, "{}", serde_json::to_string(&ratio)?)?;

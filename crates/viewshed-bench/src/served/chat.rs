@@ -21,6 +21,8 @@ use crate::usage::Process;
 
 /// Time for what follows a reply, such as sealing its audit entries.
 const AFTERMATH: Duration = Duration::from_millis(1_500);
+const CPU_BUDGET: Duration = Duration::from_millis(20);
+const KIB_BUDGET: f64 = 100.0;
 const DENIES_ALONE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
@@ -81,7 +83,7 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             for build in options.builds.turns(options.rounds) {
                 round(bench, &mut rooms[build], people, options.spread, &mut tallies[build])?;
             }
-            print(bench, options, database, people, &tallies);
+            print(bench, options, database, people, &tallies)?;
         }
     }
     Ok(())
@@ -147,60 +149,74 @@ impl Meters {
 }
 
 impl Tally {
-    fn cpu_each(&self, meter: fn(&Meters) -> Option<Duration>) -> String {
+    fn cpu_each(&self, meter: fn(&Meters) -> Option<Duration>) -> Option<Duration> {
         let used =
             |[before, after]: &[Meters; 2]| Some(meter(after)?.saturating_sub(meter(before)?));
         let used: Option<Duration> = self.meters.iter().map(used).sum();
-        used.map_or("not on this machine".into(), |used| time(used.div_f64(self.count())))
+        used.map(|used| used.div_f64(self.answers.len() as f64))
     }
 
-    fn kib_each(&self, bytes: u64) -> String {
-        format!("{} KiB", rounded(bytes as f64 / 1024.0 / self.count()))
+    fn each(&self, total: u64) -> f64 {
+        total as f64 / self.answers.len() as f64
     }
 
-    fn drafts_each(&self) -> String {
-        rounded(f64::from(self.answers.iter().map(|it| it.drafts).sum::<u32>()) / self.count())
+    fn written(&self) -> u64 {
+        self.meters.iter().map(|[before, after]| after.written - before.written).sum()
     }
 
     fn times(&self) -> Vec<Duration> {
         self.answers.iter().map(|answer| answer.took).collect()
     }
-
-    fn count(&self) -> f64 {
-        self.answers.len() as f64
-    }
 }
 
-fn print(bench: &Bench, options: &Options, database: Database, people: usize, tallies: &[Tally]) {
-    let starts = if options.spread { "spread out" } else { "at once" };
+fn print(
+    bench: &Bench,
+    options: &Options,
+    database: Database,
+    people: usize,
+    tallies: &[Tally],
+) -> Result<()> {
+    let (report, starts) = (&bench.report, if options.spread { "spread out" } else { "at once" });
     let title = format!("Chat, {database}: {people} people {starts}, agents: {}", options.agents);
-    options.builds.table(&bench.report, &title, ["Measure", "Target"]);
-    let row = |measure: &str, target: &str, cell: fn(&Tally) -> String| {
-        bench.report.side_by_side(measure, tallies.iter().map(cell), target);
+    options.builds.table(report, &title, ["Measure", "Target"]);
+    let row = |measure: &str, cell: &dyn Fn(&Tally) -> String| {
+        report.side_by_side(measure, tallies.iter().map(cell), "");
     };
-    fn against_model(took: Duration) -> String {
-        format!("{:.2}×", took.div_duration_f64(ANSWER_TIME))
+    let budgeted = |measure: &str, budget: String, cell: &dyn Fn(&Tally) -> (String, f64)| {
+        report.budgeted([&title, measure], tallies.iter().map(cell), &budget)
+    };
+    let cpu = |used: Option<Duration>| used.map_or("not on this machine".into(), time);
+    let kib = |kib: f64| format!("{} KiB", rounded(kib));
+    let times = |ratio: f64| format!("{ratio:.2}×");
+
+    budgeted("The server's CPU for an answer", time(CPU_BUDGET), &|it| {
+        let used = it.cpu_each(|it| Some(it.server_cpu));
+        (cpu(used), used.unwrap_or_default().div_duration_f64(CPU_BUDGET))
+    })?;
+    if database == Database::Postgres {
+        row("PostgreSQL's", &|it| cpu(it.cpu_each(|it| it.postgres_cpu)));
     }
-    let on_postgres = database == Database::Postgres;
-    row("The server's CPU for an answer", "20 ms", |it| it.cpu_each(|it| Some(it.server_cpu)));
-    if on_postgres {
-        row("PostgreSQL's", "", |it| it.cpu_each(|it| it.postgres_cpu));
-    }
-    row("The benchmark's own", "", |it| it.cpu_each(|it| Some(it.own_cpu)));
-    let written =
-        if on_postgres { "Written for an answer, with WAL" } else { "Written for an answer" };
-    row(written, "100 KiB", |it| {
-        it.kib_each(it.meters.iter().map(|[before, after]| after.written - before.written).sum())
+    row("The benchmark's own", &|it| cpu(it.cpu_each(|it| Some(it.own_cpu))));
+    budgeted("Written for an answer, WAL included", kib(KIB_BUDGET), &|it| {
+        let written = it.each(it.written()) / 1024.0;
+        (kib(written), written / KIB_BUDGET)
+    })?;
+    row("… of which the denies', by their cost alone", &|it| {
+        kib(it.each(it.written_for_a_deny * u64::from(it.denies.sent)) / 1024.0)
     });
-    row("… of which the denies', by their cost alone", "", |it| {
-        it.kib_each(it.written_for_a_deny * u64::from(it.denies.sent))
+    row("Drafts fetched for an answer", &|it| {
+        rounded(it.each(it.answers.iter().map(|answer| u64::from(answer.drafts)).sum()))
     });
-    row("Drafts fetched for an answer", "", Tally::drafts_each);
-    row("The median answer, against the model's time", "", |it| {
-        against_model(median_time(&it.times()))
+    row("The median answer, against the model's time", &|it| {
+        times(median_time(&it.times()).div_duration_f64(ANSWER_TIME))
     });
-    row("The slowest answer", if people <= 100 { "1.2×" } else { "1.5×" }, |it| {
-        against_model(it.times().into_iter().max().unwrap_or_default())
-    });
-    row("The slowest deny", &time(ANSWER_TIME / 20), |it| it.denies.slowest());
+    let most = if people <= 100 { 1.2 } else { 1.5 };
+    budgeted("The slowest answer", times(most), &|it| {
+        let ratio = it.times().into_iter().max().unwrap_or_default().div_duration_f64(ANSWER_TIME);
+        (times(ratio), ratio / most)
+    })?;
+    let longest = ANSWER_TIME / 20;
+    budgeted("The slowest deny", time(longest), &|it| {
+        (it.denies.slowest(), it.denies.share_of(longest))
+    })
 }

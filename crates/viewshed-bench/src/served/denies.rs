@@ -91,6 +91,11 @@ impl Waits {
         }
     }
 
+    /// A request that failed, however soon, counts as twice the budget or more.
+    pub fn share_of(&self, budget: Duration) -> f64 {
+        self.slowest.div_duration_f64(budget).max(if self.failed > 0 { 2.0 } else { 0.0 })
+    }
+
     pub fn slowest(&self) -> String {
         let Self { slowest, sent, failed } = *self;
         match failed {

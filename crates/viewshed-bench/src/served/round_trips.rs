@@ -38,11 +38,11 @@ enum Request {
     Answer,
 }
 
-const REQUESTS: [(Request, &str, &str); 4] = [
-    (Request::Save, "A sharing save", "7"),
-    (Request::Search, "A search", "4"),
-    (Request::Messages, "A conversation's messages", "5"),
-    (Request::Answer, "A whole answer", "30"),
+const REQUESTS: [(Request, &str, f64); 4] = [
+    (Request::Save, "A sharing save", 7.0),
+    (Request::Search, "A search", 4.0),
+    (Request::Messages, "A conversation's messages", 5.0),
+    (Request::Answer, "A whole answer", 30.0),
 ];
 
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
@@ -68,9 +68,10 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             for (room, messages) in &rooms {
                 let send = async || request.time(room, 0, messages).await;
                 let added = added(&relay, options.rounds, send).await?;
-                cells.push(format!("{:.1}", added.div_duration_f64(one)));
+                let trips = added.div_duration_f64(one);
+                cells.push((format!("{trips:.1}"), trips.round() / target));
             }
-            bench.report.side_by_side(name, cells, target);
+            bench.report.budgeted(["Round trips", name], cells, &target.to_string())?;
         }
         println!("\nOne round trip, measured: {:.1} ms.", one.as_secs_f64() * 1e3);
         Ok(())
