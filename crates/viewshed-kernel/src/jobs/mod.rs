@@ -16,7 +16,7 @@ use crate::{Operator, Result};
 pub struct Kind {
     /// As it is stored.
     pub name: &'static str,
-    /// How many run at once on a node. A lane never holds more of these than it leaves free.
+    /// How many run at once on a node. A lane gets another only while it has fewer than are free.
     pub places: usize,
     pub places_per_lane: usize,
     /// May be run again after an error or a crash, and is dropped soon after the node is asked to

@@ -51,6 +51,11 @@ fn lane(job: &Row) -> Key {
     (job.org.clone(), job.lane.clone())
 }
 
+/// Whether a lane that has `taken` places may have one more of the `free` ones.
+fn has_room(kind: &Kind, taken: usize, free: usize) -> bool {
+    taken < kind.places_per_lane.min(free)
+}
+
 impl Runner {
     pub fn new(kind: &'static Kind) -> Arc<Self> {
         Arc::new(Self { kind, wake: Notify::new(), state: Mutex::default() })
@@ -84,8 +89,7 @@ impl Runner {
             (state.running.values().counts_by(|(job, _)| lane(job)), running)
         };
         let mut free = self.kind.places.saturating_sub(running.len());
-        let has_room = |taken: usize, free: usize| taken < self.kind.places_per_lane.min(free);
-        let full = lanes.iter().filter(|(_, taken)| !has_room(**taken, free));
+        let full = lanes.iter().filter(|(_, taken)| !has_room(self.kind, **taken, free));
         let full: Vec<_> = full.map(|((org, lane), _)| (org, lane)).collect();
         let (now, limit) = (Timestamp::now(), CLAIMED_AT_ONCE + running.len());
         let mut due =
@@ -96,7 +100,7 @@ impl Runner {
         let found = due.len();
         due.retain(|job| {
             let taken = lanes.entry(lane(job)).or_default();
-            let starts = has_room(*taken, free) && !running.contains(&key(job));
+            let starts = has_room(self.kind, *taken, free) && !running.contains(&key(job));
             (*taken, free) = (*taken + usize::from(starts), free - usize::from(starts));
             starts
         });
@@ -175,5 +179,22 @@ impl Runner {
         let lost = rows.iter().zip(losses).filter(|(row, _)| !held.contains(&key(row)));
         lost.for_each(|(_, lost)| lost.cancel());
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stuck_lanes_leave_room_for_others_and_never_pass_the_nodes_cap() {
+        let run = |_, _| std::future::pending().boxed();
+        let (kind, mut free) = (Kind { name: "test", places: 64, places_per_lane: 24, run }, 64);
+        let mut fill_a_lane = || {
+            let taken = (0..).take_while(|&taken| has_room(&kind, taken, free - taken)).count();
+            free -= taken;
+            taken
+        };
+        assert_eq!([(); 8].map(|()| fill_a_lane()), [24, 20, 10, 5, 3, 1, 1, 0]);
     }
 }

@@ -1,5 +1,9 @@
 //! AuthZEN 1.0 over HTTP, behind a key with the scope `authzen`.
 
+mod evaluation;
+mod request;
+mod search;
+
 use axum::Router;
 use axum::body::Body;
 use axum::extract::State;
@@ -9,7 +13,6 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use serde::Serialize;
 use serde_json::{Value, json};
-use viewshed_catalogue::decisions;
 use viewshed_core::KeyScope;
 use viewshed_door::body::read_body;
 use viewshed_door::extract::{Json, MAX_JSON_BYTES};
@@ -25,11 +28,11 @@ const SEARCH_ACTION: &str = "/access/v1/search/action";
 pub fn routes() -> Router<Service> {
     Router::new()
         .route("/.well-known/authzen-configuration", get(get_metadata))
-        .route(EVALUATION, endpoint(decisions::evaluate))
-        .route(EVALUATIONS, endpoint(decisions::evaluate_all))
-        .route(SEARCH_SUBJECT, endpoint(decisions::search_subjects))
-        .route(SEARCH_RESOURCE, endpoint(decisions::search_resources))
-        .route(SEARCH_ACTION, endpoint(decisions::search_actions))
+        .route(EVALUATION, endpoint(evaluation::evaluate))
+        .route(EVALUATIONS, endpoint(evaluation::evaluate_all))
+        .route(SEARCH_SUBJECT, endpoint(search::search_subjects))
+        .route(SEARCH_RESOURCE, endpoint(search::search_resources))
+        .route(SEARCH_ACTION, endpoint(search::search_actions))
 }
 
 async fn get_metadata(State(service): State<Service>) -> Json<Value> {

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a test stops at its first surprise")]
 
 mod agents;
+mod architecture;
 mod audit_review;
 mod authority;
 mod authzen;

@@ -6,12 +6,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use viewshed_core::{Capability, ResourceType};
-use viewshed_kernel::inside::*;
-use viewshed_kernel::{Error, Operator, Result};
+use viewshed_catalogue::decisions::Decider;
+use viewshed_door::{Error, Operator, Result};
 
+use super::evaluation::{ACTIONS, SUBJECT_TYPE, allows, known};
 use super::request::Request;
-use super::{ACTIONS, SUBJECT_TYPE, access, allows, find_person, find_resource};
 
 const DEFAULT_LIMIT: u64 = 1_000;
 const MAX_RESULTS: u64 = 10_000;
@@ -44,18 +43,10 @@ pub fn search_subjects(operator: &Operator, body: &[u8]) -> Result<Found> {
     let asked = request.question()?;
     let (kind, action, resource) = (asked.subject_type()?, asked.action()?, asked.resource()?);
     let place = Place::of(&request, json!(["subject", kind, action, resource]))?;
-    let index = operator.index();
-    let mut ids = Vec::new();
-    if let Some(resource) = find_resource(&index, resource).filter(|_| kind == SUBJECT_TYPE) {
-        // Only sharing is open to people who cannot see it.
-        let people =
-            if action == "share" { index.people() } else { index.audience(&resource.to_record()) };
-        let may = |id: &&str| {
-            find_person(&index, (kind, id))
-                .is_some_and(|id| allows(index.access_for(id)(resource), action))
-        };
-        ids.extend(people.sorted(None).map(|person| person.id.as_str()).filter(may));
-    }
+    let (decider, known) = (Decider::new(operator), known(kind, action, resource.0));
+    let ids = known
+        .map(|(permission, kind)| decider.people(permission, kind, resource.1))
+        .unwrap_or_default();
     Ok(place.cut(ids, |id| json!({"type": SUBJECT_TYPE, "id": id})))
 }
 
@@ -65,21 +56,10 @@ pub fn search_resources(operator: &Operator, body: &[u8]) -> Result<Found> {
     let asked = request.question()?;
     let (subject, action, kind) = (asked.subject()?, asked.action()?, asked.resource_type()?);
     let place = Place::of(&request, json!(["resource", subject, action, kind]))?;
-    let index = operator.index();
-    let mut ids = Vec::new();
-    if let Some((person, kind)) = find_person(&index, subject).zip(ResourceType::parse(kind)) {
-        let shares_all =
-            action == "share" && index.capabilities(person).has(Capability::VisibilityManage);
-        let candidates = if shares_all {
-            index.inventory(Some(kind))
-        } else {
-            index.visible(person, Some(kind))
-        };
-        let access_to = index.access_for(person);
-        let allowed = (candidates.unordered())
-            .filter(|&resource| action == "read" || allows(access_to(resource), action));
-        ids.extend(allowed.map(|resource| resource.id().as_str()));
-    }
+    let (decider, known) = (Decider::new(operator), known(subject.0, action, kind));
+    let ids = known
+        .map(|(permission, kind)| decider.resources(subject.1, permission, kind))
+        .unwrap_or_default();
     Ok(place.cut(ids, |id| json!({"type": kind, "id": id})))
 }
 
@@ -89,8 +69,8 @@ pub fn search_actions(operator: &Operator, body: &[u8]) -> Result<Found> {
     let asked = request.question()?;
     let (subject, resource) = (asked.subject()?, asked.resource()?);
     let place = Place::of(&request, json!(["action", subject, resource]))?;
-    let access = access(&operator.index(), subject, resource);
-    let names = ACTIONS.into_iter().filter(|action| allows(access, action)).collect();
+    let (decider, names) = (Decider::new(operator), ACTIONS.into_iter().map(|(name, _)| name));
+    let names = names.filter(|action| allows(&decider, subject, action, resource)).collect();
     Ok(place.cut(names, |name| json!({"name": name})))
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use viewshed_core::Refusal;
-use viewshed_kernel::parse_json;
+use viewshed_door::parse_json;
 
 pub(super) struct Request(Value);
 
