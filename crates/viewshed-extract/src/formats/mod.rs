@@ -61,7 +61,7 @@ pub(crate) fn read_with(
         "msg" => mail::Mail::new(ocr).read_msg(&file, out)?,
         extension if IMAGES.contains(&extension) => image::read(&file, ocr, out)?,
         "md" | "markdown" => markdown::read(&text::decode(&file)?, out)?,
-        "csv" | "tsv" => delimited::read(&text::decode(&file)?, out),
+        "csv" | "tsv" => delimited::read(&text::decode(&file)?, out)?,
         _ => text::read(&text::decode(&file)?, out),
     }
     Ok(())

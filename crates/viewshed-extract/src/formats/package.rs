@@ -30,8 +30,10 @@ pub(super) struct Package {
 
 impl Package {
     pub fn open(file: Vec<u8>) -> Result<Self, Refusal> {
-        let archive = ZipArchive::new(Cursor::new(file)).map_err(refusal)?;
-        if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES.into()) {
+        let mut archive = ZipArchive::new(Cursor::new(file)).map_err(refusal)?;
+        let sizes =
+            (0..archive.len()).map(|index| archive.by_index_raw(index).map_or(0, |it| it.size()));
+        if sizes.fold(0, u64::saturating_add) > MAX_UNPACKED_BYTES {
             return Err(too_large());
         }
         let paths = archive.file_names().enumerate();

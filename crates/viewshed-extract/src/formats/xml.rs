@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 200;
 pub(super) struct Element {
     /// With its prefix.
     pub tag: String,
-    attributes: Vec<(String, String)>,
+    pub attributes: Vec<(String, String)>,
     pub nodes: Vec<Node>,
 }
 
@@ -94,7 +94,7 @@ impl Element {
         Ok(Self { tag: start.name().as_ref().to_owned(), attributes, nodes: Vec::new() })
     }
 
-    fn push_text(&mut self, more: &str) {
+    pub fn push_text(&mut self, more: &str) {
         match self.nodes.last_mut() {
             Some(Node::Text(text)) => text.push_str(more),
             _ => self.nodes.push(Node::Text(more.to_owned())),
@@ -175,14 +175,19 @@ pub(super) fn for_each_start(
 ) -> Result<(), Refusal> {
     let (text, ..) = encoding_rs::UTF_8.decode(part);
     let mut reader = Reader::from_str(&text);
+    reader.config_mut().expand_empty_elements = true;
+    let mut depth = 0_usize;
     loop {
         match reader.read_event().map_err(Refusal::damaged)? {
-            Event::Start(start) | Event::Empty(start)
-                if names.contains(&start.local_name().as_ref()) =>
-            {
-                visit(&Element::open(&start).map_err(Refusal::damaged)?);
+            Event::Start(start) => {
+                depth += 1;
+                if names.contains(&start.local_name().as_ref()) {
+                    visit(&Element::open(&start).map_err(Refusal::damaged)?);
+                }
             }
-            Event::Eof => return Ok(()),
+            Event::End(_) if depth <= 1 => return Ok(()),
+            Event::End(_) => depth -= 1,
+            Event::Eof => return Err(Refusal::damaged("a part breaks off")),
             _ => {}
         }
     }

@@ -107,8 +107,7 @@ fn is_stacked(above: Row, row: Row, body: &[Row]) -> bool {
     }
     let fills_gaps = row.columns().any(|column| above.at(column).is_none());
     let names_figures = row.names_figures_of(body);
-    let body_has_first_column = body.iter().all(|it| it.first_column() <= above.first_column());
     (stands_out && (above.stands_out() || has_groups || fills_gaps))
         || (names_figures && (has_groups || fills_gaps || leaves_first_column))
-        || (fills_gaps && leaves_first_column && body_has_first_column)
+        || (fills_gaps && leaves_first_column)
 }

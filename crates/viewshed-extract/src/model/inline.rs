@@ -35,7 +35,8 @@ pub(crate) struct Inline {
     /// The raised or lowered text so far, which may arrive in several runs.
     shifted: String,
     needs_gap: bool,
-    has_light_text: bool,
+    /// Whether every run with a word in it was bold, once there is one.
+    is_bold: Option<bool>,
 }
 
 impl Inline {
@@ -62,13 +63,14 @@ impl Inline {
 
     /// Adds a run, and notes its weight.
     pub fn push_run(&mut self, script: Script, is_bold: bool, text: &str) {
-        self.has_light_text |= !is_bold && text.contains(char::is_alphanumeric);
+        if text.contains(char::is_alphanumeric) {
+            self.is_bold = Some(is_bold && self.is_bold != Some(false));
+        }
         self.push_as(script, text);
     }
 
-    /// Whether every run with a word in it was bold.
     pub fn is_bold(&self) -> bool {
-        !self.has_light_text
+        self.is_bold == Some(true)
     }
 
     /// Returns the text, and starts afresh.

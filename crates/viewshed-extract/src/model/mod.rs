@@ -9,6 +9,7 @@ mod list;
 mod regions;
 mod row;
 mod sheet;
+pub(crate) mod story;
 mod table;
 
 pub(crate) use flow::{Asides, Flow, FlowCell, Margins, Role};

@@ -76,7 +76,9 @@ impl Styles {
             |weight: &str| weight == "bold" || weight.parse().is_ok_and(|it: u16| it >= 600);
         Look {
             is_bold: get("font-weight").map_or(outer.is_bold, is_bold),
-            is_struck: get("text-line-through-style").map_or(outer.is_struck, |it| it != "none"),
+            is_struck: get("text-line-through-style")
+                .or(get("text-line-through-type"))
+                .map_or(outer.is_struck, |it| it != "none"),
             is_hidden: get("display").map_or(outer.is_hidden, |it| it == "none"),
             script: get("text-position").map_or(outer.script, script),
         }

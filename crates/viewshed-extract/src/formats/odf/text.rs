@@ -38,6 +38,8 @@ pub(super) struct Reader<'a> {
     by_id: HashMap<String, usize>,
     by_style: HashMap<String, usize>,
     outline: Counter,
+    /// Notes wait for the end of a table.
+    open_tables: usize,
     /// For the first paragraph of a list's item.
     label: Option<(usize, String)>,
     /// What the cell around the text gives it.
@@ -46,8 +48,8 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(styles: &'a Styles, objects: Option<&'a HashMap<String, Element>>) -> Self {
-        let (counters, by_id, by_style, outline, label, look) = Default::default();
-        Self { styles, objects, counters, by_id, by_style, outline, label, look }
+        let (counters, by_id, by_style, outline, open_tables, label, look) = Default::default();
+        Self { styles, objects, counters, by_id, by_style, outline, open_tables, label, look }
     }
 
     pub fn story<'e>(&mut self, elements: impl IntoIterator<Item = &'e Element>) -> Flow {
@@ -113,7 +115,12 @@ impl<'a> Reader<'a> {
                 );
                 self.label = Some((place.depth, label));
             }
-            item.children().for_each(|child| self.block(child, Some(place), flow, asides));
+            for child in item.children() {
+                self.block(child, Some(place), flow, asides);
+                if self.open_tables == 0 {
+                    asides.settle(flow);
+                }
+            }
             self.label = None;
         }
     }
@@ -213,7 +220,9 @@ impl<'a> Reader<'a> {
 
     fn table(&mut self, table: &Element, flow: &mut Flow, asides: &mut Asides) {
         let mut rows = Vec::new();
+        self.open_tables += 1;
         self.rows(table, &mut rows, asides);
+        self.open_tables -= 1;
         flow.table(rows);
     }
 

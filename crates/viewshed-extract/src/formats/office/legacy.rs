@@ -1,8 +1,8 @@
-//! DOC and PPT, from office_oxide's own model.
+//! PPT, and DOC from before Word 97, from office_oxide's own model.
 
 use office_oxide::ir::{DocumentIR, Element, InlineContent, List, Table};
 
-use super::excel::script;
+use super::xlsx::script;
 use crate::model::{BULLET, Document, Flow, FlowCell, Inline, Margins, Role};
 
 pub(super) fn read_word(file: &DocumentIR, out: &mut Document) {
@@ -53,13 +53,11 @@ fn flow<'a>(elements: impl IntoIterator<Item = &'a Element>) -> Flow {
     made
 }
 
+/// The model does not tell numbers from bullets reliably, and a wrong number is worse than none.
 fn items(list: &List, depth: usize, made: &mut Flow) {
-    for (number, item) in (list.start_number.unwrap_or(1)..).zip(&list.items) {
-        let label = if list.ordered { format!("{number}.") } else { BULLET.to_owned() };
-        made.push(
-            Role { item: Some((depth, label)), ..Role::default() },
-            flow(&item.content).to_line(),
-        );
+    for item in &list.items {
+        let role = Role { item: Some((depth, BULLET.to_owned())), ..Role::default() };
+        made.push(role, flow(&item.content).to_line());
         item.nested.iter().for_each(|nested| items(nested, depth + 1, made));
     }
 }

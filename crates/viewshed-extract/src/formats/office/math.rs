@@ -2,7 +2,7 @@
 
 use crate::formats::xml::Element;
 
-pub(super) fn linear(element: &Element) -> String {
+pub(in crate::formats) fn linear(element: &Element) -> String {
     let part = |name| element.child(name).map(linear).unwrap_or_default();
     let all = |name, between: &str| element.all(name).map(linear).collect::<Vec<_>>().join(between);
     let sign = |name, default| {

@@ -1,14 +1,16 @@
 //! Word, PowerPoint and Excel, old and new, and the formats that people save under their names.
 
-mod biff;
-mod excel;
+mod bytes;
+mod doc;
+mod docx;
 mod legacy;
-mod math;
+pub(super) mod math;
 mod mend;
 mod numbering;
 mod numbers;
-mod slides;
-mod word;
+mod pptx;
+mod xls;
+mod xlsx;
 
 use std::io::Cursor;
 
@@ -25,6 +27,7 @@ use crate::Refusal;
 use crate::model::Document;
 
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
+const WORD_97: usize = 0xC0;
 
 /// The content decides, since Word and Excel open a file whatever its name ends in.
 pub(super) fn read(extension: &str, file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> {
@@ -51,12 +54,12 @@ fn read_package(mut package: Package, out: &mut Document) -> Result<(), Refusal>
     if has("word/") {
         let numbering = numbering::Numbering::new(package.xml("word/numbering.xml")?.as_ref());
         let file = whole(open(mend::mended(package)?, DocumentFormat::Docx)?)?;
-        file.as_docx().into_iter().for_each(|docx| word::read(docx, &numbering, out));
+        file.as_docx().into_iter().for_each(|docx| docx::read(docx, &numbering, out));
     } else if has("ppt/") {
         let file = whole(open(mend::mended(package)?, DocumentFormat::Pptx)?)?;
-        file.as_pptx().into_iter().for_each(|pptx| slides::read(pptx, out));
+        file.as_pptx().into_iter().for_each(|pptx| pptx::read(pptx, out));
     } else if has("xl/") {
-        excel::read(package, out)?;
+        xlsx::read(package, out)?;
     } else {
         odf::read(package, out)?;
     }
@@ -68,8 +71,20 @@ fn read_compound_file(file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> 
     if streams.has_root_entry("EncryptedPackage") {
         Err(Refusal::PasswordProtected)
     } else if streams.has_root_entry("WordDocument") {
-        legacy::read_word(&whole(open(file, DocumentFormat::Doc)?)?.to_ir(), out);
-        Ok(())
+        let main = streams.open_stream("WordDocument").map_err(Refusal::damaged)?;
+        let (version, flags) = (bytes::word(&main, 2), bytes::word(&main, 10));
+        if flags & 0x100 != 0 {
+            return Err(Refusal::PasswordProtected);
+        } else if version < WORD_97 {
+            legacy::read_word(&whole(open(file, DocumentFormat::Doc)?)?.to_ir(), out);
+            return Ok(());
+        }
+        let table = streams.open_stream(if flags & 0x200 == 0 { "0Table" } else { "1Table" });
+        let (table, data) = (table.map_err(Refusal::damaged)?, streams.open_stream("Data"));
+        if !streams.truncated_streams().is_empty() {
+            return Err(Refusal::damaged("it breaks off"));
+        }
+        doc::read(&doc::Streams { main, table, data: data.unwrap_or_default() }, out)
     } else if streams.has_root_entry("PowerPoint Document") {
         legacy::read_slides(&whole(open(file, DocumentFormat::Ppt)?)?.to_ir(), out);
         Ok(())
@@ -77,7 +92,7 @@ fn read_compound_file(file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> 
         let book = streams.open_stream("Workbook").or_else(|_| streams.open_stream("Book"));
         let book = book.map_err(|_| Refusal::damaged("it holds no document"))?;
         let file = open(file, DocumentFormat::Xls)?;
-        file.as_xls().map_or(Ok(()), |xls| biff::read(xls, &book, out))
+        file.as_xls().map_or(Ok(()), |xls| xls::read(xls, &book, out))
     }
 }
 

@@ -16,7 +16,7 @@ impl Formats {
         let codes: HashMap<_, _> = built_in.chain(own.map(|(id, it)| (id, it.as_str()))).collect();
         let by_id = (codes.into_iter())
             .filter(|(_, code)| !code.eq_ignore_ascii_case("general") && *code != "@")
-            .filter_map(|(id, code)| Some((id, NumberFormat::parse(code).ok()?)));
+            .filter_map(|(id, code)| Some((id, NumberFormat::parse(&with_blanks(code)).ok()?)));
         let date_system =
             if counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
         Self {
@@ -42,6 +42,13 @@ impl Formats {
             _ => text,
         }
     }
+}
+
+/// An empty section shows nothing, which is how `;;;` hides a cell. ssfmt would pass over it.
+fn with_blanks(code: &str) -> String {
+    let sections =
+        code.split(';').map(|section| if section.is_empty() { "\" \"" } else { section });
+    if code.is_empty() { "General".to_owned() } else { sections.collect::<Vec<_>>().join(";") }
 }
 
 pub(super) fn truth(value: bool) -> String {

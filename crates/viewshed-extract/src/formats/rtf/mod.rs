@@ -1,6 +1,6 @@
 //! RTF.
 
-mod story;
+mod formula;
 mod tokens;
 
 use std::collections::HashMap;
@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use encoding_rs::Encoding;
 
 use crate::Refusal;
-use crate::model::{Document, Margins, Role, Script, from_symbol_font};
-use story::{Layout, Paragraph, Story};
+use crate::model::story::{Layout, Paragraph, Story};
+use crate::model::{BULLET, Document, Margins, Role, Script, from_symbol_font};
 use tokens::{Token, tokens};
 
 const MAX_DEPTH: usize = 200;
@@ -83,7 +83,13 @@ struct Reader {
 
 pub(super) fn read(file: &[u8], out: &mut Document) -> Result<(), Refusal> {
     let mut reader = Reader::default();
-    for token in tokens(file).skip_while(|token| *token != Token::Open) {
+    let mut tokens = tokens(file).skip_while(|token| *token != Token::Open);
+    while let Some(mut token) = tokens.next() {
+        if let Token::Control("moMath", _) = token {
+            let Some(formula) = formula::read(&mut tokens, MAX_DEPTH) else { break };
+            reader.write(&formula);
+            (token, reader.is_optional) = (Token::Close, false);
+        }
         reader.token(token);
         if reader.groups.len() > MAX_DEPTH {
             return Err(Refusal::unreadable(format!("it nests over {MAX_DEPTH} levels deep")));
@@ -147,7 +153,8 @@ impl Reader {
         match name {
             "fonttbl" => self.state.target = Target::Fonts,
             "stylesheet" => self.state.target = Target::Styles,
-            "listtext" | "pntext" => self.state.target = Target::Label,
+            "listtext" | "pntext" => (self.state.target, self.story.label) = (Target::Label, None),
+            "moMathPara" => {}
             "shpinst" | "do" => self.state.target = Target::Shape,
             "footnote" => self.start(Aside::Note),
             "shptxt" | "dptxbxtext" => self.start(Aside::TextBox),
@@ -156,7 +163,7 @@ impl Reader {
             }
             "colortbl" | "info" | "pict" | "fldinst" | "annotation" | "nonesttables"
             | "shprslt" | "sp" | "xe" | "tc" | "headerl" | "footerl" | "listtable" | "revtbl"
-            | "objdata" => {
+            | "objdata" | "mmathPict" | "moMathParaPr" => {
                 self.state.target = Target::Nowhere;
             }
             _ if is_optional => self.state.target = Target::Nowhere,
@@ -262,7 +269,7 @@ impl Reader {
             Target::Fonts => self.fonts.entry(look.font.unwrap_or(0)).or_default().name += text,
             Target::Styles => *self.style_names.entry(style).or_default() += text,
             Target::Label if font_name.starts_with("Wingdings") => {
-                self.story.label = Some("-".to_owned())
+                self.story.label = Some(BULLET.to_owned());
             }
             Target::Label => *self.story.label.get_or_insert_default() += text,
             Target::Text if self.is_shown() && font_name == "Symbol;" => {

@@ -1,20 +1,20 @@
-//! The body, a note or a text box of an RTF file, as its paragraphs and rows end.
+//! The body, a note or a text box, for formats that mark only where paragraphs, cells and rows end.
 
-use crate::model::{Asides, BULLET, Flow, FlowCell, Inline, Role};
+use super::{Asides, BULLET, Flow, FlowCell, Inline, Role};
 
 /// Edges that are closer than this, in twentieths of a point, are the same edge.
 const EDGE_TOLERANCE: i32 = 30;
 
 /// One cell of a row, as the row's definition has it.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     pub right: i32,
     pub joins_left: bool,
     pub joins_above: bool,
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub left: i32,
     pub is_header: bool,
     pub shapes: Vec<Shape>,
@@ -23,16 +23,16 @@ pub(super) struct Layout {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Paragraph {
+pub(crate) struct Paragraph {
     pub in_table: bool,
     pub level: Option<u8>,
     pub depth: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Story {
+pub(crate) struct Story {
     pub line: Inline,
-    /// The list label, which the file keeps for readers that do not count.
+    /// The list label of the open paragraph.
     pub label: Option<String>,
     pub asides: Asides,
     pub layout: Layout,
