@@ -4,11 +4,12 @@ use foldhash::HashSet;
 use viewshed_core::{Change, ResourceType};
 use viewshed_kernel::Result;
 use viewshed_kernel::access::Writer;
-use viewshed_store::knowledge::log::{self, Removal};
-use viewshed_store::knowledge::{empty_bases, passages};
+use viewshed_store::knowledge::log::{self, Entry};
+use viewshed_store::knowledge::{editions, passages};
 
-use super::base::Base;
-use super::statements;
+use crate::base::memory_key;
+use crate::documents::clearing;
+use crate::{connectors, statements};
 
 /// Runs within every commit that changes indexed records, before they are written.
 pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()> {
@@ -26,15 +27,20 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
             .retain(|(_, sources)| sources.0.iter().any(|source| gone.contains(source.as_str())));
         statements::remove(writer, derived.into_iter().map(|(id, _)| id).collect()).await?;
     }
-    if empty_bases(db, org, &gone).await? {
-        log::append(db, org, &gone.into_iter().map(Removal::Base).collect::<Vec<_>>(), 0).await?;
+    connectors::remove_from_bases(writer, &gone).await?;
+    let documents = editions::discard_bases(db, org, &gone).await?;
+    let statements = passages::delete_statements_of(db, org, &gone).await?;
+    if documents.len() + statements.len() > 0 {
+        log::append(db, org, gone.into_iter().map(Entry::BaseEmptied).collect()).await?;
     }
+    writer.unschedule(&statements::EXPIRY, &statements).await?;
+    clearing::clear(writer, documents).await?;
     Ok(())
 }
 
 fn base_ended_by(writer: &Writer, change: &Change) -> Option<String> {
     match change {
-        Change::Person(person) if person.removed => Some(Base::memory_of(&person.id).key().into()),
+        Change::Person(person) if person.removed => Some(memory_key(&person.id)),
         Change::ResourceDeleted(id) => {
             let kind = writer.index().resource(id)?.kind();
             (kind == ResourceType::KnowledgeBase).then(|| id.to_string())

@@ -2,6 +2,8 @@
 //!
 //! Documents and passages have no sharing of their own: the base that they are filed under decides.
 
+#![recursion_limit = "256"]
+
 mod base;
 pub mod connectors;
 pub mod documents;
@@ -9,16 +11,18 @@ mod erasure;
 pub mod passages;
 mod search;
 pub mod statements;
-mod upkeep;
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use base::MEMORY;
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, ok};
+use futures_util::future::BoxFuture;
 pub use passages::Passage;
 pub use search::{Found, MAX_QUERY_CHARS, Search, search};
 use viewshed_core::Change;
 use viewshed_extract::Extractor;
 use viewshed_kernel::access::Writer;
+use viewshed_kernel::jobs::Kind;
 use viewshed_kernel::{Config, Result, Service, Subject};
 pub use viewshed_search::matches;
 pub use viewshed_store::knowledge::log::hold;
@@ -33,7 +37,9 @@ pub struct Knowledge {
     settings: Settings,
     extractor: Extractor,
     followers: search::follower::Followers,
-    sync_wanted: tokio::sync::Notify,
+    /// Until every index has first caught up.
+    is_starting: AtomicBool,
+    syncs: connectors::Syncs,
 }
 
 impl Knowledge {
@@ -43,16 +49,25 @@ impl Knowledge {
             settings,
             extractor: Extractor::new(program, &["extract"]),
             followers: search::follower::Followers::new(config.data.join("search")),
-            sync_wanted: tokio::sync::Notify::new(),
+            is_starting: AtomicBool::default(),
+            syncs: connectors::Syncs::default(),
         }
     }
 }
 
 impl Subject for Knowledge {
+    fn jobs(&self) -> Vec<&'static Kind> {
+        let clearing = &documents::clearing::CLEARING;
+        vec![clearing, &statements::EXPIRY, &connectors::SYNC, &connectors::STALENESS]
+    }
+
+    fn unready(&self) -> Option<String> {
+        (self.is_starting.load(Ordering::Relaxed) || self.followers.any_is_rebuilding())
+            .then(|| "the search index is being built".into())
+    }
+
     fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
-        upkeep::start(service);
-        connectors::start(service);
-        ok(()).boxed()
+        search::upkeep::start(service).map(Ok).boxed()
     }
 
     fn on_changes<'a>(

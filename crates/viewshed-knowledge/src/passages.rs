@@ -53,14 +53,11 @@ impl Passage {
         });
         Self {
             id: row.id,
-            context: row.document_name.clone().unwrap_or_default(),
-            kind: if row.document.is_some() {
-                PassageKind::Excerpt
-            } else {
-                PassageKind::Statement
-            },
+            context: row.filed.document_name.clone().unwrap_or_default(),
+            kind: if row.edition.is_some() { PassageKind::Excerpt } else { PassageKind::Statement },
             knowledge_base: address_of(&row.base).into(),
-            document: row.document.zip(row.document_name).map(|(id, name)| Named::new(&id, &name)),
+            document: (row.filed.document_id.zip(row.filed.document_name))
+                .map(|(id, name)| Named::new(&id, &name)),
             location: row.location,
             text: row.text,
             created_at: row.created_at,
@@ -100,7 +97,7 @@ pub async fn open(caller: &Caller, id: &str) -> Result<Passage> {
 /// A passage among its neighbours. A statement has none.
 pub async fn surroundings(caller: &Caller, id: &str) -> Result<Stretch> {
     let row = find(caller, id).await?;
-    let Some(document) = &row.document else {
+    let Some(edition) = &row.edition else {
         return Ok(Stretch {
             earlier: None,
             passages: vec![Passage::new(caller, row)],
@@ -108,7 +105,7 @@ pub async fn surroundings(caller: &Caller, id: &str) -> Result<Stretch> {
         });
     };
     let (from, limit) = (row.position - NEIGHBOURS as i64 - 1, 2 * NEIGHBOURS + 3);
-    let rows = stored::of_document(caller.db(), caller.org(), document, from, limit).await?;
+    let rows = stored::of_edition(caller.db(), caller.org(), edition, from, limit).await?;
     let mut stretch = Stretch { earlier: None, passages: Vec::new(), later: None };
     for neighbour in rows {
         if neighbour.position.abs_diff(row.position) <= NEIGHBOURS as u64 {
@@ -124,8 +121,8 @@ pub async fn surroundings(caller: &Caller, id: &str) -> Result<Stretch> {
 
 /// The id of a document's first passage.
 pub async fn first_of(caller: &Caller, address: &str, document: &str) -> Result<Id> {
-    let base = Base::check::<Read>(caller, address)?;
+    let base = Base::<Read>::check(caller, address)?;
     let document = super::documents::find(caller.db(), caller.org(), &base, document).await?;
-    let mut first = stored::of_document(caller.db(), caller.org(), &document.id, 0, 1).await?;
+    let mut first = stored::of_edition(caller.db(), caller.org(), &document.edition, 0, 1).await?;
     first.pop().map(|row| row.id).ok_or(Error::NotFound)
 }

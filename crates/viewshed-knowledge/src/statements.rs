@@ -1,19 +1,29 @@
 //! Statements: what a person, or an agent for them, asks to have remembered.
 
+use futures_util::FutureExt;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Timestamp, check_line, check_text, limits};
 use viewshed_kernel::access::{Read, SharedWriter};
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Error, Page, Paging, Result};
+use viewshed_kernel::jobs::{Job, Kind, Next};
+use viewshed_kernel::{Caller, Error, Operator, Page, Paging, Result};
 use viewshed_store::Json;
-use viewshed_store::knowledge::log::{self, Removal};
-use viewshed_store::knowledge::passages::{self as stored, Passage as Row, Statements};
+use viewshed_store::knowledge::log::{self, Entry};
+use viewshed_store::knowledge::passages::{self as stored, Filed, Passage as Row, Statements};
 
-use super::base::{Base, LockedBase, MEMORY, may_read};
+use super::base::{Base, LockedBase, MEMORY, may_read, write_as, write_for};
 use super::passages::{Passage, is_readable};
 
 pub const MAX_CHARS: usize = 8_000;
+
+/// Deletes a statement once it has expired. No read waits for that.
+pub(super) static EXPIRY: Kind = Kind {
+    name: "statement_expiry",
+    places: 4,
+    places_per_lane: 2,
+    run: |operator, job| expire(operator, job).boxed(),
+};
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -44,8 +54,9 @@ pub(super) fn check_conversation(label: Option<&str>) -> Result<()> {
 
 pub async fn add(caller: &Caller, address: &str, new: NewStatement) -> Result<Passage> {
     new.check()?;
-    let writer = caller.write().await?;
-    let passage = insert(&LockedBase::check(&writer, address)?, new, None, Vec::new()).await?;
+    let writer = write_as(caller).await?;
+    let passage =
+        Box::pin(insert(&LockedBase::check(&writer, address)?, new, None, Vec::new())).await?;
     writer.commit().await?;
     Ok(passage)
 }
@@ -61,7 +72,7 @@ pub async fn add_by_agent(
     new.check()?;
     sources.sort();
     sources.dedup();
-    insert(&LockedBase::check(writer, MEMORY)?, new, Some(agent.clone()), sources).await
+    Box::pin(insert(&LockedBase::check(writer, MEMORY)?, new, Some(agent.clone()), sources)).await
 }
 
 async fn insert(
@@ -70,13 +81,14 @@ async fn insert(
     agent: Option<Id>,
     sources: Vec<Id>,
 ) -> Result<Passage> {
-    let writer = locked.writer;
+    let (writer, id, base) = (locked.writer, Id::random("psg"), locked.base.key());
+    let added = |positions| vec![Entry::Added { base: base.into(), item: id.clone(), positions }];
     let row = Row {
-        position: log::append(writer.db(), writer.org(), &[], 1).await?,
-        id: Id::random("psg"),
-        base: locked.base.key().into(),
-        document: None,
-        document_name: None,
+        position: log::reserve(writer.db(), writer.org(), 1, added).await?,
+        id,
+        base: base.into(),
+        edition: None,
+        filed: Filed::default(),
         location: None,
         created_at: writer.now(),
         expires_at: new.expires_at,
@@ -86,6 +98,9 @@ async fn insert(
         text: new.text,
     };
     stored::insert(writer.db(), writer.org(), [row.clone()].into_iter()).await?;
+    if let Some(end) = row.expires_at {
+        writer.schedule(&EXPIRY, &row.id, writer.org(), end).await?;
+    }
     locked.audit("statement.added", &row.id);
     Ok(Passage::new(writer.caller()?, row))
 }
@@ -93,7 +108,8 @@ async fn insert(
 /// Newest first, whatever conversation they name.
 pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Page<Passage>> {
     let window = paging.window::<(Timestamp, Id)>()?;
-    let (base, db, org) = (Base::check::<Read>(caller, address)?, caller.db(), caller.org());
+    let (base, org) = (Base::<Read>::check(caller, address)?, caller.org());
+    let db = &caller.service().store().snapshot().await?;
     let mut source_lists = stored::source_lists(db, org, base.key()).await?;
     source_lists.retain(|sources| sources.iter().all(|source| may_read(caller, source)));
     let live = Statements { org, base: base.key(), now: Timestamp::now(), source_lists };
@@ -103,10 +119,10 @@ pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Pag
 }
 
 pub async fn delete(caller: &Caller, address: &str, id: &str) -> Result<()> {
-    let writer = caller.write().await?;
+    let writer = write_as(caller).await?;
     let locked = LockedBase::check(&writer, address)?;
     let row = (stored::by_id(writer.db(), writer.org(), id).await?)
-        .filter(|row| row.base == locked.base.key() && row.document.is_none())
+        .filter(|row| row.base == locked.base.key() && row.edition.is_none())
         .filter(|row| is_readable(caller, row, writer.now()))
         .ok_or(Error::NotFound)?;
     locked.audit("statement.deleted", &row.id);
@@ -117,8 +133,15 @@ pub async fn delete(caller: &Caller, address: &str, id: &str) -> Result<()> {
 pub(super) async fn remove(writer: &SharedWriter, ids: Vec<Id>) -> Result<()> {
     if !ids.is_empty() {
         stored::delete(writer.db(), writer.org(), &ids).await?;
-        let removals: Vec<_> = ids.into_iter().map(Removal::Item).collect();
-        log::append(writer.db(), writer.org(), &removals, 0).await?;
+        writer.unschedule(&EXPIRY, &ids).await?;
+        log::append(writer.db(), writer.org(), ids.into_iter().map(Entry::Removed).collect())
+            .await?;
     }
     Ok(())
+}
+
+async fn expire(operator: Operator, job: Job) -> Result<Next> {
+    let writer = write_for(&operator).await?;
+    remove(&writer, vec![job.id().clone()]).await?;
+    writer.commit().await.map(|()| Next::Unscheduled)
 }

@@ -3,10 +3,11 @@
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use tantivy::directory::MmapDirectory;
-use tantivy::indexer::IndexWriterOptions;
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, MergePolicy};
 use tantivy::{Index, IndexReader, IndexWriter, ReloadPolicy, TantivyError, Term};
 
 use crate::schema::{self, FORMAT, Fields};
@@ -19,9 +20,13 @@ const WRITER_MEMORY_BYTES: usize = 48 << 20;
 /// One index in one directory, which one process at a time may have open.
 pub struct PassageIndex {
     fields: Fields,
+    files: Index,
     reader: IndexReader,
-    writer: Mutex<IndexWriter>,
-    bases: BaseNumbers,
+    /// It keeps threads, so it is open only around changes.
+    writer: Mutex<Option<IndexWriter>>,
+    has_written: AtomicBool,
+    erasing: Mutex<()>,
+    bases: Arc<BaseNumbers>,
     segments: RwLock<Arc<[Arc<Segment>]>>,
     checkpoint: RwLock<Option<String>>,
     _lock: File,
@@ -52,15 +57,14 @@ impl PassageIndex {
             .settings(schema::settings())
             .open_or_create(MmapDirectory::open(files).map_err(TantivyError::from)?)?;
         let checkpoint = verify(&index)?;
-        let options = IndexWriterOptions::builder()
-            .memory_budget_per_thread(WRITER_MEMORY_BYTES)
-            .num_merge_threads(1)
-            .build();
         let opened = Self {
             fields,
             reader: index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?,
-            writer: Mutex::new(index.writer_with_options(options)?),
-            bases: BaseNumbers::default(),
+            files: index,
+            writer: Mutex::default(),
+            has_written: AtomicBool::default(),
+            erasing: Mutex::default(),
+            bases: Arc::default(),
             segments: RwLock::default(),
             checkpoint: RwLock::new(checkpoint),
             _lock: lock,
@@ -76,40 +80,81 @@ impl PassageIndex {
 
     /// Starts a set of changes, once any other has ended.
     pub fn batch(&self) -> Batch<'_> {
-        Batch { index: self, writer: self.writer.lock(), committed: false }
+        Batch { index: self, writer: self.writer.lock(), failure: None, committed: false }
     }
 
     /// The given bases as of the last commit. An unknown one adds nothing.
     pub fn scope(&self, bases: impl IntoIterator<Item = impl AsRef<str>>) -> Scope {
-        let segments = Arc::clone(&self.segments.read());
-        Scope::new(&segments, &self.bases.set_of(bases))
+        self.view().scope(bases)
+    }
+
+    pub fn view(&self) -> View {
+        View { segments: Arc::clone(&self.segments.read()), bases: Arc::clone(&self.bases) }
     }
 
     /// Rewrites the files that still hold the words of removed passages, and lets go of those
     /// that background merges replaced. Searches and batches go on meanwhile.
     pub fn erase_removed(&self) -> Result<(), Error> {
-        for segment in self.reader.searcher().index().searchable_segment_metas()? {
+        let _erasing = self.erasing.lock();
+        for segment in self.files.searchable_segment_metas()? {
             if segment.has_deletes() {
-                let merge = self.writer.lock().merge(&[segment.id()]);
+                let merge = self.opened(&mut self.writer.lock())?.merge(&[segment.id()]);
                 // A background merge may have taken the segment first. The next call sees to it.
                 if let Err(error) = merge.wait() {
                     tracing::debug!(%error, "a segment was not rewritten");
                 }
             }
         }
-        let writer = self.writer.lock();
-        self.refresh(&writer)?;
-        writer.garbage_collect_files().wait()?;
-        Ok(())
+        self.let_go_of_old_files(&self.writer.lock())
+    }
+
+    /// Ends the writer's threads, unless it has been used since the last call or has merges to
+    /// finish. Returns whether it did. The next change starts them again.
+    pub fn rest(&self) -> Result<bool, Error> {
+        let (Some(_erasing), Some(mut writer)) = (self.erasing.try_lock(), self.writer.try_lock())
+        else {
+            return Ok(false);
+        };
+        if writer.is_none() || self.has_written.swap(false, Ordering::Relaxed) {
+            return Ok(false);
+        }
+        let segments = self.files.searchable_segment_metas()?;
+        if !LogMergePolicy::default().compute_merge_candidates(&segments).is_empty() {
+            return Ok(false);
+        }
+        self.let_go_of_old_files(&writer)?;
+        writer.take().map(IndexWriter::wait_merging_threads).transpose()?;
+        Ok(true)
     }
 
     /// Waits for background merges, which dropping the index would abandon.
     pub fn close(self) -> Result<(), Error> {
-        Ok(self.writer.into_inner().wait_merging_threads()?)
+        self.writer.into_inner().map(IndexWriter::wait_merging_threads).transpose()?;
+        Ok(())
+    }
+
+    fn opened<'w>(
+        &self,
+        writer: &'w mut Option<IndexWriter>,
+    ) -> Result<&'w mut IndexWriter, Error> {
+        self.has_written.store(true, Ordering::Relaxed);
+        let options = IndexWriterOptions::builder()
+            .memory_budget_per_thread(WRITER_MEMORY_BYTES)
+            .num_merge_threads(1);
+        Ok(match writer {
+            Some(open) => open,
+            None => writer.insert(self.files.writer_with_options(options.build())?),
+        })
+    }
+
+    fn let_go_of_old_files(&self, writer: &Writing<'_>) -> Result<(), Error> {
+        self.refresh(writer)?;
+        writer.as_ref().map(|open| open.garbage_collect_files().wait()).transpose()?;
+        Ok(())
     }
 
     /// Takes the writer so that an older view can never replace a newer one.
-    fn refresh(&self, _writer: &IndexWriter) -> Result<(), Error> {
+    fn refresh(&self, _writer: &Writing<'_>) -> Result<(), Error> {
         self.reader.reload()?;
         let known = Arc::clone(&self.segments.read());
         let segments = (self.reader.searcher().segment_readers().iter())
@@ -123,31 +168,56 @@ impl PassageIndex {
     }
 }
 
+type Writing<'a> = MutexGuard<'a, Option<IndexWriter>>;
+
+/// The index as of one commit.
+#[derive(Clone)]
+pub struct View {
+    segments: Arc<[Arc<Segment>]>,
+    bases: Arc<BaseNumbers>,
+}
+
+impl View {
+    /// An unknown base adds nothing.
+    pub fn scope(&self, bases: impl IntoIterator<Item = impl AsRef<str>>) -> Scope {
+        Scope::new(&self.segments, &self.bases.set_of(bases))
+    }
+}
+
 /// Changes that take effect in order and together, or not at all if it is dropped.
 pub struct Batch<'a> {
     index: &'a PassageIndex,
-    writer: MutexGuard<'a, IndexWriter>,
+    writer: Writing<'a>,
+    /// Of a removal, for the commit to report.
+    failure: Option<Error>,
     committed: bool,
 }
 
 impl Batch<'_> {
     pub fn add(&mut self, passage: &Passage<'_>) -> Result<(), Error> {
-        self.writer.add_document(self.index.fields.document(passage)?)?;
+        self.index.opened(&mut self.writer)?.add_document(self.index.fields.document(passage)?)?;
         Ok(())
     }
 
     /// Removes the passages of one document or statement.
     pub fn remove_item(&mut self, item: &str) {
-        self.writer.delete_term(Term::from_field_text(self.index.fields.item, item));
+        self.remove(Term::from_field_text(self.index.fields.item, item));
     }
 
     pub fn remove_base(&mut self, base: &str) {
-        self.writer.delete_term(Term::from_field_text(self.index.fields.base, base));
+        self.remove(Term::from_field_text(self.index.fields.base, base));
+    }
+
+    fn remove(&mut self, term: Term) {
+        if let Err(error) = self.index.opened(&mut self.writer).map(|it| it.delete_term(term)) {
+            self.failure = Some(error);
+        }
     }
 
     /// Makes the changes durable and searchable. `checkpoint` says how far the index has come.
     pub fn commit(mut self, checkpoint: &str) -> Result<(), Error> {
-        let mut commit = self.writer.prepare_commit()?;
+        self.failure.take().map_or(Ok(()), Err)?;
+        let mut commit = self.index.opened(&mut self.writer)?.prepare_commit()?;
         commit.set_payload(&format!("{FORMAT}{checkpoint}"));
         commit.commit()?;
         self.committed = true;
@@ -160,7 +230,7 @@ impl Batch<'_> {
 impl Drop for Batch<'_> {
     fn drop(&mut self) {
         if !self.committed
-            && let Err(error) = self.writer.rollback()
+            && let Some(Err(error)) = self.writer.as_mut().map(IndexWriter::rollback)
         {
             tracing::warn!(%error, "the search index could not undo a batch");
         }

@@ -29,7 +29,7 @@ mod segment;
 mod words;
 
 pub use conditions::Conditions;
-pub use index::{Batch, PassageIndex};
+pub use index::{Batch, PassageIndex, View};
 pub use scope::Scope;
 pub use words::{matches, passage_terms, query_terms};
 

@@ -9,7 +9,7 @@ use crate::words::for_each_term;
 use crate::{Conditions, Error, Passage};
 
 /// Leads every checkpoint. An index of another format counts as damaged, and so is rebuilt.
-pub(crate) const FORMAT: &str = "1:";
+pub(crate) const FORMAT: &str = "2:";
 
 pub(crate) const KEY: &str = "key";
 pub(crate) const BASE: &str = "base";

@@ -1,32 +1,30 @@
-//! SharePoint libraries and folders as sources of a base's documents.
+//! Sources of documents, which a base keeps in step with. Each kind is a [`connector::Connector`].
 
 mod access;
+mod connector;
 mod sharepoint;
 mod staleness;
 mod status;
 mod sync;
 mod tree;
-mod worker;
 
-use address::Address;
-pub use graph::MicrosoftCloud;
-use graph::{Credentials, Graph, GraphError};
 use serde::Deserialize;
-use sharepoint::{address, delta, grantees, graph};
+use sharepoint::Address;
+pub use sharepoint::MicrosoftCloud;
 pub use staleness::has_stale_source;
+pub(crate) use staleness::{STALENESS, is_stale};
 pub use status::{FileOutcome, Source, SyncState, files, list, open};
+pub(crate) use sync::{SYNC, Syncs};
 use utoipa::ToSchema;
 use viewshed_core::{Id, Refusal, check_line, limits};
-use viewshed_kernel::access::Write;
+use viewshed_kernel::access::{SharedWriter, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result, Service};
 use viewshed_store::Db;
 use viewshed_store::knowledge::documents;
 use viewshed_store::knowledge::sources::{self as stored, Source as Row};
-pub(super) use worker::start;
 
-use super::base::{Base, LockedBase};
-use crate::Knowledge;
+use crate::base::{Base, LockedBase, write_as};
 use crate::documents::filing;
 
 const MAX_PER_BASE: usize = 50;
@@ -40,7 +38,7 @@ const LONGEST_INTERVAL_MINUTES: u32 = 1_440;
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewSource {
-    /// A document library or one of its folders, as the browser's address bar shows it.
+    /// A site, a document library or a folder: the address in the browser, or a link to it.
     pub url: String,
     /// The directory (tenant) id or domain.
     pub tenant: String,
@@ -81,19 +79,9 @@ impl NewSource {
         check_line("client_id", self.client_id.trim(), limits::NAME)?;
         check_settings(Some(&self.client_secret), self.interval_minutes)?;
         Address::parse(&self.url).ok_or_else(|| {
-            Error::invalid("url must be the https address that the browser shows for the library or folder, not a sharing link")
+            Error::invalid("url must be the https address of a site, a library or a folder")
         })
     }
-}
-
-fn connect<'a>(service: &'a Service, tenant: &str, client_id: &str, secret: &str) -> Graph<'a> {
-    let [tenant, client_id, client_secret] = [tenant, client_id, secret].map(|it| it.trim().into());
-    let credentials = Credentials { tenant, client_id, client_secret };
-    Graph::new(
-        &service.config().egress,
-        &service.subject::<Knowledge>().settings.microsoft,
-        credentials,
-    )
 }
 
 fn secret_place<'a>(org: &'a Id, source: &'a Id) -> [&'a str; 3] {
@@ -104,17 +92,7 @@ async fn seal(service: &Service, org: &Id, source: &Id, secret: &str) -> Result<
     service.master_key().await?.seal(&secret_place(org, source), secret.as_bytes())
 }
 
-impl From<GraphError> for Error {
-    fn from(error: GraphError) -> Self {
-        let code = match error {
-            GraphError::Network(cause) if cause.is_refusal() => "egress_refused",
-            _ => "source_unreachable",
-        };
-        Refusal::unprocessable(code, error.to_string()).into()
-    }
-}
-
-async fn find(db: &Db, org: &Id, base: &Base, id: &str) -> Result<Row> {
+async fn find(db: &Db, org: &Id, base: &Base<Write>, id: &str) -> Result<Row> {
     stored::by_id(db, org, base.key(), id).await?.ok_or(Error::NotFound)
 }
 
@@ -122,13 +100,13 @@ async fn find(db: &Db, org: &Id, base: &Base, id: &str) -> Result<Row> {
 /// belongs to the base, and outlasts the access of whoever attached it.
 pub async fn attach(caller: &Caller, address: &str, new: NewSource) -> Result<Source> {
     let (service, place) = (caller.service(), new.check()?);
-    Base::check::<Write>(caller, address)?;
-    let mut graph = connect(service, &new.tenant, &new.client_id, &new.client_secret);
+    Base::<Write>::check(caller, address)?;
+    let mut graph = sharepoint::connect(service, &new.tenant, &new.client_id, &new.client_secret);
     let folder = place.resolve(&mut graph).await?;
     let id = Id::random("src");
     let sealed_secret = seal(service, caller.org(), &id, &new.client_secret).await?;
 
-    let writer = caller.write().await?;
+    let writer = write_as(caller).await?;
     let locked = LockedBase::check(&writer, address)?;
     let others = stored::of_base(writer.db(), writer.org(), locked.base.key()).await?;
     if others.iter().any(|other| other.drive == folder.drive && other.folder == folder.id) {
@@ -153,32 +131,37 @@ pub async fn attach(caller: &Caller, address: &str, new: NewSource) -> Result<So
         interval_minutes: interval(new.interval_minutes.unwrap_or(DEFAULT_INTERVAL_MINUTES)),
         created_at: writer.now(),
         delta_link: None,
-        due_at: writer.now(),
-        lease: None,
-        lease_until: None,
+        fresh_until: staleness::fresh_from(writer.now()),
+        withheld: false,
         synced_at: None,
         error: None,
         asked_at: None,
     };
     stored::put(writer.db(), &row).await?;
+    writer.schedule(&STALENESS, &row.id, &row.org, row.fresh_until).await?;
     locked.audit("source.attached", &row.id);
-    writer.commit().await?;
-    service.subject::<Knowledge>().sync_wanted.notify_one();
-    Source::new(caller.db(), row).await
+    Box::pin(queue(writer, row)).await
+}
+
+/// Commits, with a sync due at once.
+async fn queue(writer: SharedWriter, row: Row) -> Result<Source> {
+    writer.schedule(&SYNC, &row.id, &row.org, writer.now()).await?;
+    let source = Source::new(writer.db(), row).await?;
+    writer.commit().await.map(|()| source)
 }
 
 /// Saves the changes, if any, and asks for a sync now, which compares every file's permissions.
 pub async fn edit(caller: &Caller, address: &str, id: &str, edit: SourceEdit) -> Result<Source> {
     check_settings(edit.client_secret.as_deref(), edit.interval_minutes)?;
-    let (service, base) = (caller.service(), Base::check::<Write>(caller, address)?);
+    let (service, base) = (caller.service(), Base::<Write>::check(caller, address)?);
     let old = find(caller.db(), caller.org(), &base, id).await?;
     let mut sealed_secret = None;
     if let Some(secret) = &edit.client_secret {
-        connect(service, &old.tenant, &old.client_id, secret).token().await?;
+        sharepoint::connect(service, &old.tenant, &old.client_id, secret).token().await?;
         sealed_secret = Some(seal(service, &old.org, &old.id, secret).await?);
     }
 
-    let writer = caller.write().await?;
+    let writer = write_as(caller).await?;
     let locked = LockedBase::check(&writer, address)?;
     let mut row = find(writer.db(), writer.org(), &locked.base, id).await?;
     if sealed_secret.is_some() || edit.interval_minutes.is_some() {
@@ -186,11 +169,9 @@ pub async fn edit(caller: &Caller, address: &str, id: &str, edit: SourceEdit) ->
     }
     row.sealed_secret = sealed_secret.unwrap_or(row.sealed_secret);
     row.interval_minutes = edit.interval_minutes.map_or(row.interval_minutes, interval);
-    row.due_at = writer.now();
+    row.asked_at = Some(writer.now());
     stored::put(writer.db(), &row).await?;
-    writer.commit().await?;
-    service.subject::<Knowledge>().sync_wanted.notify_one();
-    Source::new(caller.db(), row).await
+    Box::pin(queue(writer, row)).await
 }
 
 pub async fn sync_now(caller: &Caller, address: &str, id: &str) -> Result<Source> {
@@ -199,12 +180,23 @@ pub async fn sync_now(caller: &Caller, address: &str, id: &str) -> Result<Source
 
 /// Removes a source and the documents that came from it.
 pub async fn remove(caller: &Caller, address: &str, id: &str) -> Result<()> {
-    let writer = caller.write().await?;
+    let writer = write_as(caller).await?;
     let (locked, db, org) = (LockedBase::check(&writer, address)?, writer.db(), writer.org());
     let row = find(db, org, &locked.base, id).await?;
     let synced = documents::of_source(db, org, &row.id).await?;
-    filing::remove(&locked, synced.into_iter().map(|document| document.id).collect()).await?;
+    Box::pin(filing::remove(&locked, &synced)).await?;
     stored::delete(db, org, &row.id).await?;
     locked.audit("source.removed", &row.id);
+    end_jobs(&writer, &[row.id]).await?;
     writer.commit().await
+}
+
+/// For bases that are being deleted, whose documents go with them.
+pub(crate) async fn remove_from_bases(writer: &SharedWriter, bases: &[String]) -> Result<()> {
+    end_jobs(writer, &stored::delete_of_bases(writer.db(), writer.org(), bases).await?).await
+}
+
+async fn end_jobs(writer: &SharedWriter, sources: &[Id]) -> Result<()> {
+    writer.unschedule(&SYNC, sources).await?;
+    writer.unschedule(&STALENESS, sources).await
 }

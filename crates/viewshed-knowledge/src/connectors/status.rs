@@ -9,12 +9,11 @@ use viewshed_kernel::access::Write;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::page::foreign_cursor;
 use viewshed_kernel::{Caller, Page, Paging, Result};
-use viewshed_store::Db;
 use viewshed_store::knowledge::source_items::{self, Item};
 use viewshed_store::knowledge::sources::{self as stored, Source as Row};
+use viewshed_store::{Db, jobs};
 
-use super::address::Address;
-use super::find;
+use super::{Address, SYNC, find, is_stale};
 use crate::base::Base;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -58,14 +57,15 @@ pub struct FileOutcome {
 
 impl Source {
     pub(super) async fn new(db: &Db, row: Row) -> Result<Self> {
-        let state = match row {
-            Row { lease: Some(_), .. } => SyncState::Syncing,
-            _ if row.due_at <= Timestamp::now() => SyncState::Queued,
-            Row { error: Some(_), .. } => SyncState::Failed,
+        let job = jobs::get(db, &row.org, SYNC.name, std::slice::from_ref(&row.id)).await?.pop();
+        let state = match job {
+            Some(job) if job.lease.is_some() => SyncState::Syncing,
+            Some(job) if job.due_at <= Timestamp::now() => SyncState::Queued,
+            _ if row.error.is_some() => SyncState::Failed,
             _ => SyncState::Synced,
         };
         let files = source_items::tally(db, &row.org, &row.id).await?.into_iter().collect();
-        let stale = row.is_stale(Timestamp::now());
+        let stale = is_stale(row.fresh_until, Timestamp::now());
         let Row { id, url, tenant, client_id, interval_minutes, error, synced_at, .. } = row;
         let name = Address::parse(&url).map(|address| address.to_string()).unwrap_or_default();
         Ok(Self {
@@ -87,16 +87,18 @@ impl Source {
 /// Oldest first.
 pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Page<Source>> {
     let window = paging.window::<(Timestamp, Id)>()?;
-    let base = Base::check::<Write>(caller, address)?;
-    let rows = stored::of_base(caller.db(), caller.org(), base.key()).await?;
+    let base = Base::<Write>::check(caller, address)?;
+    let db = &caller.service().store().snapshot().await?;
+    let rows = stored::of_base(db, caller.org(), base.key()).await?;
     let page = window.of_all(rows, |row| (row.created_at, row.id.clone()), |row| row);
-    let items = page.items.iter().map(|row| Source::new(caller.db(), row.clone()));
+    let items = page.items.iter().map(|row| Source::new(db, row.clone()));
     Ok(page.with_items(futures_util::future::try_join_all(items).await?))
 }
 
 pub async fn open(caller: &Caller, address: &str, id: &str) -> Result<Source> {
-    let base = Base::check::<Write>(caller, address)?;
-    Source::new(caller.db(), find(caller.db(), caller.org(), &base, id).await?).await
+    let base = Base::<Write>::check(caller, address)?;
+    let db = &caller.service().store().snapshot().await?;
+    Source::new(db, find(db, caller.org(), &base, id).await?).await
 }
 
 /// What became of each file, by path.
@@ -111,8 +113,10 @@ pub async fn files(
     if after.0.contains('\0') || after.1.contains('\0') {
         return Err(foreign_cursor());
     }
-    let source = open(caller, address, id).await?;
-    let (db, org, limit) = (caller.db(), caller.org(), window.limit + 1);
+    let (base, org, limit) =
+        (Base::<Write>::check(caller, address)?, caller.org(), window.limit + 1);
+    let db = &caller.service().store().snapshot().await?;
+    let source = Source::new(db, find(db, org, &base, id).await?).await?;
     let rows = source_items::files(db, org, &source.id, after, window.skip, limit).await?;
     let key = |item: &Item| (item.path.clone().unwrap_or_default(), item.id.clone());
     let view = |item: Item| FileOutcome {

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use viewshed_store::knowledge::source_items::Item;
 
-use super::delta::Listing;
+use super::connector::Listing;
 
+pub(super) const INDEXED: &str = "indexed";
 pub(super) const PENDING: &str = "pending";
 pub(super) const RESTRICTED: &str = "restricted";
 

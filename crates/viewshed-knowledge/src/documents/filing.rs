@@ -1,96 +1,218 @@
 //! How a file becomes a document and its passages, and how they go, for uploads and syncs alike.
+//!
+//! A large edition is staged in many short transactions, unseen. One last transaction checks access
+//! and puts it in the old one's place.
 
 use std::io;
 
 use sha2::{Digest, Sha256};
-use viewshed_core::{Id, Refusal};
+use viewshed_core::{Id, Refusal, Timestamp};
 use viewshed_extract::{Excerpt, Excerpts};
+use viewshed_kernel::access::{SharedWriter, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Result, Service};
-use viewshed_store::Json;
 use viewshed_store::knowledge::documents::{self as stored, Document as Row};
-use viewshed_store::knowledge::log::{self, Removal};
-use viewshed_store::knowledge::passages;
+use viewshed_store::knowledge::editions::{self, PART_BYTES, PASSAGES_AT_A_TIME};
+use viewshed_store::knowledge::log::{self, Entry};
+use viewshed_store::knowledge::passages::{self, Filed};
+use viewshed_store::{Db, Json, Transaction, jobs};
 
+use super::clearing::{self, CLEARING, is_little};
 use crate::Knowledge;
-use crate::base::LockedBase;
+use crate::base::{Base, LockedBase};
 
-const PASSAGES_AT_A_TIME: usize = 500;
-
-/// A file with its passages, made before the lock is taken.
-pub(crate) struct Extracted {
-    name: String,
-    file: Vec<u8>,
-    digest: String,
-    excerpts: Excerpts,
+/// Where a file comes from, which says what document it replaces.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    /// The upload of the same name.
+    Upload,
+    /// That of the same source and item.
+    Synced(&'a Id, &'a str),
 }
 
-impl Extracted {
-    pub async fn from_file(service: &Service, name: &str, file: Vec<u8>) -> Result<Self> {
-        let spool = tempfile::tempfile_in(&service.config().data).map_err(reader_failure)?;
-        let outcome = service.subject::<Knowledge>().extractor.extract(name, &file, spool).await;
-        let excerpts = outcome.map_err(reader_failure)?.map_err(refusal)?;
+/// A file for which all the slow work has been done.
+pub(crate) enum Filing {
+    /// It keeps its passages, and so its citations.
+    Unchanged(Row),
+    New(Edition),
+}
+
+impl Filing {
+    pub async fn prepare(
+        service: &Service,
+        org: &Id,
+        base: &Base<Write>,
+        name: &str,
+        origin: Origin<'_>,
+        file: Vec<u8>,
+    ) -> Result<Self> {
         let (digest, file) =
             tokio::task::spawn_blocking(|| (hex::encode(Sha256::digest(&file)), file)).await?;
-        Ok(Self { name: name.into(), file, digest, excerpts })
-    }
-
-    /// Files it in place of the document of the same name or, if it is synced, of the same source
-    /// and item. An unchanged file keeps its passages, and so its citations.
-    pub async fn save(
-        mut self,
-        locked: &LockedBase<'_>,
-        synced: Option<(&Id, &str)>,
-    ) -> Result<Row> {
-        let (db, org, base) = (locked.writer.db(), locked.writer.org(), locked.base.key());
-        let old = match synced {
-            Some((source, item)) => stored::synced_from(db, org, source, item).await?,
-            None => stored::uploaded_as(db, org, base, &self.name).await?,
-        };
-        let (id, action) = match old {
-            Some(old) if old.digest == self.digest => return Ok(old),
-            Some(old) => {
-                erase(locked, vec![old.id.clone()]).await?;
-                (old.id, "document.replaced")
-            }
-            None => (Id::random("doc"), "document.added"),
+        let (source, source_item) = match origin {
+            Origin::Upload => (None, None),
+            Origin::Synced(source, item) => (Some(source.clone()), Some(item.into())),
         };
         let row = Row {
-            id,
-            base: base.into(),
-            name: self.name,
-            size: self.file.len() as i64,
-            digest: self.digest,
-            passages: self.excerpts.len() as i64,
-            updated_at: locked.writer.now(),
-            source: synced.map(|(source, _)| source.clone()),
-            source_item: synced.map(|(_, item)| item.into()),
+            id: Id::random("doc"),
+            edition: Id::random("edn"),
+            base: base.key().into(),
+            name: name.into(),
+            size: file.len() as i64,
+            digest,
+            first_position: 0,
+            passages: 0,
+            updated_at: Timestamp::now(),
+            source,
+            source_item,
         };
-        stored::insert(db, org, &row, self.file).await?;
-        let mut positions = log::append(db, org, &[], self.excerpts.len()).await?..;
-        let passage = |(excerpt, position): (Excerpt, i64)| passages::Passage {
-            position,
-            id: Id::random("psg"),
-            base: base.into(),
-            document: Some(row.id.clone()),
-            document_name: None,
-            location: excerpt.location,
-            created_at: row.updated_at,
-            expires_at: None,
-            conversation: None,
-            agent: None,
-            sources: Json(Vec::new()),
-            text: excerpt.text,
-        };
-        while self.excerpts.len() > 0 {
-            let some = self.excerpts.by_ref().take(PASSAGES_AT_A_TIME);
-            let some: Vec<Excerpt> = some.collect::<io::Result<_>>().map_err(reader_failure)?;
-            let rows: Vec<_> = some.into_iter().zip(&mut positions).map(passage).collect();
-            passages::insert(db, org, rows.into_iter()).await?;
+        let old = replaced_by(service.db(), org, &row).await?;
+        if let Some(old) = old.filter(|old| old.digest == row.digest) {
+            return Ok(Self::Unchanged(old));
         }
-        locked.audit(action, &row.id);
+        let outcome =
+            service.subject::<Knowledge>().extractor.extract(name, &file, spool(service)?);
+        let excerpts = outcome.await.map_err(reader_failure)?.map_err(refusal)?;
+        Box::pin(Edition::stage(service, org, row, file, excerpts)).await.map(Self::New)
+    }
+
+    pub async fn publish(self, locked: &LockedBase<'_>) -> Result<Row> {
+        let mut new = match self {
+            Self::Unchanged(row) => return Ok(row),
+            Self::New(edition) => edition,
+        };
+        let writer = locked.writer;
+        let old = match replaced_by(writer.db(), writer.org(), &new.row).await? {
+            Some(old) if old.digest == new.row.digest => return Ok(old),
+            old => old,
+        };
+        new.row.updated_at = writer.now();
+        let row = new.publish(writer, old.as_ref()).await?;
+        locked.audit(if old.is_some() { "document.replaced" } else { "document.added" }, &row.id);
         Ok(row)
     }
+}
+
+async fn replaced_by(db: &Db, org: &Id, new: &Row) -> Result<Option<Row>> {
+    Ok(match new.source.as_ref().zip(new.source_item.as_deref()) {
+        Some((source, item)) => stored::synced_from(db, org, source, item).await?,
+        None => stored::uploaded_as(db, org, &new.base, &new.name).await?,
+    })
+}
+
+/// One reading of one file, which no reader sees yet. If it is dropped, it is cleared away.
+pub(crate) struct Edition {
+    row: Row,
+    /// A small one is not staged: it is written by the transaction that publishes it.
+    unwritten: Option<(Vec<u8>, Vec<Excerpt>)>,
+}
+
+impl Edition {
+    async fn stage(
+        service: &Service,
+        org: &Id,
+        row: Row,
+        file: Vec<u8>,
+        mut excerpts: Excerpts,
+    ) -> Result<Self> {
+        let mut row = Row { passages: excerpts.len() as i64, ..row };
+        if is_little(row.passages, row.size) {
+            return Ok(Self { row, unwritten: Some((file, next_of(&mut excerpts)?)) });
+        }
+        let (transaction, _) = service.store().share(org, &[log::hold(org)]).await?;
+        begin(&transaction, org, &mut row).await?;
+        jobs::schedule(&transaction, org, CLEARING.name, (org, org), Timestamp::now()).await?;
+        transaction.commit().await?;
+
+        let edition = Self { row, unwritten: None };
+        for part in file.chunks(PART_BYTES).enumerate() {
+            let transaction = edition.go_on(service, org).await?;
+            editions::put_part(&transaction, org, &edition.row.edition, part).await?;
+            transaction.commit().await?;
+        }
+        drop(file);
+        for written in (0..edition.row.passages).step_by(PASSAGES_AT_A_TIME) {
+            let some = next_of(&mut excerpts)?;
+            let transaction = edition.go_on(service, org).await?;
+            write_passages(&transaction, org, &edition.row, written, some).await?;
+            transaction.commit().await?;
+        }
+        Ok(edition)
+    }
+
+    /// Staging shows nobody anything, so its transactions are no one's and check no access.
+    async fn go_on(&self, service: &Service, org: &Id) -> Result<Transaction> {
+        let (transaction, _) = service.store().share(org, &[]).await?;
+        let is_staged = editions::touch(&transaction, org, &self.row.edition).await?;
+        is_staged.then_some(transaction).ok_or_else(given_up)
+    }
+
+    async fn publish(self, writer: &SharedWriter, old: Option<&Row>) -> Result<Row> {
+        let (db, org, mut row) = (writer.db(), writer.org(), self.row);
+        if let Some((file, excerpts)) = self.unwritten {
+            begin(db, org, &mut row).await?;
+            editions::put_part(db, org, &row.edition, (0, file.as_slice())).await?;
+            write_passages(db, org, &row, 0, excerpts).await?;
+        }
+        let mut entries = vec![added(&row)];
+        if let Some(old) = old {
+            row.id = old.id.clone();
+            entries.push(Entry::Removed(old.edition.clone()));
+            clearing::clear(writer, editions::discard(db, org, &[&old.edition]).await?).await?;
+        }
+        if !editions::publish(db, org, &row).await? {
+            return Err(given_up());
+        }
+        log::append(db, org, entries).await?;
+        Ok(row)
+    }
+}
+
+async fn begin(transaction: &Transaction, org: &Id, row: &mut Row) -> Result<()> {
+    row.first_position = log::reserve(transaction, org, row.passages, |_| Vec::new()).await?;
+    Ok(editions::stage(transaction, org, row).await?)
+}
+
+fn next_of(excerpts: &mut Excerpts) -> Result<Vec<Excerpt>> {
+    excerpts.take(PASSAGES_AT_A_TIME).collect::<io::Result<_>>().map_err(reader_failure)
+}
+
+async fn write_passages(
+    transaction: &Transaction,
+    org: &Id,
+    row: &Row,
+    written: i64,
+    excerpts: Vec<Excerpt>,
+) -> Result<()> {
+    let passage = |(excerpt, position): (Excerpt, i64)| passages::Passage {
+        position,
+        id: Id::random("psg"),
+        base: row.base.clone(),
+        edition: Some(row.edition.clone()),
+        filed: Filed::default(),
+        location: excerpt.location,
+        created_at: row.updated_at,
+        expires_at: None,
+        conversation: None,
+        agent: None,
+        sources: Json(Vec::new()),
+        text: excerpt.text,
+    };
+    let rows = excerpts.into_iter().zip(row.first_position + written..).map(passage);
+    Ok(passages::insert(transaction, org, rows).await?)
+}
+
+/// Has every node index a document, or index it again.
+pub(crate) fn added(row: &Row) -> Entry {
+    let positions = row.first_position..row.first_position + row.passages;
+    Entry::Added { base: row.base.clone(), item: row.edition.clone(), positions }
+}
+
+fn given_up() -> Error {
+    Error::Unavailable("saving the document stalled, so it was given up".into())
+}
+
+fn spool(service: &Service) -> Result<std::fs::File> {
+    tempfile::tempfile_in(&service.config().data).map_err(reader_failure)
 }
 
 fn reader_failure(cause: io::Error) -> Error {
@@ -104,17 +226,14 @@ pub(crate) fn refusal(cause: viewshed_extract::Refusal) -> Refusal {
     Refusal::unprocessable(cause.code(), cause.to_string())
 }
 
-pub(crate) async fn remove(locked: &LockedBase<'_>, ids: Vec<Id>) -> Result<()> {
-    ids.iter().for_each(|id| locked.audit("document.deleted", id));
-    erase(locked, ids).await
-}
-
-async fn erase(locked: &LockedBase<'_>, ids: Vec<Id>) -> Result<()> {
-    if !ids.is_empty() {
-        let (db, org) = (locked.writer.db(), locked.writer.org());
-        stored::delete(db, org, &ids).await?;
-        let removals: Vec<_> = ids.into_iter().map(Removal::Item).collect();
-        log::append(db, org, &removals, 0).await?;
+pub(crate) async fn remove(locked: &LockedBase<'_>, rows: &[Row]) -> Result<()> {
+    if rows.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    rows.iter().for_each(|row| locked.audit("document.deleted", &row.id));
+    let (db, org) = (locked.writer.db(), locked.writer.org());
+    let ids: Vec<_> = rows.iter().map(|row| &row.edition).collect();
+    clearing::clear(locked.writer, editions::discard(db, org, &ids).await?).await?;
+    let entries = ids.into_iter().cloned().map(Entry::Removed).collect();
+    Ok(log::append(db, org, entries).await?)
 }

@@ -1,5 +1,6 @@
 //! Uploading, listing, opening and deleting documents.
 
+pub(crate) mod clearing;
 pub(crate) mod filing;
 
 use std::collections::HashMap;
@@ -8,15 +9,16 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_catalogue::resources::artifact::Download;
 use viewshed_core::{Id, Refusal, Timestamp, check_line};
-use viewshed_kernel::access::{Read, Write};
+use viewshed_kernel::access::{Action, Read, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::page::foreign_cursor;
 use viewshed_kernel::{Caller, Error, Operator, Page, Paging, Result};
 use viewshed_store::knowledge::documents::{self as stored, Document as Row};
+use viewshed_store::knowledge::editions;
 use viewshed_store::{Db, contents};
 
-use self::filing::{Extracted, refusal, remove};
-use crate::base::{Base, LockedBase, may_read};
+use self::filing::{Filing, Origin, refusal, remove};
+use crate::base::{Base, LockedBase, may_read, write_as, write_for};
 
 pub const MAX_BYTES: usize = viewshed_extract::MAX_FILE_BYTES;
 pub(super) const MAX_NAME_CHARS: usize = 500;
@@ -54,10 +56,11 @@ pub fn check_file(name: &str, size: u64) -> Result<(), Refusal> {
 /// Adds a document, or replaces the uploaded one of the same name. A refusal leaves that one.
 pub async fn upload(caller: &Caller, address: &str, name: &str, file: Vec<u8>) -> Result<Document> {
     check_file(name, file.len() as u64)?;
-    Base::check::<Write>(caller, address)?;
-    let extracted = Extracted::from_file(caller.service(), name, file).await?;
-    let writer = caller.write().await?;
-    let row = extracted.save(&LockedBase::check(&writer, address)?, None).await?;
+    let base = Base::<Write>::check(caller, address)?;
+    let filing =
+        Filing::prepare(caller.service(), caller.org(), &base, name, Origin::Upload, file).await?;
+    let writer = write_as(caller).await?;
+    let row = Box::pin(filing.publish(&LockedBase::check(&writer, address)?)).await?;
     writer.commit().await?;
     Ok(row.into())
 }
@@ -74,10 +77,12 @@ pub async fn upload_by_command(
     file: Vec<u8>,
 ) -> Result<Document> {
     check_file(name, file.len() as u64)?;
-    let extracted = Extracted::from_file(operator.service(), name, file).await?;
-    let writer = operator.write().await?;
+    let (service, base) = (operator.service(), Base::for_command(operator, id)?);
+    let filing =
+        Filing::prepare(service, operator.org(), &base, name, Origin::Upload, file).await?;
+    let writer = write_for(operator).await?;
     let locked = LockedBase { writer: &writer, base: Base::for_command(operator, id)? };
-    let row = extracted.save(&locked, None).await?;
+    let row = Box::pin(filing.publish(&locked)).await?;
     writer.commit().await?;
     Ok(row.into())
 }
@@ -94,7 +99,8 @@ pub async fn list(
     if window.after.as_ref().is_some_and(|(name, _)| name.contains('\0')) {
         return Err(foreign_cursor());
     }
-    let (base, db) = (Base::check::<Read>(caller, address)?, caller.db());
+    let base = Base::<Read>::check(caller, address)?;
+    let db = &caller.service().store().snapshot().await?;
     let named = stored::Named { org: caller.org(), base: base.key(), text };
     let rows = named.page(db, window.after.as_ref(), window.skip, window.limit + 1).await?;
     let key = |row: &Row| (row.name.clone(), row.id.clone());
@@ -107,30 +113,32 @@ pub async fn counts(caller: &Caller, mut bases: Vec<&Id>) -> Result<HashMap<Id, 
     Ok(stored::counts(caller.db(), caller.org(), &bases).await?.into_iter().collect())
 }
 
-pub(super) async fn find(db: &Db, org: &Id, base: &Base, id: &str) -> Result<Row> {
+pub(super) async fn find(db: &Db, org: &Id, base: &Base<impl Action>, id: &str) -> Result<Row> {
     stored::by_id(db, org, base.key(), id).await?.ok_or(Error::NotFound)
 }
 
 pub async fn open(caller: &Caller, address: &str, id: &str) -> Result<Document> {
-    let base = Base::check::<Read>(caller, address)?;
+    let base = Base::<Read>::check(caller, address)?;
     Ok(find(caller.db(), caller.org(), &base, id).await?.into())
 }
 
 /// The file as it was given.
 pub async fn download(caller: &Caller, address: &str, id: &str) -> Result<Download> {
-    let document = open(caller, address, id).await?;
-    let bytes = stored::file(caller.db(), caller.org(), &document.id).await?;
-    Ok(contents::File { path: document.name, bytes: bytes.ok_or(Error::NotFound)? }.into())
+    let base = Base::<Read>::check(caller, address)?;
+    let snapshot = caller.service().store().snapshot().await?;
+    let row = find(&snapshot, caller.org(), &base, id).await?;
+    let bytes = editions::file(&snapshot, caller.org(), &row).await?;
+    Ok(contents::File { path: row.name, bytes }.into())
 }
 
 pub async fn delete(caller: &Caller, address: &str, id: &str) -> Result<()> {
-    let writer = caller.write().await?;
+    let writer = write_as(caller).await?;
     let locked = LockedBase::check(&writer, address)?;
     let row = find(writer.db(), writer.org(), &locked.base, id).await?;
     if row.source.is_some() {
         let detail = "it is synced: delete it in SharePoint, or remove its source";
         return Err(Refusal::conflict("synced_document", detail).into());
     }
-    remove(&locked, vec![row.id]).await?;
+    Box::pin(remove(&locked, &[row])).await?;
     writer.commit().await
 }

@@ -3,16 +3,20 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use viewshed_core::Id;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Result, Service};
-use viewshed_search::{Conditions, Error as IndexError, Passage, PassageIndex};
-use viewshed_store::knowledge::log::{self, Head, Removal};
+use viewshed_search::{Batch, Conditions, Error as IndexError, Passage, PassageIndex, View};
+use viewshed_store::knowledge::log::{self, Head};
 use viewshed_store::knowledge::passages;
+
+use super::backlog::{Backlog, SLICE, Wanted};
 
 const PASSAGES_PER_READ: usize = 2_000;
 
@@ -33,10 +37,16 @@ impl Followers {
                 org: org.clone(),
                 folder: self.folder.join(org.as_str()),
                 advancing: Arc::default(),
+                long_turn: tokio::sync::Mutex::default(),
+                is_rebuilding: AtomicBool::default(),
                 current: RwLock::default(),
             })
         });
         follower.clone()
+    }
+
+    pub fn any_is_rebuilding(&self) -> bool {
+        self.by_org.lock().values().any(|follower| follower.is_rebuilding.load(Ordering::Relaxed))
     }
 }
 
@@ -45,7 +55,27 @@ pub(crate) struct Follower {
     folder: PathBuf,
     /// Held by whoever moves the index. It says whether the files were found damaged.
     advancing: Arc<tokio::sync::Mutex<bool>>,
-    current: RwLock<Option<(Arc<PassageIndex>, Head)>>,
+    /// Those who need more than one slice queue here, so that others wait behind only one of them.
+    long_turn: tokio::sync::Mutex<()>,
+    is_rebuilding: AtomicBool,
+    current: RwLock<Option<Arc<Reached>>>,
+}
+
+/// The index as of the log's `head`, but for its backlog.
+#[derive(Clone)]
+struct Reached {
+    index: Arc<PassageIndex>,
+    view: View,
+    head: Head,
+    backlog: Backlog,
+}
+
+/// What the index's files say of themselves.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Checkpoint {
+    head: Head,
+    /// The last head with no backlog. Following the log again from there gives the backlog back.
+    settled: Head,
 }
 
 enum Failure {
@@ -66,25 +96,54 @@ impl From<viewshed_store::Error> for Failure {
 }
 
 impl Follower {
-    /// The index, with every change acknowledged before this call. None if there never was one.
-    pub async fn reach(self: &Arc<Self>, service: &Service) -> Result<Option<Arc<PassageIndex>>> {
+    /// The index, with every change to the `wanted` bases that was acknowledged before this call.
+    /// None if there never was one.
+    pub async fn reach(
+        self: &Arc<Self>,
+        service: &Service,
+        wanted: &Wanted,
+    ) -> Result<Option<View>> {
         let head = log::head(service.db(), &self.org).await?;
         if head == Head::default() {
             return Ok(None);
         }
-        if let Some(index) = self.at(head) {
-            return Ok(Some(index));
+        // Any head will do once a step has begun after this call did.
+        let mut needed = Some(head);
+        loop {
+            if let Some(view) = self.at(needed, wanted) {
+                return Ok(Some(view));
+            }
+            let is_long = self.reached().is_some_and(|it| it.backlog.count(wanted) > SLICE);
+            let _turn = if is_long { Some(self.long_turn.lock().await) } else { None };
+            let mut is_damaged = self.advancing.clone().lock_owned().await;
+            if let Some(view) = self.at(needed, wanted) {
+                return Ok(Some(view));
+            }
+            // On a thread of its own, so that a client who hangs up does not abandon a rebuild.
+            let (follower, node, own) = (self.clone(), service.clone(), wanted.clone());
+            let runtime = Handle::current();
+            let step = move || follower.advance(&node, &runtime, &own, &mut is_damaged);
+            service.tasks().spawn_blocking(step).await??;
+            needed = None;
         }
-        let mut is_damaged = self.advancing.clone().lock_owned().await;
-        if let Some(index) = self.at(head) {
-            return Ok(Some(index));
+    }
+
+    /// Runs a chore on the index's files, which says whether it may have replaced any.
+    pub async fn tidy(&self, chore: fn(&PassageIndex) -> Result<bool, IndexError>) -> Result<()> {
+        let Some(index) = self.reached().map(|reached| reached.index.clone()) else {
+            return Ok(());
+        };
+        match tokio::task::spawn_blocking(move || chore(&index)).await? {
+            Err(cause) => self.distrust(&cause).await,
+            Ok(false) => {}
+            Ok(true) => {
+                let _advancing = self.advancing.lock().await;
+                if let Some(reached) = self.current.write().as_mut().map(Arc::make_mut) {
+                    reached.view = reached.index.view();
+                }
+            }
         }
-        // On a thread of its own, so that a client who hangs up does not abandon a rebuild.
-        let (follower, node, runtime) = (self.clone(), service.clone(), Handle::current());
-        let advancing = service
-            .tasks()
-            .spawn_blocking(move || follower.advance(&node, &runtime, &mut is_damaged));
-        advancing.await?.map(Some)
+        Ok(())
     }
 
     /// Deletes the indexes that no node has open, since nothing erases words from those.
@@ -103,21 +162,29 @@ impl Follower {
         self.current.write().take();
     }
 
-    fn at(&self, head: Head) -> Option<Arc<PassageIndex>> {
-        self.current.read().as_ref().filter(|(_, at)| *at == head).map(|(index, _)| index.clone())
+    fn reached(&self) -> Option<Arc<Reached>> {
+        self.current.read().clone()
+    }
+
+    fn at(&self, head: Option<Head>, wanted: &Wanted) -> Option<View> {
+        let reached = self.reached().filter(|it| head.is_none_or(|head| head == it.head))?;
+        (reached.backlog.count(wanted) == 0).then(|| reached.view.clone())
     }
 
     fn advance(
         &self,
         service: &Service,
         runtime: &Handle,
+        wanted: &Wanted,
         is_damaged: &mut bool,
-    ) -> Result<Arc<PassageIndex>> {
+    ) -> Result<()> {
         loop {
             let afresh = *is_damaged;
+            self.is_rebuilding.store(afresh, Ordering::Relaxed);
             // Tantivy panics on some damaged files.
             let outcome =
-                catch_unwind(AssertUnwindSafe(|| self.catch_up(service, runtime, afresh)));
+                catch_unwind(AssertUnwindSafe(|| self.step(service, runtime, wanted, afresh)));
+            self.is_rebuilding.store(false, Ordering::Relaxed);
             match outcome.unwrap_or_else(|_| Err(IndexError::Damaged("a panic".into()).into())) {
                 Err(Failure::Index(cause)) if !afresh => {
                     tracing::warn!(org = %self.org, %cause, "rebuilding the search index");
@@ -128,65 +195,83 @@ impl Follower {
                     return Err(Error::Unavailable("the search index cannot be written".into()));
                 }
                 Err(Failure::Other(error)) => return Err(error),
-                Ok(index) => {
+                Ok(reached) => {
                     *is_damaged = false;
-                    return Ok(index);
+                    *self.current.write() = Some(Arc::new(reached));
+                    return Ok(());
                 }
             }
         }
     }
 
-    fn catch_up(
+    /// Reads the log to its end, and indexes one slice of what the `wanted` bases lack.
+    fn step(
         &self,
         service: &Service,
         runtime: &Handle,
+        wanted: &Wanted,
         afresh: bool,
-    ) -> Result<Arc<PassageIndex>, Failure> {
+    ) -> Result<Reached, Failure> {
         if afresh {
             self.current.write().take();
         }
-        let open = self.current.read().as_ref().map(|(index, _)| index.clone());
-        let index = match open {
-            Some(index) => index,
+        let known = self.reached();
+        let index = match &known {
+            Some(known) => known.index.clone(),
             None if afresh => first_free(&self.folder, PassageIndex::recreate)?,
             None => first_free(&self.folder, PassageIndex::open)?,
         };
+        let checkpoint = index.checkpoint().map(|text| serde_json::from_str::<Checkpoint>(&text));
+        let checkpoint = checkpoint.transpose().map_err(IndexError::from)?;
         // A transaction must be dropped within the runtime.
         let _runtime = runtime.enter();
         let snapshot = runtime.block_on(service.store().snapshot())?;
         let head = runtime.block_on(log::head(&snapshot, &self.org))?;
-        let (mut position, removals) = match index.checkpoint() {
-            None => (0, Vec::new()),
-            Some(checkpoint) => {
-                let mine: Head = serde_json::from_str(&checkpoint).unwrap_or_default();
-                let removals = runtime.block_on(log::removals_since(&snapshot, &self.org, mine))?;
-                let astray = || IndexError::Damaged("the database's log does not follow it".into());
-                (mine.position, removals.ok_or_else(astray)?)
-            }
+        let since = |mine: Head| -> Result<_, Failure> {
+            let astray = || IndexError::Damaged("the database's log does not follow it".into());
+            Ok(runtime.block_on(log::since(&snapshot, &self.org, mine))?.ok_or_else(astray)?)
         };
+        let check_running = || {
+            let stopping = || Failure::Other(Error::Unavailable("the server is stopping".into()));
+            if service.stopping().is_cancelled() { Err(stopping()) } else { Ok(()) }
+        };
+        check_running()?;
 
+        let mut backlog = known.as_ref().map(|known| known.backlog.clone()).unwrap_or_default();
         let mut batch = index.batch();
-        for removal in removals {
-            match removal {
-                Removal::Item(id) => batch.remove_item(&id),
-                Removal::Base(base) => batch.remove_base(&base),
+        if let Some(checkpoint) = checkpoint {
+            let mut entries = since(checkpoint.head)?;
+            if known.is_none() && checkpoint.settled != checkpoint.head {
+                entries = since(checkpoint.settled)?;
             }
-        }
-        loop {
-            if service.stopping().is_cancelled() {
-                return Err(Failure::Other(Error::Unavailable("the server is stopping".into())));
+            entries.into_iter().for_each(|entry| backlog.follow(entry, &mut batch));
+            let slice = backlog.take_slice(wanted);
+            let rows = runtime.block_on(passages::at_positions(&snapshot, &self.org, &slice))?;
+            add(&mut batch, &rows)?;
+        } else {
+            let mut position = 0;
+            loop {
+                let next = passages::after(&snapshot, &self.org, position, PASSAGES_PER_READ);
+                let rows = runtime.block_on(next)?;
+                let Some(last) = rows.last() else { break };
+                position = last.position;
+                add(&mut batch, &rows)?;
+                check_running()?;
             }
-            let next = passages::after(&snapshot, &self.org, position, PASSAGES_PER_READ);
-            let rows = runtime.block_on(next)?;
-            let Some(last) = rows.last() else { break };
-            position = last.position;
-            rows.iter().try_for_each(|row| batch.add(&indexed(row)))?;
         }
         drop(snapshot);
-        batch.commit(&serde_json::json!(head).to_string())?;
-        *self.current.write() = Some((index.clone(), head));
-        Ok(index)
+        if checkpoint.is_some_and(|it| it.settled == head) {
+            drop(batch);
+        } else {
+            let settled = checkpoint.filter(|_| !backlog.is_empty()).map_or(head, |it| it.settled);
+            batch.commit(&serde_json::json!(Checkpoint { head, settled }).to_string())?;
+        }
+        Ok(Reached { view: index.view(), index, head, backlog })
     }
+}
+
+fn add(batch: &mut Batch<'_>, rows: &[passages::Passage]) -> Result<(), IndexError> {
+    rows.iter().filter(|row| !row.filed.withheld).try_for_each(|row| batch.add(&indexed(row)))
 }
 
 /// Nodes that share a data folder each take an index of their own.
@@ -203,7 +288,7 @@ fn indexed(row: &passages::Passage) -> Passage<'_> {
     Passage {
         key: row.position as u64,
         base: &row.base,
-        item: row.document.as_ref().unwrap_or(&row.id),
+        item: row.edition.as_ref().unwrap_or(&row.id),
         text: &row.text,
         conditions: Conditions {
             expires_at: row.expires_at.map(|expiry| expiry.micros()),

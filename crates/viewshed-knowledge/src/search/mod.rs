@@ -1,6 +1,10 @@
 //! Searching what a person may read, and nothing else.
 
+mod backlog;
 pub(crate) mod follower;
+pub(crate) mod upkeep;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,11 +13,13 @@ use viewshed_kernel::access::Read;
 use viewshed_kernel::input::check_limit;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
-use viewshed_search::{Hit, PassageIndex, Query, Scope};
+use viewshed_search::{Hit, Query, Scope, View};
 use viewshed_store::knowledge::passages;
 
+use self::backlog::Wanted;
 use crate::Knowledge;
-use crate::base::{Base, MEMORY, may_read};
+use crate::base::{Base, MEMORY, address_of, may_read, memory_key};
+use crate::connectors::is_stale;
 use crate::passages::{Passage, is_readable};
 use crate::statements::check_conversation;
 
@@ -55,24 +61,28 @@ impl Search {
         check_conversation(self.conversation.as_deref())
     }
 
-    fn scope(&self, caller: &Caller, index: &PassageIndex) -> Scope {
-        if let Some(addresses) = &self.knowledge_bases {
-            let readable =
-                addresses.iter().flat_map(|address| Base::check::<Read>(caller, address));
-            return index.scope(readable.collect::<Vec<_>>().iter().map(Base::key));
-        }
-        let (access, memory) = (caller.index(), Base::memory_of(caller.person()));
-        let visible = access.visible(caller.person(), Some(ResourceType::KnowledgeBase));
-        let ids = visible.unordered().map(|base| base.id().as_str()).filter(|&id| id != MEMORY);
-        index.scope(ids.chain([memory.key()]))
+    /// The bases that the index must be up to date for.
+    fn wanted(&self, caller: &Caller) -> Wanted {
+        let (caller, addresses) = (caller.clone(), self.knowledge_bases.clone());
+        Arc::new(move |key: &str| {
+            let is_named = |all: &Vec<String>| all.iter().any(|it| it == address_of(key));
+            addresses.as_ref().is_none_or(is_named) && may_read(&caller, key)
+        })
     }
 
-    fn run(
-        &self,
-        caller: &Caller,
-        index: &PassageIndex,
-        now: Timestamp,
-    ) -> anyhow::Result<Vec<Hit>> {
+    fn scope(&self, caller: &Caller, index: &View) -> Scope {
+        if let Some(addresses) = &self.knowledge_bases {
+            let readable =
+                addresses.iter().flat_map(|address| Base::<Read>::check(caller, address));
+            return index.scope(readable.collect::<Vec<_>>().iter().map(Base::<Read>::key));
+        }
+        let (access, memory) = (caller.index(), memory_key(caller.person()));
+        let visible = access.visible(caller.person(), Some(ResourceType::KnowledgeBase));
+        let ids = visible.unordered().map(|base| base.id().as_str()).filter(|&id| id != MEMORY);
+        index.scope(ids.chain([memory.as_str()]))
+    }
+
+    fn run(&self, caller: &Caller, index: &View, now: Timestamp) -> anyhow::Result<Vec<Hit>> {
         let query = Query {
             text: &self.query,
             limit: self.limit.unwrap_or(DEFAULT_RESULTS) as usize,
@@ -88,9 +98,11 @@ impl Search {
 pub async fn search(caller: &Caller, search: Search) -> Result<Vec<Found>> {
     search.check()?;
     let follower = caller.service().subject::<Knowledge>().followers.of(caller.org());
-    let mut found = None;
+    let (wanted, mut found) = (search.wanted(caller), None);
     for _ in 0..ATTEMPTS {
-        let Some(index) = follower.reach(caller.service()).await? else { return Ok(Vec::new()) };
+        let Some(index) = follower.reach(caller.service(), &wanted).await? else {
+            return Ok(Vec::new());
+        };
         let (asker, search, now) = (caller.clone(), search.clone(), Timestamp::now());
         let ranking = tokio::task::spawn_blocking(move || search.run(&asker, &index, now));
         match ranking.await.unwrap_or_else(|panic| Err(panic.into())) {
@@ -105,9 +117,10 @@ pub async fn search(caller: &Caller, search: Search) -> Result<Vec<Found>> {
 
 /// The text comes from the database, and is checked once more: the index is never the authority.
 async fn load(caller: &Caller, hits: &[Hit], now: Timestamp) -> Result<Vec<Found>> {
-    let positions: Vec<_> = hits.iter().map(|hit| hit.key).collect();
+    let positions: Vec<_> = hits.iter().map(|hit| hit.key as i64).collect();
     let mut rows = passages::at_positions(caller.db(), caller.org(), &positions).await?;
-    rows.retain(|row| is_readable(caller, row, now));
+    let is_fresh = |end| !is_stale(end, now);
+    rows.retain(|row| is_readable(caller, row, now) && row.filed.fresh_until.is_none_or(is_fresh));
     let found = hits.iter().filter_map(|hit| {
         let row = rows.swap_remove(rows.iter().position(|row| row.position as u64 == hit.key)?);
         Some(Found { passage: Passage::new(caller, row), score: hit.score })

@@ -1,4 +1,4 @@
-//! Documents and their original files.
+//! Documents, each as its live edition.
 
 use viewshed_core::{Id, Timestamp, fold};
 
@@ -9,11 +9,16 @@ const FOLDED_CHARS: usize = 512;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Document {
+    #[sqlx(rename = "public_id")]
     pub id: Id,
+    /// What its passages and its file hang on. It never leaves the server.
+    #[sqlx(rename = "id")]
+    pub edition: Id,
     pub base: String,
     pub name: String,
     pub size: i64,
     pub digest: String,
+    pub first_position: i64,
     pub passages: i64,
     pub updated_at: Timestamp,
     pub source: Option<Id>,
@@ -26,11 +31,11 @@ pub fn folded(name: &str) -> String {
 }
 
 fn select(org: &Id, rest: &str) -> Sql {
-    sql(format!("SELECT * FROM documents WHERE org = $1 AND {rest}")).bind(org)
+    sql(format!("SELECT * FROM documents WHERE org = $1 AND state = 'live' AND {rest}")).bind(org)
 }
 
 pub async fn by_id(db: &Db, org: &Id, base: &str, id: &str) -> Result<Option<Document>> {
-    select(org, "base = $2 AND id = $3").bind(base).bind(id).optional(db).await
+    select(org, "base = $2 AND public_id = $3").bind(base).bind(id).optional(db).await
 }
 
 pub async fn uploaded_as(db: &Db, org: &Id, base: &str, name: &str) -> Result<Option<Document>> {
@@ -43,6 +48,11 @@ pub async fn uploaded_as(db: &Db, org: &Id, base: &str, name: &str) -> Result<Op
 
 pub async fn synced_from(db: &Db, org: &Id, source: &Id, item: &str) -> Result<Option<Document>> {
     select(org, "source = $2 AND source_item = $3").bind(source).bind(item).optional(db).await
+}
+
+pub async fn of_items(db: &Db, org: &Id, source: &Id, items: &[String]) -> Result<Vec<Document>> {
+    let query = select(org, "source = $2 AND source_item = ANY($3)");
+    query.bind(source).bind(Value::list(items)).all(db).await
 }
 
 pub async fn of_source(db: &Db, org: &Id, source: &Id) -> Result<Vec<Document>> {
@@ -62,8 +72,10 @@ impl Named<'_> {
         "base = $2 AND ($3 = '' OR replace(folded_name, $3, '') <> folded_name)";
 
     pub async fn count(&self, db: &Db) -> Result<usize> {
-        let query =
-            sql(format!("SELECT COUNT(*) FROM documents WHERE org = $1 AND {}", Self::FILTER));
+        let query = sql(format!(
+            "SELECT COUNT(*) FROM documents WHERE org = $1 AND state = 'live' AND {}",
+            Self::FILTER
+        ));
         query.bind(self.org).bind(self.base).bind(fold(self.text)).count(db).await
     }
 
@@ -76,7 +88,8 @@ impl Named<'_> {
         limit: usize,
     ) -> Result<Vec<Document>> {
         let rest = format!(
-            "{} AND (folded_name, id) > ($4, $5) ORDER BY folded_name, id LIMIT $6 OFFSET $7",
+            "{} AND (folded_name, public_id) > ($4, $5)
+             ORDER BY folded_name, public_id LIMIT $6 OFFSET $7",
             Self::FILTER
         );
         let (name, id) = after.map_or((String::new(), ""), |(name, id)| (folded(name), id));
@@ -87,51 +100,21 @@ impl Named<'_> {
 
 /// How many documents each of these bases has, if any.
 pub async fn counts(db: &Db, org: &Id, bases: &[&Id]) -> Result<Vec<(Id, i64)>> {
-    let query =
-        sql("SELECT base, COUNT(*) FROM documents WHERE org = $1 AND base = ANY($2) GROUP BY base");
+    let query = sql("SELECT base, COUNT(*) FROM documents
+         WHERE org = $1 AND state = 'live' AND base = ANY($2) GROUP BY base");
     query.bind(org).bind(Value::list(bases)).all(db).await
 }
 
-pub async fn insert(
+/// Returns the document, if that item has one.
+pub async fn rename_synced(
     transaction: &Transaction,
     org: &Id,
-    document: &Document,
-    file: Vec<u8>,
-) -> Result<()> {
-    sql("INSERT INTO documents
-         (org, id, base, name, folded_name, size, digest, passages, updated_at, source, source_item)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)")
-    .bind(org)
-    .bind(&document.id)
-    .bind(&document.base)
-    .bind(&document.name)
-    .bind(folded(&document.name))
-    .bind(document.size)
-    .bind(&document.digest)
-    .bind(document.passages)
-    .bind(document.updated_at)
-    .bind(document.source.as_ref())
-    .bind(document.source_item.as_ref())
-    .execute(transaction)
-    .await?;
-    let insert = sql("INSERT INTO document_files (org, document, bytes) VALUES ($1, $2, $3)");
-    insert.bind(org).bind(&document.id).bind(file).execute(transaction).await.map(drop)
-}
-
-pub async fn rename(transaction: &Transaction, org: &Id, id: &Id, name: &str) -> Result<()> {
-    let update = sql("UPDATE documents SET name = $3, folded_name = $4 WHERE org = $1 AND id = $2");
-    update.bind(org).bind(id).bind(name).bind(folded(name)).execute(transaction).await.map(drop)
-}
-
-pub async fn file(db: &Db, org: &Id, id: &Id) -> Result<Option<Vec<u8>>> {
-    let from = "document_files WHERE org = $1 AND document = $2";
-    let mut files =
-        crate::contents::read_files(db, "document", from, [org.into(), id.into()]).await?;
-    Ok(files.pop().map(|file| file.bytes))
-}
-
-/// Their files and passages go with them.
-pub async fn delete(transaction: &Transaction, org: &Id, ids: &[Id]) -> Result<()> {
-    let delete = sql("DELETE FROM documents WHERE org = $1 AND id = ANY($2)");
-    delete.bind(org).bind(Value::list(ids)).execute(transaction).await.map(drop)
+    source: &Id,
+    item: &str,
+    name: &str,
+) -> Result<Option<Document>> {
+    let update = sql("UPDATE documents SET name = $4, folded_name = $5
+         WHERE org = $1 AND state = 'live' AND source = $2 AND source_item = $3 RETURNING *");
+    let update = update.bind(org).bind(source).bind(item).bind(name).bind(folded(name));
+    update.optional(transaction).await
 }

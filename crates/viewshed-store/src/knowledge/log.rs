@@ -1,12 +1,17 @@
-//! The order of an organisation's passages and removals. Writers hold the organisation's lock.
+//! The order in which an organisation's passages came and went. A writer has either [`hold`] or
+//! the organisation to itself.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use viewshed_core::Id;
 
+use crate::rows::{IfTaken, put};
 use crate::{Db, Hold, Json, Result, Transaction, sql};
 
 /// An index that is further behind than this is rebuilt.
 const KEPT_POSITIONS: i64 = 1_000_000;
+const PRUNED_EVERY: i64 = 1_000;
 
 /// The latest entry. Its stamp is random, which tells it from one of another history.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, sqlx::FromRow)]
@@ -15,12 +20,16 @@ pub struct Head {
     pub stamp: i64,
 }
 
+/// An item is an edition or a statement.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Removal {
-    /// A document or a statement.
-    Item(Id),
-    Base(String),
+pub enum Entry {
+    /// The item's passages are to be indexed, or indexed again.
+    Added { base: String, item: Id, positions: Range<i64> },
+    #[serde(rename = "item")]
+    Removed(Id),
+    #[serde(rename = "base")]
+    BaseEmptied(String),
 }
 
 /// What a shared transaction holds in order to change an organisation's knowledge.
@@ -35,30 +44,42 @@ pub async fn head(db: &Db, org: &Id) -> Result<Head> {
     Ok(query.bind(org).optional(db).await?.unwrap_or_default())
 }
 
-/// Logs the removals, and returns the first of `added` positions for passages that follow them.
-pub async fn append(
+pub async fn append(transaction: &Transaction, org: &Id, entries: Vec<Entry>) -> Result<()> {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    reserve(transaction, org, 0, |_| entries).await.map(drop)
+}
+
+/// Sets `count` positions aside for passages, logs the entries that are made from them, and
+/// returns the first.
+pub async fn reserve(
     transaction: &Transaction,
     org: &Id,
-    removals: &[Removal],
-    added: usize,
+    count: i64,
+    entries: impl FnOnce(Range<i64>) -> Vec<Entry>,
 ) -> Result<i64> {
     let first = head(transaction, org).await?.position + 1;
-    let insert =
-        sql("INSERT INTO passage_log (org, position, stamp, removals) VALUES ($1, $2, $3, $4)");
-    let insert = insert.bind(org).bind(first + added as i64).bind(rand::random::<i64>());
-    insert.bind(Json(removals)).execute(transaction).await?;
-    let prune = sql("DELETE FROM passage_log WHERE org = $1 AND position < $2");
-    prune.bind(org).bind(first - KEPT_POSITIONS).execute(transaction).await?;
+    if first / PRUNED_EVERY != (first + count + 1) / PRUNED_EVERY {
+        let prune = sql("DELETE FROM passage_log WHERE org = $1 AND position < $2");
+        prune.bind(org).bind(first - KEPT_POSITIONS).execute(transaction).await?;
+    }
+    put!(transaction, "passage_log", IfTaken::Fail, {
+        org: org,
+        position: first + count,
+        stamp: rand::random::<i64>(),
+        entries: Json(entries(first..first + count)),
+    })?;
     Ok(first)
 }
 
-/// The removals after `head`. None if that entry was pruned, or belongs to another history.
-pub async fn removals_since(db: &Db, org: &Id, head: Head) -> Result<Option<Vec<Removal>>> {
-    let query = sql("SELECT position, stamp, removals FROM passage_log
+/// The entries after `head`. None if that was pruned, or belongs to another history.
+pub async fn since(db: &Db, org: &Id, head: Head) -> Result<Option<Vec<Entry>>> {
+    let query = sql("SELECT position, stamp, entries FROM passage_log
          WHERE org = $1 AND position >= $2 ORDER BY position");
-    let rows: Vec<(i64, i64, Json<Vec<Removal>>)> =
+    let rows: Vec<(i64, i64, Json<Vec<Entry>>)> =
         query.bind(org).bind(head.position).all(db).await?;
     let mut rows = rows.into_iter();
     let follows = rows.next().is_some_and(|(position, stamp, _)| Head { position, stamp } == head);
-    Ok(follows.then(|| rows.flat_map(|(.., Json(removals))| removals).collect()))
+    Ok(follows.then(|| rows.flat_map(|(.., Json(entries))| entries).collect()))
 }

@@ -2,7 +2,6 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use super::sources::FRESH_FOR;
 use crate::rows::{IfTaken, put_all};
 use crate::{Db, Json, Result, Sql, Transaction, Value, sql};
 
@@ -11,9 +10,11 @@ pub struct Passage {
     pub position: i64,
     pub id: Id,
     pub base: String,
-    pub document: Option<Id>,
-    /// Read from the document's row.
-    pub document_name: Option<String>,
+    /// None for a statement.
+    #[sqlx(rename = "document")]
+    pub edition: Option<Id>,
+    #[sqlx(flatten)]
+    pub filed: Filed,
     pub location: Option<String>,
     pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
@@ -21,6 +22,16 @@ pub struct Passage {
     pub agent: Option<Id>,
     pub sources: Json<Vec<Id>>,
     pub text: String,
+}
+
+/// What is read with a passage, from the rows of its document and that one's source.
+#[derive(Clone, Debug, Default, sqlx::FromRow)]
+pub struct Filed {
+    pub document_id: Option<Id>,
+    pub document_name: Option<String>,
+    pub fresh_until: Option<Timestamp>,
+    /// Whether it is kept out of the search indexes.
+    pub withheld: bool,
 }
 
 const COLUMNS: [&str; 12] = [
@@ -38,10 +49,14 @@ const COLUMNS: [&str; 12] = [
     "text",
 ];
 
+/// Only the passages of a live edition can be read.
 fn select(org: &Id, rest: &str) -> Sql {
     sql(format!(
-        "SELECT *, (SELECT name FROM documents d WHERE d.org = p.org AND d.id = p.document) AS document_name
-         FROM passages p WHERE org = $1 AND {rest}"
+        "SELECT p.*, d.public_id AS document_id, d.name AS document_name, s.fresh_until,
+             COALESCE(s.withheld, FALSE) AS withheld
+         FROM passages p LEFT JOIN documents d ON d.org = p.org AND d.id = p.document
+             LEFT JOIN sources s ON s.org = d.org AND s.id = d.source
+         WHERE p.org = $1 AND COALESCE(d.state, 'live') = 'live' AND {rest}"
     ))
     .bind(org)
 }
@@ -57,7 +72,7 @@ pub async fn insert(
             passage.position.into(),
             (&passage.id).into(),
             passage.base.into(),
-            passage.document.as_ref().into(),
+            passage.edition.as_ref().into(),
             passage.location.into(),
             passage.created_at.into(),
             passage.expires_at.into(),
@@ -73,61 +88,38 @@ pub async fn insert(
 pub async fn by_id(db: &Db, org: &Id, id: &str) -> Result<Option<Passage>> {
     // An id from a request's body could hold a NUL, which PostgreSQL refuses.
     let Ok(id) = Id::new(id) else { return Ok(None) };
-    select(org, "id = $2").bind(&id).optional(db).await
+    select(org, "p.id = $2").bind(&id).optional(db).await
 }
 
-/// A condition on a passage: its document comes from no source `s` that passes `test`.
-fn from_no_source(test: &str) -> String {
-    format!(
-        "NOT EXISTS (SELECT 1 FROM documents d JOIN sources s ON s.org = d.org AND s.id = d.source
-         WHERE d.org = p.org AND d.id = p.document AND {test})"
-    )
-}
-
-/// A search's hits, apart from those of a stale source.
-pub async fn at_positions(db: &Db, org: &Id, positions: &[u64]) -> Result<Vec<Passage>> {
+/// In no order. The statement's text is always the same, so PostgreSQL prepares it once.
+pub async fn at_positions(db: &Db, org: &Id, positions: &[i64]) -> Result<Vec<Passage>> {
     if positions.is_empty() {
         return Ok(Vec::new());
     }
-    let parameters: Vec<_> = (0..positions.len()).map(|at| format!("${}", at + 3)).collect();
-    let is_fresh = from_no_source("COALESCE(s.synced_at, s.created_at) < $2");
-    let query = select(org, &format!("position IN ({}) AND {is_fresh}", parameters.join(",")));
-    let query = query.bind(Timestamp::now() - FRESH_FOR);
-    query.bind_all(positions.iter().map(|&position| (position as i64).into())).all(db).await
-}
-
-/// The next passages that belong in a search index, in order.
-pub async fn after(db: &Db, org: &Id, position: i64, limit: usize) -> Result<Vec<Passage>> {
-    let rest =
-        format!("position > $2 AND {} ORDER BY position LIMIT $3", from_no_source("s.withheld"));
-    select(org, &rest).bind(position).bind(limit).all(db).await
-}
-
-/// Moves a document's passages to the unused positions from `first` on, so that indexes add them.
-pub async fn renumber(
-    transaction: &Transaction,
-    org: &Id,
-    document: &Id,
-    first: i64,
-) -> Result<()> {
-    let Some(old) = of_document(transaction, org, document, 0, 1).await?.pop() else {
-        return Ok(());
+    let numbers = if db.is_sqlite() {
+        "IN (SELECT CAST(value AS INTEGER) FROM json_each($2))"
+    } else {
+        "= ANY(CAST($2 AS BIGINT[]))"
     };
-    let update =
-        sql("UPDATE passages SET position = position + $3 WHERE org = $1 AND document = $2");
-    update.bind(org).bind(document).bind(first - old.position).execute(transaction).await.map(drop)
+    select(org, &format!("p.position {numbers}")).bind(Value::list(positions)).all(db).await
 }
 
-/// A document's passages from a position on, in order.
-pub async fn of_document(
+/// The next passages, in order.
+pub async fn after(db: &Db, org: &Id, position: i64, limit: usize) -> Result<Vec<Passage>> {
+    let query = select(org, "p.position > $2 ORDER BY p.position LIMIT $3");
+    query.bind(position).bind(limit).all(db).await
+}
+
+/// An edition's passages from a position on, in order.
+pub async fn of_edition(
     db: &Db,
     org: &Id,
-    document: &Id,
+    edition: &Id,
     from: i64,
     limit: usize,
 ) -> Result<Vec<Passage>> {
-    let query = select(org, "document = $2 AND position >= $3 ORDER BY position LIMIT $4");
-    query.bind(document).bind(from).bind(limit).all(db).await
+    let query = select(org, "p.document = $2 AND p.position >= $3 ORDER BY p.position LIMIT $4");
+    query.bind(edition).bind(from).bind(limit).all(db).await
 }
 
 /// The statements of one base that have not expired and whose list of sources is one of these.
@@ -139,8 +131,8 @@ pub struct Statements<'a> {
 }
 
 impl Statements<'_> {
-    const FILTER: &'static str = "document IS NULL AND base = $2
-         AND (expires_at IS NULL OR expires_at > $3) AND sources = ANY($4)";
+    const FILTER: &'static str = "p.document IS NULL AND p.base = $2
+         AND (p.expires_at IS NULL OR p.expires_at > $3) AND p.sources = ANY($4)";
 
     fn filter(&self, query: Sql) -> Sql {
         let lists = self.source_lists.iter().map(|list| serde_json::json!(list));
@@ -149,7 +141,7 @@ impl Statements<'_> {
 
     pub async fn count(&self, db: &Db) -> Result<usize> {
         let query =
-            sql(format!("SELECT COUNT(*) FROM passages WHERE org = $1 AND {}", Self::FILTER));
+            sql(format!("SELECT COUNT(*) FROM passages p WHERE p.org = $1 AND {}", Self::FILTER));
         self.filter(query.bind(self.org)).count(db).await
     }
 
@@ -162,7 +154,8 @@ impl Statements<'_> {
         limit: usize,
     ) -> Result<Vec<Passage>> {
         let rest = format!(
-            "{} AND (created_at, id) < ($5, $6) ORDER BY created_at DESC, id DESC LIMIT $7 OFFSET $8",
+            "{} AND (p.created_at, p.id) < ($5, $6)
+             ORDER BY p.created_at DESC, p.id DESC LIMIT $7 OFFSET $8",
             Self::FILTER
         );
         let (time, id) = after.map_or((i64::MAX, ""), |(time, id)| (time.micros(), id));
@@ -188,9 +181,17 @@ pub async fn sourced_statements(db: &Db, org: &Id) -> Result<Vec<(Id, Json<Vec<I
     query.bind(org).all(db).await
 }
 
-/// Some expired statements of any organisation, as `(org, id)`.
-pub async fn expired(db: &Db, now: Timestamp) -> Result<Vec<(Id, Id)>> {
-    sql("SELECT org, id FROM passages WHERE expires_at <= $1 LIMIT 5000").bind(now).all(db).await
+/// Deletes these bases' statements, and returns their ids.
+pub async fn delete_statements_of(
+    transaction: &Transaction,
+    org: &Id,
+    bases: &[String],
+) -> Result<Vec<Id>> {
+    let delete = sql(
+        "DELETE FROM passages WHERE org = $1 AND document IS NULL AND base = ANY($2) RETURNING id",
+    );
+    let rows = delete.bind(org).bind(Value::list(bases)).all(transaction).await?;
+    Ok(rows.into_iter().map(|(id,)| id).collect())
 }
 
 pub async fn delete(transaction: &Transaction, org: &Id, ids: &[Id]) -> Result<()> {

@@ -1,12 +1,11 @@
 //! Reading a library's delta feed to its end.
 
-use std::collections::HashMap;
-
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use viewshed_store::knowledge::source_items::Item as StoredItem;
 
 use super::graph::{Graph, GraphError};
+use crate::connectors::connector::Listing;
 
 const MAX_ITEMS: usize = 1_000_000;
 const MAX_PAGES: usize = 50_000;
@@ -15,14 +14,6 @@ const MAX_ITEM_BYTES: usize = 4_096;
 /// Has the feed list an item whose permissions changed. Graph takes the last only with the others.
 const SHARING_CHANGES: &str =
     "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
-
-pub(crate) struct Listing {
-    /// By item id; `None` for one that was deleted.
-    pub changes: HashMap<String, Option<StoredItem>>,
-    /// Whether this is the whole library, so that whatever it lacks is gone.
-    pub is_whole: bool,
-    pub delta_link: String,
-}
 
 #[derive(Deserialize)]
 struct Page {
@@ -81,29 +72,35 @@ impl Item {
     }
 }
 
-/// Lists what changed since `delta_link`, or everything. A listing that fails returns no part.
-pub(crate) async fn list(
+/// Goes on with `listing` to the feed's end, and returns the link to later changes.
+pub(super) async fn list(
     graph: &mut Graph<'_>,
     drive: &str,
-    delta_link: Option<&str>,
-) -> Result<Listing, GraphError> {
+    listing: &mut Listing,
+) -> Result<String, GraphError> {
     let beginning = graph.address(&["drives", drive, "root", "delta"]);
-    match follow(graph, delta_link.unwrap_or(&beginning), delta_link.is_none()).await {
-        Err(GraphError::Resync(afresh)) => follow(graph, &afresh.unwrap_or(beginning), true).await,
+    match follow(graph, &beginning, listing).await {
+        Err(GraphError::Resync(afresh)) => {
+            *listing = Listing { next: afresh, ..Listing::since(None) };
+            follow(graph, &beginning, listing).await
+        }
         outcome => outcome,
     }
 }
 
-async fn follow(graph: &mut Graph<'_>, first: &str, is_whole: bool) -> Result<Listing, GraphError> {
-    let mut changes = HashMap::new();
-    let mut address = first.to_owned();
+async fn follow(
+    graph: &mut Graph<'_>,
+    beginning: &str,
+    Listing { changes, next: address, .. }: &mut Listing,
+) -> Result<String, GraphError> {
     let mut prefer = Some(SHARING_CHANGES);
     for _ in 0..MAX_PAGES {
-        let page: Page = match graph.get_preferring(&address, prefer).await {
-            // An app without full control may be refused that. Deletions must still arrive.
-            Err(GraphError::Forbidden) if prefer.take().is_some() => continue,
-            page => page?,
-        };
+        let page: Page =
+            match graph.get_preferring(address.as_deref().unwrap_or(beginning), prefer).await {
+                // An app without full control may be refused that. Deletions must still arrive.
+                Err(GraphError::Forbidden) if prefer.take().is_some() => continue,
+                page => page?,
+            };
         for (id, change) in page.value.into_iter().map(Item::into_change) {
             let texts =
                 change.iter().flat_map(|it| [&it.parent, &it.name].into_iter().chain(&it.version));
@@ -117,8 +114,8 @@ async fn follow(graph: &mut Graph<'_>, first: &str, is_whole: bool) -> Result<Li
             break;
         }
         match (page.next_link, page.delta_link) {
-            (Some(next), _) => address = next,
-            (None, Some(delta_link)) => return Ok(Listing { changes, is_whole, delta_link }),
+            (Some(next), _) => *address = Some(next),
+            (None, Some(delta_link)) => return Ok(delta_link),
             (None, None) => return Err(GraphError::Unexpected("the listing stops before its end")),
         }
     }

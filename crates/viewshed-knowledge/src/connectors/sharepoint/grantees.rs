@@ -6,6 +6,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::graph::{Graph, GraphError};
+use crate::connectors::connector::Readers;
 
 /// SharePoint itself allows an item 50,000.
 const MAX_GRANTS: usize = 100_000;
@@ -95,25 +96,6 @@ impl Grantees {
         Err(GraphError::Unexpected("an item has over 100,000 permissions"))
     }
 
-    /// To a caller that is not an owner, Graph shows only the permissions that apply to that
-    /// caller. An app is no person and in no group, so a list without either is such a part.
-    pub fn is_whole(&self) -> bool {
-        self.grants.keys().any(|grantee| matches!(grantee, Grantee::Principal(..)))
-    }
-
-    /// Whether each grantee of `folder` is one here too. Groups are not opened, so someone who
-    /// reaches the item by another way counts as kept from it.
-    pub fn include(&self, folder: &Self) -> bool {
-        folder.grants.iter().all(|(grantee, theirs)| {
-            let ours = self.grants.get(grantee);
-            ours.is_some_and(|ours| ours.contains(&Terms::ReadsForGood) || ours.is_superset(theirs))
-        })
-    }
-
-    pub fn digest(&self) -> String {
-        hex::encode(Sha256::digest(format!("{:?}", self.grants)))
-    }
-
     fn add(&mut self, permission: Permission) -> Result<(), GraphError> {
         let terms = permission.terms();
         let Permission { id, link, granted_to_v2, granted_to, .. } = permission;
@@ -140,6 +122,27 @@ impl Grantees {
             self.grants.entry(grantee).or_default().insert(terms.clone());
         }
         Ok(())
+    }
+}
+
+impl Readers for Grantees {
+    /// To a caller that is not an owner, Graph shows only the permissions that apply to that
+    /// caller. An app is no person and in no group, so a list without either is such a part.
+    fn is_whole(&self) -> bool {
+        self.grants.keys().any(|grantee| matches!(grantee, Grantee::Principal(..)))
+    }
+
+    /// Whether each grantee of `folder` is one here too. Groups are not opened, so someone who
+    /// reaches the item by another way counts as kept from it.
+    fn include(&self, folder: &Self) -> bool {
+        folder.grants.iter().all(|(grantee, theirs)| {
+            let ours = self.grants.get(grantee);
+            ours.is_some_and(|ours| ours.contains(&Terms::ReadsForGood) || ours.is_superset(theirs))
+        })
+    }
+
+    fn digest(&self) -> String {
+        hex::encode(Sha256::digest(format!("{:?}", self.grants)))
     }
 }
 

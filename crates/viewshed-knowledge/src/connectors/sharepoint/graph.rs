@@ -1,15 +1,19 @@
 //! The few calls to Microsoft Graph that a sync needs.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
-use viewshed_egress::{Egress, Request, Response};
+use viewshed_core::Timestamp;
+use viewshed_egress::{Egress, Error as NetworkError, Request, Response};
 use viewshed_extract::MAX_FILE_BYTES;
+use viewshed_kernel::clock;
 
 const ATTEMPTS: u32 = 5;
+/// The longest `Retry-After` that is waited out while a person waits too, and in a sync.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const LONGEST_BACKGROUND_WAIT: Duration = Duration::from_hours(1);
 const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
 const MAX_PAGE_BYTES: usize = 32 << 20;
 const MAX_PAGE_VALUES: usize = 200_000;
@@ -54,7 +58,7 @@ pub(crate) enum GraphError {
     #[error("SharePoint keeps asking for the listing to start again.")]
     Resync(Option<String>),
     #[error("SharePoint is limiting requests.")]
-    Throttled,
+    Throttled(Option<Duration>),
     #[error("Microsoft answered with status {0}.")]
     Status(u16),
     #[error("Microsoft's answer was not understood: {0}.")]
@@ -64,22 +68,54 @@ pub(crate) enum GraphError {
 }
 
 impl GraphError {
-    /// Whether it says nothing of the item that was asked for.
-    pub fn is_passing(&self) -> bool {
-        matches!(self, Self::SignIn(_) | Self::Throttled | Self::Status(500..) | Self::Network(_))
+    /// How long to wait after this has ended a request's `attempt`, if another is worth making.
+    fn pause(&self, attempt: u32, is_in_background: bool) -> Option<Duration> {
+        let backoff = Duration::from_secs(1 << attempt);
+        match self {
+            _ if attempt == ATTEMPTS => None,
+            Self::Throttled(told) if is_in_background => {
+                Some(told.unwrap_or(backoff).min(LONGEST_BACKGROUND_WAIT))
+            }
+            Self::Throttled(told) => Some(told.unwrap_or(backoff)).filter(|it| *it <= LONGEST_WAIT),
+            Self::Status(504)
+            | Self::Network(NetworkError::Timeout | NetworkError::Interrupted) => {
+                is_in_background.then_some(backoff)
+            }
+            _ => None,
+        }
     }
+}
+
+/// Evaluates a whole exchange, and again for as long as its failure may pass.
+macro_rules! patiently {
+    ($is_in_background:expr, $exchange:expr) => {{
+        let mut attempt = 0;
+        loop {
+            attempt += 1;
+            let pause = match $exchange.await {
+                Ok(answer) => break Ok(answer),
+                Err(error) => match error.pause(attempt, $is_in_background) {
+                    Some(pause) => pause,
+                    None => break Err(error),
+                },
+            };
+            clock::sleep(pause).await;
+        }
+    }};
 }
 
 pub(crate) struct Graph<'a> {
     egress: &'a Egress,
     cloud: &'a MicrosoftCloud,
     credentials: Credentials,
-    token: Option<(String, Instant)>,
+    token: Option<(String, Timestamp)>,
+    /// Whether nobody is waiting for the answers.
+    pub is_in_background: bool,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(egress: &'a Egress, cloud: &'a MicrosoftCloud, credentials: Credentials) -> Self {
-        Self { egress, cloud, credentials, token: None }
+        Self { egress, cloud, credentials, token: None, is_in_background: false }
     }
 
     /// The address of `/v1.0/` and these segments, each of them escaped.
@@ -96,19 +132,30 @@ impl<'a> Graph<'a> {
         address: &str,
         prefer: Option<&str>,
     ) -> Result<T, GraphError> {
+        patiently!(self.is_in_background, self.get_once(address, prefer))
+    }
+
+    async fn get_once<T: DeserializeOwned>(
+        &mut self,
+        address: &str,
+        prefer: Option<&str>,
+    ) -> Result<T, GraphError> {
         parse(successful(self.send_as_app(address, MAX_PAGE_BYTES, prefer).await?)?).await
     }
 
+    /// Other downloads wait for this one, so what does not pass quickly is left to the next sync.
     pub async fn download(&mut self, drive: &str, item: &str) -> Result<Vec<u8>, GraphError> {
         let address = self.address(&["drives", drive, "items", item, "content"]);
-        let mut response = self.send_as_app(&address, MAX_FILE_BYTES, None).await?;
+        patiently!(false, self.download_once(&address))
+    }
+
+    async fn download_once(&mut self, address: &str) -> Result<Vec<u8>, GraphError> {
+        let mut response = self.send_as_app(address, MAX_FILE_BYTES, None).await?;
         if response.status().is_redirection() {
             // The new address is on another host and carries its own authority: no token.
             let target = location(&response).ok_or(GraphError::Unexpected("a bare redirect"))?;
-            response = patiently(|| {
-                Ok(self.egress.get(&target)?.limit(MAX_FILE_BYTES).timeout(DOWNLOAD_TIME))
-            })
-            .await?;
+            response = send(self.egress.get(&target)?.limit(MAX_FILE_BYTES).timeout(DOWNLOAD_TIME))
+                .await?;
         }
         Ok(successful(response)?.bytes().await?)
     }
@@ -123,15 +170,16 @@ impl<'a> Graph<'a> {
         if !Url::parse(address).is_ok_and(|url| url.origin() == self.cloud.graph.origin()) {
             return Err(GraphError::Unexpected("a link leads away from Microsoft Graph"));
         }
-        let token = self.token().await?;
-        patiently(|| {
-            let request = self.egress.get(address)?.bearer(&token).limit(limit);
-            Ok(prefer.into_iter().fold(request, |request, wish| request.header("prefer", wish)))
-        })
-        .await
+        let token = self.token_once().await?;
+        let request = self.egress.get(address)?.bearer(&token).limit(limit);
+        send(prefer.into_iter().fold(request, |request, wish| request.header("prefer", wish))).await
     }
 
     pub async fn token(&mut self) -> Result<String, GraphError> {
+        patiently!(self.is_in_background, self.token_once())
+    }
+
+    async fn token_once(&mut self) -> Result<String, GraphError> {
         #[derive(Deserialize)]
         struct Answer {
             access_token: Option<String>,
@@ -142,7 +190,7 @@ impl<'a> Graph<'a> {
         }
 
         if let Some((token, renew_at)) = &self.token
-            && Instant::now() < *renew_at
+            && Timestamp::now() < *renew_at
         {
             return Ok(token.clone());
         }
@@ -155,35 +203,26 @@ impl<'a> Graph<'a> {
             ("client_secret", client_secret),
             ("scope", &scope),
         ];
-        let response = patiently(|| Ok(self.egress.post(&address)?.form(&form))).await?;
+        let response = send(self.egress.post(&address)?.form(&form)).await?;
         let status = response.status();
         let answer: Answer = parse(response).await?;
         let Some(token) = answer.access_token.filter(|_| status.is_success()) else {
             let code = answer.error_codes.first().map(|code| format!("AADSTS{code}"));
             return Err(GraphError::SignIn(code.unwrap_or_else(|| status.to_string())));
         };
-        let renew_at = Instant::now() + Duration::from_secs(u64::from(answer.expires_in / 2));
+        let renew_at = Timestamp::now() + Duration::from_secs(u64::from(answer.expires_in / 2));
         self.token = Some((token.clone(), renew_at));
         Ok(token)
     }
 }
 
-/// Sends a request, and again for as long as it is told to wait.
-async fn patiently(
-    request: impl Fn() -> Result<Request, viewshed_egress::Error>,
-) -> Result<Response, GraphError> {
-    for attempt in 1..=ATTEMPTS {
-        let response = request()?.header("user-agent", USER_AGENT).send().await?;
-        if !matches!(response.status().as_u16(), 429 | 503) {
-            return Ok(response);
-        }
-        let wait = response.retry_after().unwrap_or(Duration::from_secs(1 << attempt));
-        if attempt == ATTEMPTS || wait > LONGEST_WAIT {
-            break;
-        }
-        tokio::time::sleep(wait).await;
+async fn send(request: Request) -> Result<Response, GraphError> {
+    let response = request.header("user-agent", USER_AGENT).send().await?;
+    match response.status().as_u16() {
+        429 | 503 => Err(GraphError::Throttled(response.retry_after())),
+        504 => Err(GraphError::Status(504)),
+        _ => Ok(response),
     }
-    Err(GraphError::Throttled)
 }
 
 fn successful(response: Response) -> Result<Response, GraphError> {
@@ -214,4 +253,23 @@ fn below(base: &Url, segments: &[&str]) -> String {
         path.pop_if_empty().extend(segments);
     }
     url.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{ATTEMPTS, Duration, GraphError, NetworkError};
+
+    #[test]
+    fn a_sync_waits_out_what_a_person_is_told_of_at_once() {
+        for passing in [
+            GraphError::Network(NetworkError::Timeout),
+            GraphError::Status(504),
+            GraphError::Throttled(Some(Duration::from_secs(300))),
+        ] {
+            assert!(passing.pause(1, true).is_some(), "{passing}");
+            assert_eq!(passing.pause(1, false), None, "{passing}");
+            assert_eq!(passing.pause(ATTEMPTS, true), None, "{passing}");
+        }
+        assert_eq!(GraphError::Forbidden.pause(1, true), None);
+    }
 }

@@ -8,7 +8,7 @@ async fn a_folder_is_added_beside_a_running_server() {
     let app = App::start().await;
     let (base, folder) = (shared_base(&app).await, app.store.path("files"));
     fs::create_dir_all(format!("{folder}/hr")).unwrap();
-    for name in ["a.txt", "hr/a.txt", "logo.png", ".hidden.txt", "hr/~$open.docx"] {
+    for name in ["a.txt", "hr/a.txt", "setup.exe", ".hidden.txt", "hr/~$open.docx"] {
         fs::write(format!("{folder}/{name}"), format!("words of {name}")).unwrap();
     }
     let add = ["knowledge", "add", "--org", "acme", &base, &folder];
@@ -16,7 +16,7 @@ async fn a_folder_is_added_beside_a_running_server() {
         let summary = app.store.run(&add).await;
         assert_eq!(summary["added"], 2);
         let refused = summary["refused"].as_array().unwrap();
-        assert_eq!(each(refused, "name"), ["logo.png"]);
+        assert_eq!(each(refused, "name"), ["setup.exe"]);
         assert_eq!(each(refused, "code"), ["unsupported_format"]);
     }
     let bo = app.person("bo");

@@ -58,9 +58,8 @@ async fn bad_files_are_refused_with_their_cause_and_the_server_goes_on() {
     send_file(&ana, &base, "a%0A.txt", "words").await.refused(422, "invalid_request");
     let too_large = ana.with_header("content-length", &((50 << 20) + 1).to_string());
     send_file(&too_large, &base, "a.txt", "").await.refused(413, "too_large");
-    // Nesting this deep overflows the HTML converter's stack.
-    let crash = send_file(&ana, &base, "a.html", "<span>".repeat(100_000) + "deep").await;
-    assert!(crash.refused(422, "unreadable").contains("crashed the reader"));
+    let nested = send_file(&ana, &base, "a.html", "<span>".repeat(100_000) + "deep").await;
+    assert!(nested.refused(422, "unreadable").contains("levels deep"));
 
     assert_eq!(app.store.count_rows("documents").await, 0);
     upload(&ana, &base, "a.txt", "still here").await;

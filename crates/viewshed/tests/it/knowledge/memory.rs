@@ -66,10 +66,10 @@ async fn an_expired_statement_is_absent_at_once_and_then_deleted() {
     let refused = ana.post(MINE, json!({"text": "code then", "expires_at": now})).await;
     assert!(refused.refused(422, "invalid_request").contains("in the past"));
 
-    let life = Duration::from_secs(2);
+    let life = Duration::from_secs(600);
     let soon = Timestamp::now() + life;
     let id = remember(&ana, "me", json!({"text": "code now", "expires_at": soon})).await;
-    tokio::time::sleep(life).await;
+    app.store.move_clock(life);
     assert_eq!(search(&ana, "code").await, before);
     assert_eq!(each(&ana.all(MINE).await, "text"), ["code later"]);
     ana.get(&format!("/v1/passages/{id}")).await.not_found();

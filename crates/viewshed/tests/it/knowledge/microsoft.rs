@@ -9,11 +9,14 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 pub const SECRET: &str = "marker~client~secret";
 pub const LIBRARY: &str = "https://acme.example/sites/HR/Shared%20Documents";
+pub const FOLDER_LINK: &str = "https://acme.example/:f:/s/HR/EoK3token?e=a1b2";
 const TOKEN: &str = "graph-token";
 const PAGE: usize = 3;
 
@@ -38,6 +41,13 @@ pub struct Library {
     pub forget_links: bool,
     /// Answer 429 to this many requests.
     pub throttle: u32,
+    /// What to answer the next requests for a page after the first: a status and a `Retry-After`.
+    pub page_faults: Vec<(u16, &'static str)>,
+    /// How many items each request for a page skipped.
+    pub pages_asked: Vec<usize>,
+    /// Downloads of files whose ids start with `slow` wait while this is set.
+    pub stalls: bool,
+    pub stalled: usize,
     /// Point next links at the download host.
     pub stray_links: bool,
     pub failing_download: Option<String>,
@@ -110,6 +120,8 @@ impl Microsoft {
         let graph = Router::new()
             .route("/v1.0/sites/acme.example:/sites/HR", get(Json(json!({"id": "acme,1,2"}))))
             .route("/v1.0/sites/acme,1,2/drives", get(libraries))
+            .route("/v1.0/sites/acme,1,2/drive", get(Json(json!({"id": "b!1"}))))
+            .route("/v1.0/shares/{share}/driveItem", get(shared))
             .route("/v1.0/drives/b!1/root", get(Json(json!({"id": "root", "folder": {}}))))
             .route("/v1.0/drives/b!1/root:/{name}", get(by_name))
             .route("/v1.0/drives/b!1/root/delta", get(delta))
@@ -172,6 +184,12 @@ async fn libraries() -> Json<Value> {
     ]}))
 }
 
+async fn shared(Path(share): Path<String>) -> Response {
+    let folder = json!({"id": "Policies", "folder": {}, "parentReference": {"driveId": "b!1"}});
+    let is_known = share == format!("u!{}", BASE64_URL_SAFE_NO_PAD.encode(FOLDER_LINK));
+    is_known.then_some(Json(folder)).ok_or(StatusCode::NOT_FOUND).into_response()
+}
+
 async fn by_name(State(state): State<Microsoft>, Path(name): Path<String>) -> Response {
     let item = state.library().items.get(&name).cloned();
     item.map(Json).ok_or(StatusCode::NOT_FOUND).into_response()
@@ -193,6 +211,11 @@ async fn delta(
     if since.is_some() && std::mem::take(&mut library.forget_links) {
         let error = json!({"error": {"code": "resyncChangesApplyDifferences"}});
         return (StatusCode::GONE, [("location", link)], Json(error)).into_response();
+    }
+    library.pages_asked.push(skip);
+    if skip > 0 && !library.page_faults.is_empty() {
+        let (status, wait) = library.page_faults.remove(0);
+        return (StatusCode::from_u16(status).unwrap(), [("retry-after", wait)]).into_response();
     }
     if skip > 0 && library.fail_halfway {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
@@ -254,6 +277,12 @@ async fn download(
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Response {
+    if id.starts_with("slow") {
+        state.library().stalled += 1;
+        while state.library().stalls {
+            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+        }
+    }
     let mut library = state.library();
     library.token_left_graph |= headers.contains_key("authorization");
     if library.failing_download.as_ref() == Some(&id) {

@@ -3,8 +3,10 @@
 mod command;
 mod documents;
 mod index;
+mod load;
 mod memory;
 mod microsoft;
+mod outages;
 mod permissions;
 mod search;
 mod sharepoint;

@@ -1,5 +1,7 @@
 //! What SharePoint keeps from a folder's readers, or has not confirmed for a week, is not found.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 use viewshed_store::sql;
 
@@ -26,7 +28,7 @@ impl Site {
     /// The schedule comes round. Returns the items whose permissions were read.
     async fn sync_on_schedule(&self) -> Vec<String> {
         self.microsoft.library().permissions_read.clear();
-        self.change_store("UPDATE sources SET due_at = 1".into()).await;
+        self.change_store("UPDATE jobs SET due_at = 1 WHERE kind = 'sync'".into()).await;
         self.settled().await;
         self.microsoft.library().permissions_read.clone()
     }
@@ -149,10 +151,10 @@ async fn after_seven_days_without_a_sync_the_files_leave_searches_until_the_next
     let upload = format!("/v1/knowledge/{}/documents?name=own.txt", site.base);
     site.ana().send("POST", &upload, "our own long policy").await.expect(201);
     let before = search(&site.ana(), "3").await;
-    let age = async |site: &Site, days: i64| {
-        site.change_store(format!("UPDATE sources SET synced_at = synced_at - {}", days * DAY))
-            .await;
-        site.ana().get(&site.source).await.expect(200)["stale"].clone()
+    site.microsoft.library().share_unannounced("root", json!(500));
+    let age = async |site: &Site, days: u64| {
+        site.app.store.move_clock(Duration::from_hours(24 * days));
+        site.settled().await["stale"].clone()
     };
     assert_eq!(age(&site, 6).await, false);
     assert_eq!(site.policies().await.len(), 10);
@@ -169,6 +171,7 @@ async fn after_seven_days_without_a_sync_the_files_leave_searches_until_the_next
     site.restart().await;
     assert_eq!(site.policies().await, ["our own long policy"]);
 
+    site.microsoft.library().share_unannounced("root", usual_and(&[]));
     assert_eq!(site.sync().await["stale"], false);
     assert_eq!(search(&site.ana(), "3").await, before);
     assert_eq!(site.microsoft.library().downloads.len(), 12);

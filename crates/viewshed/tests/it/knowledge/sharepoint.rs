@@ -39,7 +39,7 @@ impl Site {
         self.app.person("ana")
     }
 
-    async fn try_attach(&self, url: &str, secret: &str) -> Reply {
+    pub async fn try_attach(&self, url: &str, secret: &str) -> Reply {
         self.ana()
             .post(&format!("/v1/knowledge/{}/sources", self.base), new_source(url, secret))
             .await
@@ -161,7 +161,7 @@ async fn each_file_has_its_outcome_and_a_failed_download_is_tried_again() {
 
     // The schedule comes round, while a node that died still holds the lease.
     site.microsoft.library().failing_download = None;
-    let stall = sql("UPDATE sources SET lease = 'dead', lease_until = 1, due_at = 1");
+    let stall = sql("UPDATE jobs SET lease = 'dead', due_at = 1 WHERE kind = 'sync'");
     stall.commit(&site.app.store.open().await).await.unwrap();
     site.settled().await;
     assert_eq!(found(&site.ana(), "policy").await, ["policy changed"]);
@@ -173,6 +173,7 @@ async fn each_file_has_its_outcome_and_a_failed_download_is_tried_again() {
     site.ana().delete(&site.source).await.expect(204);
     assert!(found(&site.ana(), "policy").await.is_empty());
     assert_eq!(site.app.store.count_rows("source_items").await, 0);
+    assert_eq!(site.app.store.count_rows("jobs").await, 0);
 }
 
 #[tokio::test]
