@@ -12,8 +12,10 @@ pub(super) fn height(rows: &[Row]) -> usize {
     if rows.len() < 2 || !is_header(rows[0], &rows[1..]) {
         return 0;
     }
-    let stacked = (1..MAX_HEADER_ROWS.min(rows.len() - 1))
-        .take_while(|&at| is_stacked(rows[at - 1], rows[at], &rows[at + 1..]));
+    let stacked = (1..MAX_HEADER_ROWS.min(rows.len() - 1)).take_while(|&at| {
+        (at > 1 && rows[at].hangs_from(rows[at - 1]))
+            || is_stacked(rows[at - 1], rows[at], &rows[at + 1..])
+    });
     1 + stacked.count()
 }
 
@@ -63,9 +65,14 @@ fn is_header(first: Row, body: &[Row]) -> bool {
         return false;
     }
     let is_like_next = first.cells().all(|(column, text)| {
-        body[0].text_at(column).is_none_or(|below| is_number(below) == is_number(text))
+        body[0].text_at(column).is_none_or(|below| kind(below) == kind(text))
     });
     !(first.has_amounts() && is_like_next && !is_scale(first))
+}
+
+/// Whether a text is a number, and whether it is then a date or a range.
+fn kind(text: &str) -> Option<bool> {
+    is_number(text).then(|| text.trim_matches('-').contains(['-', '–', '/']))
 }
 
 /// Sizes, days or dates that rise from left to right, after a name for the first column.

@@ -86,73 +86,122 @@ pub(super) fn of_sheet<'a>(rows: &[Row<'a>]) -> Vec<Region<'a>> {
     done
 }
 
+/// A row that may be the header of another table.
+struct Candidate<'a> {
+    row: Row<'a>,
+    /// How many empty rows stand above it.
+    gap: usize,
+    has_title: bool,
+    below: Vec<Row<'a>>,
+}
+
+impl Candidate<'_> {
+    fn stands_out(&self) -> bool {
+        self.row.stands_out() && !self.below.iter().all(|row| row.stands_out())
+    }
+
+    fn heads_below(&self) -> bool {
+        (self.stands_out() && !self.row.has_amounts()) || self.row.names_figures_of(&self.below)
+    }
+
+    fn repeats(&self, rows: &[Row]) -> bool {
+        self.row
+            .cells()
+            .any(|(column, text)| rows.iter().any(|it| it.text_at(column) == Some(text)))
+    }
+}
+
 impl Open<'_> {
     /// Whether `row` is the header of another table.
     fn ends_at(&self, between: &[Row], row: Row, after: &[Row]) -> bool {
         let gap = between.iter().filter(|row| row.is_empty()).count();
-        let has_title = between.len() > gap;
-        let is_wider = || row.columns().filter(|column| !self.columns.contains(column)).count();
         if gap == 0 && !row.stands_out() && self.full.len() > MAX_PREAMBLE_ROWS {
             return false;
         }
         let below =
             after.iter().take(2 * SAMPLE_ROWS).filter(|it| !it.is_empty() && !it.is_single());
-        let below: Vec<_> = below.take(SAMPLE_ROWS).copied().collect();
-        if below.is_empty() {
+        let below = below.take(SAMPLE_ROWS).copied().collect();
+        let next = Candidate { row, gap, has_title: between.len() > gap, below };
+        if next.below.is_empty() {
             return false;
         }
-        let (top, last) = (self.full[0], self.full[self.full.len() - 1]);
-        let stands_out = row.stands_out() && !below.iter().all(|row| row.stands_out());
-        let heads_below = (stands_out && !row.has_amounts()) || row.names_figures_of(&below);
-
-        // What stood above was a note, such as `Printed on | 3 March`.
-        let covers_all = self.columns.iter().all(|&column| row.at(column).is_some());
-        let is_note = self.full.len() <= MAX_PREAMBLE_ROWS
-            && self.columns.iter().copied().eq(row.columns().take(self.columns.len()))
-            && last.spans().skip(1).all(|span| span.len() == 1)
-            && !row.hangs_from(last);
-        if is_note
-            && is_wider() > 0
-            && (heads_below
-                || (gap > 0 && !row.has_amounts() && !top.stands_out() && self.columns.len() == 2))
+        let new_columns = row.columns().filter(|column| !self.columns.contains(column)).count();
+        if (new_columns > 0 && self.is_note_above(&next))
+            || (gap > 0 && 2 * new_columns >= row.slots.len())
         {
             return true;
         }
-        if gap > 0 && 2 * is_wider() >= row.slots.len() {
-            return true;
-        }
-        let head = &self.full[..self.full.len().min(2 * SAMPLE_ROWS)];
-        let with_next: Vec<_> = head.iter().chain([&row]).chain(&below).copied().collect();
-        let body = &self.full[header::height(&with_next).min(self.full.len())..];
+        let head = self.full.iter().take(2 * SAMPLE_ROWS).chain([&row]).chain(&next.below);
+        let height = header::height(&head.copied().collect::<Vec<_>>());
+        let body = &self.full[height.min(self.full.len())..];
         let body = &body[body.len().saturating_sub(SAMPLE_ROWS)..];
-        if body.is_empty() {
-            return gap > 0 && stands_out && !row.has_amounts();
-        }
-        let is_unlike_body = row.names_figures_of(body);
+        let Some(&last) = body.last() else {
+            return gap > 0 && next.stands_out() && !row.has_amounts();
+        };
         if gap == 0 {
             let is_marked = row.is_marked() && !last.is_marked() && !row.has_amounts();
-            return stands_out
-                && covers_all
-                && !row.hangs_from(last)
-                && (is_marked || is_unlike_body);
+            let is_header = is_marked || row.names_figures_of(body);
+            return is_header
+                && next.stands_out()
+                && self.is_covered_by(row)
+                && !row.hangs_from(last);
         }
-        if (is_unlike_body && (heads_below || covers_all))
-            || (stands_out && heads_below && !last.stands_out())
+        let top = self.full[0];
+        let starts_alike = height > 0 && row.cells().next() == top.cells().next();
+        if (starts_alike && body.iter().all(|it| it.cells().next() != top.cells().next()))
+            || (next.stands_out() && next.heads_below() && !last.stands_out())
         {
             return true;
         }
-        // Nothing but words, so only their arrangement can tell.
-        let repeats = |rows: &[Row]| {
-            row.cells().any(|(column, text)| rows.iter().any(|it| it.text_at(column) == Some(text)))
-        };
-        if row.has_amounts() || repeats(body) || repeats(&below) || top.stands_out() {
+        // An author writes all headers alike.
+        let has_lowercase =
+            |row: Row| row.cells().any(|(_, it)| it.starts_with(char::is_lowercase));
+        if new_columns == 0 && (top.stands_out() || (has_lowercase(row) && !has_lowercase(top))) {
+            return false;
+        }
+        (row.names_figures_of(body) && (next.heads_below() || self.is_covered_by(row)))
+            || self.is_arranged_apart(&next, body)
+    }
+
+    /// Whether the rows so far are only a note, such as `Printed on | 3 March`.
+    fn is_note_above(&self, next: &Candidate) -> bool {
+        let (row, top, last) = (next.row, self.full[0], self.full[self.full.len() - 1]);
+        let has_groups = last.spans().skip(1).any(|span| span.len() > 1);
+        if self.full.len() > MAX_PREAMBLE_ROWS || has_groups || row.hangs_from(last) {
+            return false;
+        }
+        if self.columns.iter().copied().eq(row.columns().take(self.columns.len())) {
+            let is_pairs = self.columns.len() == 2 && !top.stands_out();
+            return next.heads_below() || (is_pairs && next.gap > 0 && !row.has_amounts());
+        }
+        // A title on the left and a date on the right name no groups of columns.
+        let ends = |row: Row| (row.first_column(), row.columns().last());
+        let is_at_both_ends = last.spans().count() == 2 && ends(last) == ends(row);
+        let is_plainer = next.stands_out() && !last.stands_out();
+        self.is_covered_by(row) && next.heads_below() && (is_at_both_ends || is_plainer)
+    }
+
+    /// For tables of nothing but words, which only their arrangement tells apart.
+    fn is_arranged_apart(&self, next: &Candidate, body: &[Row]) -> bool {
+        if next.row.has_amounts() || next.repeats(body) || next.repeats(&next.below) {
             return false;
         }
         let is_narrower = self.columns.iter().any(|&column| {
             body.iter().all(|row| row.at(column).is_some())
-                && below.iter().chain([&row]).all(|row| row.at(column).is_none())
+                && next.below.iter().chain([&next.row]).all(|row| row.at(column).is_none())
         });
-        repeats(&[top]) || (below.len() > 1 && is_narrower) || (has_title && gap > 1)
+        // A lone cell heads a table if the last one did, and some rows if the last one did that.
+        let rows = &self.region.rows;
+        let is_titled = !self.region.titles.is_empty() || rows[0].is_single();
+        let mut after_title = rows.iter().take(2 * SAMPLE_ROWS).skip_while(|row| row.is_single());
+        let has_sections = after_title.any(|row| row.is_single());
+        next.repeats(&self.full[..1])
+            || (next.below.len() > 1 && is_narrower)
+            || (next.has_title && !has_sections && (next.gap > 1 || is_titled))
+    }
+
+    fn is_covered_by(&self, row: Row) -> bool {
+        self.columns.iter().all(|&column| row.at(column).is_some())
     }
 }
 

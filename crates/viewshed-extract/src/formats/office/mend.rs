@@ -1,14 +1,16 @@
 //! Rewrites what office_oxide would misread into plainer XML that shows the same.
 
-use super::math;
+use quick_xml::escape::escape;
+
+use super::{chart, math};
 use crate::Refusal;
 use crate::formats::package::Package;
 use crate::formats::xml::{self, Element, Node};
 
 /// A part is rewritten only if it lies in such a folder, and holds one of these.
 const SIGNS: [(&str, &[&str]); 3] = [
-    ("word/", &[":oMath", ":gridBefore ", ":hMerge", ":del ", ":moveFrom "]),
-    ("ppt/slides/", &[":oMath", " hidden="]),
+    ("word/", &[":oMath", ":chart ", ":gridBefore ", ":hMerge", ":del ", ":moveFrom "]),
+    ("ppt/slides/", &[":oMath", ":chart ", " hidden="]),
     ("xl/", &["<strike", ":strike"]),
 ];
 
@@ -25,7 +27,17 @@ pub(super) fn mended(mut package: Package) -> Result<Vec<u8>, Refusal> {
         let part = package.read(&path)?.unwrap_or_default();
         let text = String::from_utf8_lossy(&part);
         if signs.iter().any(|sign| text.contains(sign)) {
-            changes.push((path, xml::parse_with(&part, mend)?.to_string()));
+            let links = package.links(&path)?;
+            let root = xml::parse_with(&part, |ancestors, element| {
+                let id = element.child("chart").and_then(|chart| chart.attribute("id"));
+                let link =
+                    id.and_then(|id| links.iter().find(|it| it.id == id && it.kind == "chart"));
+                match link.map(|link| package.xml(&link.path)).transpose()?.flatten() {
+                    Some(chart) => table(&chart::rows(&chart), path.starts_with("word/")).map(Some),
+                    None => mend(ancestors, element),
+                }
+            })?;
+            changes.push((path, root.to_string()));
         }
     }
     package.into_file(&changes)
@@ -101,8 +113,29 @@ fn align_row(mut row: Element) -> Result<Element, Refusal> {
     Ok(row)
 }
 
+/// What a drawing holds in place of a chart.
+fn table(rows: &[Vec<String>], is_word: bool) -> Result<Element, Refusal> {
+    let p = if is_word { "w" } else { "a" };
+    let cell = |text: &String| {
+        let text = format!("<{p}:p><{p}:r><{p}:t>{}</{p}:t></{p}:r></{p}:p>", escape(text));
+        let text = if is_word { text } else { format!("<a:txBody>{text}</a:txBody>") };
+        format!("<{p}:tc>{text}</{p}:tc>")
+    };
+    let row = |row: &Vec<String>| {
+        format!("<{p}:tr>{}</{p}:tr>", row.iter().map(cell).collect::<String>())
+    };
+    let table = format!("<{p}:tbl>{}</{p}:tbl>", rows.iter().map(row).collect::<String>());
+    let table = if is_word {
+        format!("<w:wsp><w:txbxContent>{table}</w:txbxContent></w:wsp>")
+    } else {
+        table
+    };
+    let kind = "http://schemas.openxmlformats.org/drawingml/2006/table";
+    xml::parse(format!("<a:graphicData uri='{kind}'>{table}</a:graphicData>").as_bytes())
+}
+
 fn run(parent: &Element, text: &str) -> Result<Element, Refusal> {
-    let (w, text) = (prefix(parent), quick_xml::escape::escape(text));
+    let (w, text) = (prefix(parent), escape(text));
     xml::parse(format!("<{w}r><{w}t xml:space='preserve'>{text}</{w}t></{w}r>").as_bytes())
 }
 

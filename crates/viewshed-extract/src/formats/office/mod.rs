@@ -1,6 +1,7 @@
 //! Word, PowerPoint and Excel, old and new, and the formats that people save under their names.
 
 mod bytes;
+mod chart;
 mod doc;
 mod docx;
 mod legacy;

@@ -13,9 +13,17 @@ impl Formats {
     /// `own` are the workbook's format codes, by their ids.
     pub fn new<'a>(own: impl Iterator<Item = (u32, &'a String)>, counts_from_1904: bool) -> Self {
         let built_in = (0..=81).filter_map(|id| Some((id, built_in(id)?)));
-        let codes: HashMap<_, _> = built_in.chain(own.map(|(id, it)| (id, it.as_str()))).collect();
+        Self::of(built_in.chain(own.map(|(id, it)| (id, it.as_str()))).collect(), counts_from_1904)
+    }
+
+    /// One format, with the id 0.
+    pub fn of_code(code: &str, counts_from_1904: bool) -> Self {
+        Self::of(HashMap::from([(0, code)]), counts_from_1904)
+    }
+
+    fn of(codes: HashMap<u32, &str>, counts_from_1904: bool) -> Self {
         let by_id = (codes.into_iter())
-            .filter(|(_, code)| !code.eq_ignore_ascii_case("general") && *code != "@")
+            .filter(|(_, code)| !matches!(code.to_lowercase().as_str(), "" | "general" | "@"))
             .filter_map(|(id, code)| Some((id, NumberFormat::parse(&with_blanks(code)).ok()?)));
         let date_system =
             if counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
@@ -48,7 +56,7 @@ impl Formats {
 fn with_blanks(code: &str) -> String {
     let sections =
         code.split(';').map(|section| if section.is_empty() { "\" \"" } else { section });
-    if code.is_empty() { "General".to_owned() } else { sections.collect::<Vec<_>>().join(";") }
+    sections.collect::<Vec<_>>().join(";")
 }
 
 pub(super) fn truth(value: bool) -> String {

@@ -22,6 +22,8 @@ fn the_header_is_found_below_titles_notes_and_other_tables() {
         "Stock list\nSpring\n\nPart,Bin,Count",
         ",,Stock list\n\nPart,Bin,Count",
         "Printed on,3 March\nBy,Ana\nPart,Bin,Count",
+        "Stock list,,3 March\nPart,Bin,Count",
+        "Part,Bin,Count\nNut,A,1\n\nWasher,B,on order",
         "Printed on,2026-03-03\n\nPart,Bin,Count",
         "Grade,Town,Pay\nJunior,Hue,30\n\nPart,Bin,Count",
         "Grade,Town,Pay,Since\nJunior,Hue,30,2020\nTotal,,30\n\nParts\nPart,Bin,Count",
@@ -29,6 +31,16 @@ fn the_header_is_found_below_titles_notes_and_other_tables() {
     ] {
         assert_eq!(repeated_header(top, "Bolt #,Left,#"), "Part | Bin | Count", "{top}");
     }
+}
+
+#[test]
+fn a_second_table_is_known_without_figures_to_tell_it_by() {
+    let months = "Team,2026-01,2026-02\nRed,1,2\n\nTeam,2027-01,2027-02";
+    assert_eq!(repeated_header(months, "Blue,#,3"), "Team | 2027-01 | 2027-02");
+    let words = "Staff\nName,Role\nAna,Cook\n\nRooms\nRoom,Floor";
+    assert_eq!(repeated_header(words, "Blue,First"), "Room | Floor");
+    let sections = "Staff\nName,Role\nKitchen\nAna,Cook\n\nHall\nBo,Host";
+    assert_eq!(repeated_header(sections, "Cy,Waiter"), "Name | Role");
 }
 
 #[test]

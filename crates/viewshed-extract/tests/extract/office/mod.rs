@@ -43,3 +43,32 @@ fn rtf_follows_each_font_and_spells_out_formulas() {
         {\mmath{\*\moMath{\mf{\mnum{\mr a+b}}{\mden{\msSup{\me{\i{\mr\msty2 c}}}{\msup{\mr 2}}}}}}}}";
     assert_eq!(read("a.rtf", file), [": café да 日本 5 μg 😀 {x} (a+b)/(c^2)"]);
 }
+
+#[test]
+fn a_chart_is_the_table_that_it_plots() {
+    let points = |values: &[(u8, &str)]| -> String {
+        values.iter().map(|(at, value)| format!("<pt idx='{at}'><v>{value}</v></pt>")).collect()
+    };
+    let series = |name: &str, values: &[(u8, &str)]| {
+        let (towns, values) = (points(&[(0, "Hue"), (1, "Oslo")]), points(values));
+        format!(
+            "<ser><tx><v>{name}</v></tx><cat><strLit>{towns}</strLit></cat>\
+             <val><numLit><formatCode>0%</formatCode>{values}</numLit></val></ser>"
+        )
+    };
+    let plot = series("2025", &[(1, "0.3")]) + &series("2026", &[(0, "0.4"), (1, "0.5")]);
+    let chart = format!(
+        "<chartSpace NS><chart><title><a:t>Share</a:t></title>\
+         <plotArea><barChart>{plot}</barChart></plotArea></chart></chartSpace>"
+    );
+    let graphic =
+        "<a:graphic><a:graphicData><c:chart xmlns:c='c' r:id='r1'/></a:graphicData></a:graphic>";
+    let expected = "Share\n\nCategory | 2025 | 2026\nHue |  | 40%\nOslo | 30% | 50%";
+
+    let body = format!(
+        "<w:document NS><w:body><w:p><w:r><w:drawing><inline>{graphic}</inline></w:drawing></w:r></w:p></w:body></w:document>"
+    );
+    let parts =
+        [("word/document.xml", "officeDocument", &*body), ("word/chart.xml", "chart", &chart)];
+    assert_eq!(read("a.docx", build::package(&parts)), [format!(": {expected}")]);
+}
