@@ -75,7 +75,7 @@ impl<'a> Row<'a> {
                 _ if has_digit(name) => is_number(value),
                 _ => has_digit(value),
             };
-            let is_name = is_year(name) || (name.contains(char::is_alphabetic) && !is_filler(name));
+            let is_name = is_year(name) || !(is_number(name) || is_filler(name));
             is_name
                 && values.peek().is_some()
                 && values.all(|it| is_figure(it) || is_filler(it))
@@ -99,7 +99,7 @@ fn is_year(text: &str) -> bool {
 
 /// What people write where a figure is missing.
 fn is_filler(text: &str) -> bool {
-    !text.contains(char::is_alphanumeric)
+    text.chars().all(|c| "-–—.…?*:".contains(c))
         || ["n/a", "#n/a", "na", "nan", "null", "none", "tbd", "tbc"]
             .iter()
             .any(|filler| filler.eq_ignore_ascii_case(text))

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use office_oxide::docx::table::MergeType;
 use office_oxide::docx::{
-    BlockElement, DocxDocument, NoteBody, Paragraph, ParagraphContent, ParagraphProperties, Run,
-    RunContent, StyleSheet, Table, VerticalAlign,
+    BlockElement, DocxDocument, FormFieldKind, NoteBody, Paragraph, ParagraphContent,
+    ParagraphProperties, Run, RunContent, StyleSheet, Table, VerticalAlign,
 };
 
 use super::numbering::{Counts, Numbering, numeral};
@@ -195,6 +195,9 @@ impl Reader<'_> {
         match content {
             RunContent::Break(_) => line.push("\n"),
             RunContent::Tab => line.push(" "),
+            // What was typed into a field follows it as text.
+            RunContent::FormField(field)
+                if matches!(field.kind, FormFieldKind::TextInput { .. }) => {}
             RunContent::FormField(field) => line.push(field.display_text.as_deref().unwrap_or("")),
             RunContent::TextBox(blocks) => asides.text_box(self.story(blocks)),
             RunContent::Drawing(drawing) => {

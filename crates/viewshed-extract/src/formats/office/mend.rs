@@ -1,5 +1,7 @@
 //! Rewrites what office_oxide would misread into plainer XML that shows the same.
 
+use std::collections::HashSet;
+
 use quick_xml::escape::escape;
 
 use super::{chart, math};
@@ -14,19 +16,17 @@ const SIGNS: [(&str, &[&str]); 3] = [
     ("xl/", &["<strike", ":strike"]),
 ];
 
-pub(super) fn mended(mut package: Package) -> Result<Vec<u8>, Refusal> {
+/// `sound` are parts that [`needs_mending`] has passed already, and need not be unpacked again.
+pub(super) fn mended(mut package: Package, sound: &HashSet<String>) -> Result<Vec<u8>, Refusal> {
     let mut changes = Vec::new();
-    for path in package.paths().into_iter().filter(|path| path.ends_with(".xml")) {
-        let Some((_, signs)) = SIGNS.iter().find(|(folder, _)| path.starts_with(folder)) else {
-            continue;
-        };
-        // A sheet is long, and keeps its text among the shared strings.
-        if path.starts_with("xl/") && !path.to_lowercase().contains("sharedstrings") {
+    for path in
+        package.paths().into_iter().filter(|path| path.ends_with(".xml") && !sound.contains(path))
+    {
+        if !SIGNS.iter().any(|(folder, _)| path.starts_with(folder)) {
             continue;
         }
         let part = package.read(&path)?.unwrap_or_default();
-        let text = String::from_utf8_lossy(&part);
-        if signs.iter().any(|sign| text.contains(sign)) {
+        if needs_mending(&path, &part) {
             let links = package.links(&path)?;
             let root = xml::parse_with(&part, |ancestors, element| {
                 let id = element.child("chart").and_then(|chart| chart.attribute("id"));
@@ -41,6 +41,12 @@ pub(super) fn mended(mut package: Package) -> Result<Vec<u8>, Refusal> {
         }
     }
     package.into_file(&changes)
+}
+
+pub(super) fn needs_mending(path: &str, part: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(part);
+    let signs = SIGNS.iter().filter(|(folder, _)| path.starts_with(folder));
+    signs.flat_map(|(_, signs)| *signs).any(|sign| text.contains(sign))
 }
 
 fn mend(ancestors: &[Element], element: Element) -> Result<Option<Element>, Refusal> {
@@ -63,7 +69,10 @@ fn mend(ancestors: &[Element], element: Element) -> Result<Option<Element>, Refu
             let mut kept = element.children().filter(|it| !is_removal(it));
             mark.is_some() && kept.all(|it| it.text().trim().is_empty())
         }
-        "r" => parent.name() == "si" && has("rPr", "strike").is_some_and(|it| is_on(it, "val")),
+        "r" => {
+            matches!(parent.name(), "si" | "is")
+                && has("rPr", "strike").is_some_and(|it| is_on(it, "val"))
+        }
         _ => is_hidden_shape(&element),
     };
     Ok((!is_gone).then_some(element))

@@ -13,6 +13,7 @@ mod pptx;
 mod xls;
 mod xlsx;
 
+use std::collections::HashSet;
 use std::io::Cursor;
 
 use office_oxide::cfb::CfbReader;
@@ -54,10 +55,10 @@ fn read_package(mut package: Package, out: &mut Document) -> Result<(), Refusal>
     let has = |folder: &str| paths.iter().any(|path| path.starts_with(folder));
     if has("word/") {
         let numbering = numbering::Numbering::new(package.xml("word/numbering.xml")?.as_ref());
-        let file = whole(open(mend::mended(package)?, DocumentFormat::Docx)?)?;
+        let file = whole(open(mend::mended(package, &HashSet::new())?, DocumentFormat::Docx)?)?;
         file.as_docx().into_iter().for_each(|docx| docx::read(docx, &numbering, out));
     } else if has("ppt/") {
-        let file = whole(open(mend::mended(package)?, DocumentFormat::Pptx)?)?;
+        let file = whole(open(mend::mended(package, &HashSet::new())?, DocumentFormat::Pptx)?)?;
         file.as_pptx().into_iter().for_each(|pptx| pptx::read(pptx, out));
     } else if has("xl/") {
         xlsx::read(package, out)?;

@@ -1,6 +1,6 @@
 //! XLSX and XLSM.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use office_oxide::DocumentFormat;
@@ -8,7 +8,7 @@ use office_oxide::ir::{SheetKind, VerticalAlign};
 use office_oxide::xlsx::shared_strings::RichTextRun;
 use office_oxide::xlsx::{self, CellRef, CellValue, SheetState, Worksheet, XlsxDocument};
 
-use super::mend::{is_on, mended};
+use super::mend::{is_on, mended, needs_mending};
 use super::numbers::{Formats, truth};
 use crate::Refusal;
 use crate::formats::package::Package;
@@ -24,8 +24,9 @@ struct Extras {
 }
 
 pub(super) fn read(mut package: Package, out: &mut Document) -> Result<(), Refusal> {
-    let mut extras = extras(&mut package)?;
-    let file = super::open(mended(package)?, DocumentFormat::Xlsx)?;
+    let mut sound = HashSet::new();
+    let mut extras = extras(&mut package, &mut sound)?;
+    let file = super::open(mended(package, &sound)?, DocumentFormat::Xlsx)?;
     let Some(book) = file.as_xlsx() else { return Ok(()) };
     let lost = book.unreadable_sheets.first().map(|(name, cause)| format!("sheet {name}: {cause}"));
     let lost_text = book.unreadable_parts.iter().find(|(part, _)| {
@@ -123,8 +124,11 @@ fn area(range: &str) -> Option<(Range<usize>, Range<usize>)> {
     Some((first.row as usize..last.row as usize + 1, first.col as usize..last.col as usize + 1))
 }
 
-/// By the name of each visible sheet.
-fn extras(package: &mut Package) -> Result<HashMap<String, Extras>, Refusal> {
+/// By the name of each visible sheet. Those with nothing to mend join `sound`.
+fn extras(
+    package: &mut Package,
+    sound: &mut HashSet<String>,
+) -> Result<HashMap<String, Extras>, Refusal> {
     let missing = |part: &str| Refusal::damaged(format!("{part} is missing"));
     let links = package.links("")?;
     let path = links.iter().find(|link| link.kind == "officeDocument").map(|it| it.path.as_str());
@@ -142,7 +146,9 @@ fn extras(package: &mut Package) -> Result<HashMap<String, Extras>, Refusal> {
         else {
             continue;
         };
-        let mut extras = hidden(&package.read(path)?.ok_or_else(|| missing(path))?)?;
+        let part = package.read(path)?.ok_or_else(|| missing(path))?;
+        sound.extend((!needs_mending(path, &part)).then(|| path.clone()));
+        let mut extras = hidden(&part)?;
         for link in package.links(path)?.iter().filter(|link| link.kind == "drawing") {
             package.xml(&link.path)?.iter().for_each(|it| text_boxes(it, &mut extras.text_boxes));
         }

@@ -53,6 +53,7 @@ fn stacked_headers_are_joined() {
         ),
         (",Sales,,,\nShop,Q1,Q2,Q3,Q4", "Shop | Sales Q1 | Sales Q2 | Sales Q3 | Sales Q4"),
         ("Shop,Mass,Size,Cost,Age\n,kg,m,€,days", "Shop | Mass kg | Size m | Cost € | Age days"),
+        ("Shop,Cost,Tax,Fee,Age\n,$,%,$,", "Shop | Cost $ | Tax % | Fee $ | Age"),
         ("Shop,10,20,30,40", "Shop | 10 | 20 | 30 | 40"),
         ("Shop,2025,2026,2027,2028", "Shop | 2025 | 2026 | 2027 | 2028"),
     ] {

@@ -66,3 +66,11 @@ fn a_far_corner_and_endless_padding_cost_nothing() {
         </table></spreadsheet>";
     assert_eq!(read("a.ods", open_document(sheet)), ["sheet S: 7 | 7"]);
 }
+
+#[test]
+fn a_struck_part_of_a_cell_is_left_out() {
+    let runs = "<r><rPr><strike/></rPr><t>120</t></r><r><rPr><strike val='0'/></rPr><t>150</t></r>";
+    let sheet =
+        format!("<sheetData><row><c r='A1' t='inlineStr'><is>{runs}</is></c></row></sheetData>");
+    assert_eq!(read("a.xlsx", xlsx(&sheet, "")), ["sheet Prices: 150"]);
+}

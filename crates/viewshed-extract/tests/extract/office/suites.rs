@@ -46,3 +46,12 @@ fn a_deck_reads_the_same_in_every_format() {
         ],
     );
 }
+
+/// The older format has no struck text, and its list labels and merged cells are not read.
+#[test]
+fn an_older_deck_keeps_its_slides_and_notes() {
+    let [first, last] = &read("plan.ppt", saved("plan.ppt"))[..] else { panic!("not two slides") };
+    assert!(first.starts_with("slide 1: Moving day\n\nPack 10^2 boxes"), "{first}");
+    assert!(first.ends_with("Notes: Thank the porter."), "{first}");
+    assert!(last.starts_with("slide 3: Vans") && last.contains("Dunes"), "{last}");
+}

@@ -108,3 +108,35 @@ fn a_passage_knows_the_headings_above_it() {
     let contexts: Vec<_> = passages.iter().map(|passage| passage.context.as_str()).collect();
     assert_eq!(contexts, ["Leave > Chile", "Leave > Norway", "Leave"]);
 }
+
+#[test]
+fn fields_and_controls_read_as_they_are_filled_in() {
+    let mark = |kind: &str, data: &str| {
+        format!("<w:r><w:fldChar w:fldCharType='{kind}'>{data}</w:fldChar></w:r>")
+    };
+    let field = |data: &str, code: &str, result: &str| {
+        let code = format!("<w:r><w:instrText>{code}</w:instrText></w:r>");
+        let parts = [
+            mark("begin", data),
+            code,
+            mark("separate", ""),
+            format!("<w:r><w:t>{result}</w:t></w:r>"),
+        ];
+        format!("<w:p>{}{}</w:p>", parts.concat(), mark("end", ""))
+    };
+    let body = [
+        field("", "REF _Ref1 \\r", "Clause 7"),
+        field(
+            "<w:ffData><w:textInput><w:default w:val='Name'/></w:textInput></w:ffData>",
+            "FORMTEXT",
+            "Ana",
+        ),
+        format!(
+            "<w:p>{}{}<w:r><w:t>Agreed</w:t></w:r></w:p>",
+            mark("begin", "<w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData>"),
+            mark("end", "")
+        ),
+        format!("<w:sdt><w:sdtContent>{}</w:sdtContent></w:sdt>", paragraph("", "Oslo")),
+    ];
+    assert_eq!(text(&body.concat(), &[]), "Clause 7\n\nAna\n\n☒Agreed\n\nOslo");
+}
