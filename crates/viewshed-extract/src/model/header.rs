@@ -13,10 +13,13 @@ pub(super) fn height(rows: &[Row]) -> usize {
         return 0;
     }
     let stacked = (1..MAX_HEADER_ROWS.min(rows.len() - 1)).take_while(|&at| {
-        (at > 1 && rows[at].hangs_from(rows[at - 1]))
+        (at > 1 && rows[at].hangs_from(rows[0]))
             || is_stacked(rows[at - 1], rows[at], &rows[at + 1..])
     });
-    1 + stacked.count()
+    // A cell that reaches down among the values names rows, and not a column.
+    (2..=1 + stacked.count())
+        .rfind(|&height| !rows[height].hangs_from(rows[height - 1]))
+        .unwrap_or(1)
 }
 
 /// Each column's names from the top down, as in `2026 Returns`.

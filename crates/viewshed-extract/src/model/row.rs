@@ -61,6 +61,11 @@ impl<'a> Row<'a> {
         self.slots.iter().any(|slot| above.at(slot.column).is_some_and(|it| it.is_same_cell(slot)))
     }
 
+    /// Whether each of this row's cells stands in `other` too.
+    pub fn is_within(self, other: Self) -> bool {
+        self.slots.iter().all(|slot| other.at(slot.column).is_some_and(|it| it.is_same_cell(slot)))
+    }
+
     /// Years do not count, since they name columns too.
     pub fn has_amounts(self) -> bool {
         self.cells().any(|(_, text)| is_number(text) && !is_year(text))

@@ -32,6 +32,14 @@ impl<'a> Table<'a> {
         let columns = regions::columns(starts);
         let stack: Vec<_> = rows.drain(..header::height(&rows)).collect();
         let header = if stack.is_empty() { Vec::new() } else { header::names(&stack, &columns) };
+        // A row in which spans only begin or end says nothing that its neighbour does not.
+        rows.dedup_by(|row, above| {
+            let is_same = row.is_within(*above) || above.is_within(*row);
+            if is_same && above.slots.len() < row.slots.len() {
+                *above = *row;
+            }
+            is_same
+        });
         Self { titles, columns, header, rows }
     }
 

@@ -9,6 +9,7 @@ pub(super) mod math;
 mod mend;
 mod numbering;
 mod numbers;
+mod ppt;
 mod pptx;
 mod xls;
 mod xlsx;
@@ -88,6 +89,8 @@ fn read_compound_file(file: Vec<u8>, out: &mut Document) -> Result<(), Refusal> 
         }
         doc::read(&doc::Streams { main, table, data: data.unwrap_or_default() }, out)
     } else if streams.has_root_entry("PowerPoint Document") {
+        // The stricter library may refuse a file that the reader itself can open.
+        let file = ppt::without_lines(file.clone()).unwrap_or(file);
         legacy::read_slides(&whole(open(file, DocumentFormat::Ppt)?)?.to_ir(), out);
         Ok(())
     } else {

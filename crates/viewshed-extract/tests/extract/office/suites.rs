@@ -43,15 +43,19 @@ fn a_deck_reads_the_same_in_every_format() {
         &[
             "slide 1: Moving day\n\na) Pack 10^2 boxes\nb) Leave on Monday\n\nNotes: Thank the porter.",
             "slide 3: Vans\n\nRegion | Depot | Vans\nCoast | Harbour | 4\nCoast | Dunes | 9",
+            "slide 4: Box | Mass\nBooks | 20",
         ],
     );
 }
 
 /// The older format has no struck text, and its list labels and merged cells are not read.
 #[test]
-fn an_older_deck_keeps_its_slides_and_notes() {
-    let [first, last] = &read("plan.ppt", saved("plan.ppt"))[..] else { panic!("not two slides") };
+fn an_older_deck_keeps_its_slides_tables_and_notes() {
+    let [first, merged, last] = &read("plan.ppt", saved("plan.ppt"))[..] else {
+        panic!("not three slides")
+    };
     assert!(first.starts_with("slide 1: Moving day\n\nPack 10^2 boxes"), "{first}");
     assert!(first.ends_with("Notes: Thank the porter."), "{first}");
-    assert!(last.starts_with("slide 3: Vans") && last.contains("Dunes"), "{last}");
+    assert!(merged.starts_with("slide 3: Vans") && merged.contains("Dunes"), "{merged}");
+    assert_eq!(last, "slide 4: Box | Mass\nBooks | 20");
 }

@@ -227,3 +227,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn headers_of_rows_are_not_joined_to_those_of_columns() {
+    let page = "<table><tr><th>Year<th>Half<th>Shop<th>Sales<tr><th rowspan=3>2026<th rowspan=3>First\
+        <tr><td>Hue<td>$4<tr><td>Oslo<td>$5</table>";
+    let expected =
+        ": Year | Half | Shop | Sales\n2026 | First | Hue | $4\n2026 | First | Oslo | $5";
+    assert_eq!(crate::read("a.html", page), [expected]);
+}
