@@ -35,11 +35,17 @@ async fn a_body_that_is_too_large_is_refused_before_it_is_sent() {
 async fn slow_and_idle_clients_are_dropped_while_others_are_served() {
     let app = App::start().await;
     let half_a_body = post_head(&app, "/v1/resources", 100) + "{";
+    let stall_in_the_body = async {
+        let answer = stall(&app, &half_a_body).await;
+        // An idle connection is kept for longer than the others.
+        app.store.move_clock(std::time::Duration::from_secs(75));
+        answer
+    };
     let (silent, half_a_head, idle, half_a_body, ()) = tokio::join!(
         stall(&app, ""),
         stall(&app, "GET /healthz HTTP/1.1\r\nHo"),
         stall(&app, "GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n"),
-        stall(&app, &half_a_body),
+        stall_in_the_body,
         async { drop(app.admin().get("/v1/me").await.expect(200)) },
     );
     assert!(
