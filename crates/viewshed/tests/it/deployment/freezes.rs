@@ -75,7 +75,7 @@ async fn a_deny_passes_a_frozen_node_that_holds_the_lock() {
     app.person("ana").create("prompt", "Saved").await;
 }
 
-/// Six audited writes take turns at one row. Each would keep it for a whole time-out.
+/// Six uploads take turns at one hold. Left to the server, each would keep it for a whole time-out.
 #[tokio::test]
 async fn a_deny_passes_a_frozen_node_whose_writers_are_queued() {
     let Some((_cluster, app)) = Cluster::with_app().await else { return };
@@ -91,9 +91,7 @@ async fn a_deny_passes_a_frozen_node_whose_writers_are_queued() {
     let uploading = tokio::spawn(async move {
         join_all(uploads.iter().map(|path| ana.send("POST", path, "Some words"))).await
     });
-    let queued = processes(&store, "wait_event_type = 'Lock'", 1).await.len();
-    tokio::time::sleep(Duration::from_secs(3)).await;
-    eprintln!("{queued} {:?}", processes(&store, "wait_event_type = 'Lock'", 1).await.len());
+    processes(&store, "wait_event = 'advisory'", 4).await;
     let frozen = Frozen::process(app.server.child.id().unwrap());
     barrier.commit().await.unwrap();
 
