@@ -143,21 +143,23 @@ impl Selection {
             let query = format!("{columns} FROM audit_entries e WHERE {tests} {window}");
             return Ok(sql(query).bind_all(values));
         }
-        // The first few of each action, merged. Ranges of pairs leave a planner only the index by
-        // action, where it would otherwise walk the whole trail for an action that was once common.
+        // The first few of each action, merged. A bound on the pair leaves a planner only the index
+        // by action; given `action = …`, it may walk the whole trail for one that was once common.
         let (tests, mut values) =
             Self { after: None, before: None, ..self.clone() }.conditions(org);
         let (tests, reach) = (tests.join(" AND "), skip.saturating_add(most));
         let (after, before) = (self.after.unwrap_or(0), self.before.unwrap_or(i64::MAX));
+        let (stay, onward, start) =
+            if direction == "DESC" { (">=", "<", before) } else { ("<=", ">", after) };
         let mut runs = vec!["SELECT position FROM audit_entries WHERE FALSE".to_owned()];
         for action in self.stored_actions(db, org).await? {
             values.push(action.into());
             let action = values.len();
             runs.push(format!(
                 "SELECT position FROM (SELECT position FROM audit_entries WHERE {tests}
-                 AND (action, position) > (${action}, {after})
-                 AND (action, position) < (${action}, {before})
-                 ORDER BY action {direction}, position {direction} LIMIT {reach}) AS run"
+                 AND action {stay} ${action} AND (action, position) {onward} (${action}, {start})
+                 ORDER BY action {direction}, position {direction} LIMIT {reach}) AS run
+                 WHERE position > {after} AND position < {before}"
             ));
         }
         let query = format!(
