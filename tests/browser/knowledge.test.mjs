@@ -108,14 +108,32 @@ test("dropping a name that is there already asks before replacing it", async () 
   const dataTransfer = await ana.evaluateHandle(() => {
     const transfer = new DataTransfer();
     transfer.items.add(new File(["fresh"], "a.txt"));
-    transfer.items.add(new File(["picture"], "b.png"));
+    transfer.items.add(new File(["picture"], "b.exe"));
     return transfer;
   });
   await ana.locator(".drop-zone").dispatchEvent("drop", { dataTransfer });
   await button(ana, "Replace").click();
-  await ana.getByText("Files ending in .png are not read").waitFor();
+  await ana.getByText("Files ending in .exe are not read").waitFor();
   await ana.getByRole("link", { name: "a.txt" }).click();
   assert.equal(await ana.locator(".passage").innerText(), "fresh");
+});
+
+test("a wide table is drawn as a table, under its context, and fits a phone", async () => {
+  const columns = Array.from({ length: 12 }, (_, number) => `Quarter${number}`);
+  const rows = [
+    ["Depot", ...columns],
+    ["-", ...columns.map(() => "-")],
+    ["Dunes", "", "9"],
+  ];
+  const text = `# Fleet\n## Vans\n${rows.map((cells) => `|${cells.join("|")}|`).join("\n")}`;
+  await server.api("ana", "POST", "/v1/knowledge/guides/documents?name=f.md", Buffer.from(text));
+  const ana = await server.signIn("ana", { size: "phone" });
+  await ana.goto("/knowledge?q=dunes");
+  await ana.getByRole("link", { name: "f.md" }).click();
+  await ana.getByText("Fleet › Vans").waitFor();
+  assert.equal(await ana.locator("#cited th").nth(2).innerText(), "Quarter1");
+  assert.equal(await ana.locator("#cited td").nth(2).innerText(), "9");
+  await checkScreen(ana);
 });
 
 test("a source is attached, shows each file's outcome, and is removed", async () => {

@@ -12,15 +12,17 @@ pub mod passages;
 mod search;
 pub mod statements;
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use base::MEMORY;
+use documents::rereading;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 pub use passages::Passage;
 pub use search::{Found, MAX_QUERY_CHARS, Search, search};
 use viewshed_core::Change;
-use viewshed_extract::Extractor;
+use viewshed_extract::{Extractor, Ocr};
 use viewshed_kernel::access::Writer;
 use viewshed_kernel::jobs::Kind;
 use viewshed_kernel::{Config, Result, Service, Subject};
@@ -35,7 +37,8 @@ pub struct Settings {
 
 pub struct Knowledge {
     settings: Settings,
-    extractor: Extractor,
+    /// Looking for tesseract runs it, which most commands have no need of.
+    extractor: LazyLock<Extractor>,
     followers: search::follower::Followers,
     /// Until every index has first caught up.
     is_starting: AtomicBool,
@@ -44,10 +47,9 @@ pub struct Knowledge {
 
 impl Knowledge {
     pub fn new(config: &Config, settings: Settings) -> Self {
-        let program = std::env::current_exe().unwrap_or_else(|_| "viewshed".into());
         Self {
             settings,
-            extractor: Extractor::new(program, &["extract"]),
+            extractor: LazyLock::new(extractor),
             followers: search::follower::Followers::new(config.data.join("search")),
             is_starting: AtomicBool::default(),
             syncs: connectors::Syncs::default(),
@@ -55,10 +57,22 @@ impl Knowledge {
     }
 }
 
+fn extractor() -> Extractor {
+    let program = std::env::current_exe().unwrap_or_else(|_| "viewshed".into());
+    Extractor::new(program, &["extract"]).with_ocr(Ocr::find())
+}
+
 impl Subject for Knowledge {
     fn jobs(&self) -> Vec<&'static Kind> {
         let clearing = &documents::clearing::CLEARING;
-        vec![clearing, &statements::EXPIRY, &connectors::SYNC, &connectors::STALENESS]
+        vec![
+            clearing,
+            &rereading::REREADING,
+            &rereading::RECOGNITION,
+            &statements::EXPIRY,
+            &connectors::SYNC,
+            &connectors::STALENESS,
+        ]
     }
 
     fn unready(&self) -> Option<String> {
@@ -67,6 +81,9 @@ impl Subject for Knowledge {
     }
 
     fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
+        // Before the binary can be replaced under a running server.
+        LazyLock::force(&self.extractor);
+        rereading::start(service);
         search::upkeep::start(service).map(Ok).boxed()
     }
 

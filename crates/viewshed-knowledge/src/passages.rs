@@ -1,5 +1,6 @@
 //! A passage as its readers get it.
 
+use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Timestamp};
@@ -52,8 +53,8 @@ impl Passage {
             Some(Named::new(agent, caller.index().resource(agent)?.name()))
         });
         Self {
+            context: context_of(&row),
             id: row.id,
-            context: row.filed.document_name.clone().unwrap_or_default(),
             kind: if row.edition.is_some() { PassageKind::Excerpt } else { PassageKind::Statement },
             knowledge_base: address_of(&row.base).into(),
             document: (row.filed.document_id.zip(row.filed.document_name))
@@ -77,6 +78,11 @@ pub struct Stretch {
     pub later: Option<Id>,
 }
 
+pub(super) fn context_of(row: &Row) -> String {
+    let parts = row.filed.document_name.iter().chain([&row.context]);
+    parts.filter(|part| !part.is_empty()).join(" > ")
+}
+
 /// The one test of whether a passage exists for someone.
 pub(super) fn is_readable(caller: &Caller, row: &Row, now: Timestamp) -> bool {
     may_read(caller, &row.base)
@@ -85,11 +91,15 @@ pub(super) fn is_readable(caller: &Caller, row: &Row, now: Timestamp) -> bool {
 }
 
 async fn find(caller: &Caller, id: &str) -> Result<Row> {
-    let row = stored::by_id(caller.db(), caller.org(), id).await?;
-    row.filter(|row| is_readable(caller, row, Timestamp::now())).ok_or(Error::NotFound)
+    let exists = |row: &Row| is_readable(caller, row, Timestamp::now());
+    let mut row = stored::by_id(caller.db(), caller.org(), id).await?.filter(exists);
+    if row.is_none() {
+        row = stored::successor_of(caller.db(), caller.org(), id).await?.filter(exists);
+    }
+    row.ok_or(Error::NotFound)
 }
 
-/// What a citation opens.
+/// What a citation opens. If its file has been read again since, that is its successor.
 pub async fn open(caller: &Caller, id: &str) -> Result<Passage> {
     Ok(Passage::new(caller, find(caller, id).await?))
 }

@@ -8,9 +8,9 @@ use viewshed_kernel::access::{Read, SharedWriter};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::{Job, Kind, Next};
 use viewshed_kernel::{Caller, Error, Operator, Page, Paging, Result};
-use viewshed_store::Json;
 use viewshed_store::knowledge::log::{self, Entry};
 use viewshed_store::knowledge::passages::{self as stored, Filed, Passage as Row, Statements};
+use viewshed_store::{Db, Json};
 
 use super::base::{Base, LockedBase, MEMORY, may_read, write_as, write_for};
 use super::passages::{Passage, is_readable};
@@ -90,6 +90,7 @@ async fn insert(
         edition: None,
         filed: Filed::default(),
         location: None,
+        context: String::new(),
         created_at: writer.now(),
         expires_at: new.expires_at,
         conversation: new.conversation,
@@ -105,14 +106,24 @@ async fn insert(
     Ok(Passage::new(writer.caller()?, row))
 }
 
+/// Those of a base's statements that exist for the caller.
+pub(super) async fn readable<'a>(
+    caller: &'a Caller,
+    db: &Db,
+    base: &'a Base<Read>,
+) -> Result<Statements<'a>> {
+    let (org, base) = (caller.org(), base.key());
+    let mut source_lists = stored::source_lists(db, org, base).await?;
+    source_lists.retain(|sources| sources.iter().all(|source| may_read(caller, source)));
+    Ok(Statements { org, base, now: Timestamp::now(), source_lists })
+}
+
 /// Newest first, whatever conversation they name.
 pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Page<Passage>> {
     let window = paging.window::<(Timestamp, Id)>()?;
-    let (base, org) = (Base::<Read>::check(caller, address)?, caller.org());
+    let base = Base::<Read>::check(caller, address)?;
     let db = &caller.service().store().snapshot().await?;
-    let mut source_lists = stored::source_lists(db, org, base.key()).await?;
-    source_lists.retain(|sources| sources.iter().all(|source| may_read(caller, source)));
-    let live = Statements { org, base: base.key(), now: Timestamp::now(), source_lists };
+    let live = readable(caller, db, &base).await?;
     let rows = live.page(db, window.after.as_ref(), window.skip, window.limit + 1).await?;
     let key = |row: &Row| (row.created_at, row.id.clone());
     Ok(window.page(live.count(db).await?, rows, key, |row| Passage::new(caller, row)))

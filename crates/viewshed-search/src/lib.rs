@@ -19,6 +19,7 @@
 //! # }
 //! ```
 
+mod compounds;
 mod conditions;
 mod index;
 mod postings;
@@ -26,6 +27,7 @@ mod ranking;
 mod schema;
 mod scope;
 mod segment;
+mod spelling;
 mod words;
 
 pub use conditions::Conditions;
@@ -41,6 +43,8 @@ pub struct Passage<'a> {
     pub base: &'a str,
     /// The document or statement that it is removed with.
     pub item: &'a str,
+    /// What stands above it, such as its document's name. It is searched with the text.
+    pub context: &'a str,
     pub text: &'a str,
     pub conditions: Conditions,
 }
@@ -48,7 +52,7 @@ pub struct Passage<'a> {
 impl<'a> Passage<'a> {
     /// A passage that every search of its base can find.
     pub fn new(key: u64, base: &'a str, item: &'a str, text: &'a str) -> Self {
-        Self { key, base, item, text, conditions: Conditions::default() }
+        Self { key, base, item, context: "", text, conditions: Conditions::default() }
     }
 }
 

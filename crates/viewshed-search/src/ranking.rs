@@ -4,9 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::Hit;
+use crate::words::TermKind;
 
 const K1: f64 = 1.2;
 const B: f64 = 0.75;
+/// What two words that stand together add, as a share of what one word as rare would.
+const NEIGHBOURS_SHARE: f64 = 0.25;
 
 /// Covers the rounding between a bound and the score that it bounds.
 const BOUND_MARGIN: f32 = 1.0001;
@@ -20,11 +23,12 @@ pub(crate) struct Weight {
 }
 
 impl Weight {
-    pub fn new(matching: u64, passages: u64, terms: u64) -> Self {
+    pub fn new(kind: TermKind, matching: u64, passages: u64, terms: u64) -> Self {
         let (matching, passages) = (matching as f64, passages as f64);
         let idf = (1.0 + (passages - matching + 0.5) / (matching + 0.5)).ln();
+        let share = if kind == TermKind::Neighbours { NEIGHBOURS_SHARE } else { 1.0 };
         Self {
-            ceiling: (idf * (K1 + 1.0)) as f32,
+            ceiling: (share * idf * (K1 + 1.0)) as f32,
             per_passage: (K1 * (1.0 - B)) as f32,
             per_term: (K1 * B * passages / terms as f64) as f32,
         }

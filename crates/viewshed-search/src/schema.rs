@@ -5,11 +5,11 @@ use tantivy::schema::{
 };
 use tantivy::{IndexSettings, IndexSortByField, Order, TantivyDocument};
 
-use crate::words::for_each_term;
+use crate::words::{TermKind, for_each_term};
 use crate::{Conditions, Error, Passage};
 
 /// Leads every checkpoint. An index of another format counts as damaged, and so is rebuilt.
-pub(crate) const FORMAT: &str = "2:";
+pub(crate) const FORMAT: &str = "3:";
 
 pub(crate) const KEY: &str = "key";
 pub(crate) const BASE: &str = "base";
@@ -49,11 +49,12 @@ impl Fields {
     pub fn document(&self, passage: &Passage<'_>) -> Result<TantivyDocument, Error> {
         let mut terms = String::with_capacity(passage.text.len());
         let mut length = 0;
-        for_each_term(passage.text, true, |term| {
-            terms.push_str(term);
-            terms.push(' ');
-            length += 1;
-        });
+        for text in [passage.context, passage.text] {
+            for_each_term(text, true, |term, kind| {
+                terms.extend([term, " "]);
+                length += u64::from(kind == TermKind::Word);
+            });
+        }
         let mut document = TantivyDocument::new();
         document.add_u64(self.key, passage.key);
         document.add_text(self.base, passage.base);

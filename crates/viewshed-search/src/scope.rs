@@ -8,7 +8,8 @@ use tantivy::DocId;
 use crate::postings::Postings;
 use crate::ranking::{Top, Weight};
 use crate::segment::{MAX_ZONE_DOCS, Segment};
-use crate::{Error, Hit, Query, query_terms};
+use crate::words::all_query_terms;
+use crate::{Error, Hit, Query};
 
 /// Some bases as they stood when [`crate::PassageIndex::scope`] was called. It serves any number
 /// of searches, and sees no later commit.
@@ -109,11 +110,12 @@ impl Scope {
         }
 
         let mut terms_by_part: Vec<_> = self.parts.iter().map(|_| Vec::new()).collect();
-        for term in query_terms(query.text) {
+        for (term, kind) in all_query_terms(query.text) {
             let opened = (self.parts.iter().zip(&absent))
                 .map(|(part, absent)| Postings::open(part, absent, &term))
                 .collect::<Result<Vec<_>, _>>()?;
-            let weight = Weight::new(opened.iter().map(|(_, count)| count).sum(), passages, length);
+            let weight =
+                Weight::new(kind, opened.iter().map(|(_, count)| count).sum(), passages, length);
             for (terms, (postings, count)) in terms_by_part.iter_mut().zip(opened) {
                 if count > 0 {
                     terms.push((postings, weight));

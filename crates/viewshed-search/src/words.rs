@@ -1,10 +1,13 @@
 //! Text to terms. Changing anything here calls for a new `schema::FORMAT`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, TextAnalyzer};
 use unicode_normalization::char::is_combining_mark;
+
+use crate::compounds::for_each_compound;
+use crate::spelling::plain;
 
 /// Longer words match by their beginning.
 const MAX_WORD_CHARS: usize = 64;
@@ -16,68 +19,119 @@ enum Script {
     Unspaced,
 }
 
-/// The terms that a passage is indexed under, with repeats. Their number is its length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TermKind {
+    /// Only these count toward a passage's length.
+    Word,
+    /// A code or number without its punctuation.
+    Compound,
+    /// Two words that stand together.
+    Neighbours,
+}
+
+/// The words that a passage is indexed under, with repeats. Their number is its length.
 pub fn passage_terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
-    for_each_term(text, true, |term| terms.push(term.to_owned()));
+    for_each_term(text, true, |term, kind| {
+        terms.extend((kind == TermKind::Word).then(|| term.to_owned()));
+    });
     terms
 }
 
-/// The distinct terms of a query, sorted.
+/// The distinct words of a query, sorted.
 pub fn query_terms(text: &str) -> Vec<String> {
-    let mut terms = BTreeSet::new();
-    for_each_term(text, false, |term| {
-        terms.insert(term.to_owned());
+    let words = all_query_terms(text).into_iter().filter(|(_, kind)| *kind == TermKind::Word);
+    words.map(|(word, _)| word).collect()
+}
+
+pub(crate) fn all_query_terms(text: &str) -> BTreeMap<String, TermKind> {
+    let mut terms = BTreeMap::new();
+    for_each_term(text, false, |term, kind| {
+        let known = terms.entry(term.to_owned()).or_insert(kind);
+        *known = kind.min(*known);
     });
-    terms.into_iter().collect()
+    terms
 }
 
 /// The parts of `text` that `query` matches, in order and apart from each other.
 pub fn matches(text: &str, query: &str) -> Vec<Range<usize>> {
-    let wanted = query_terms(query);
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for (offset, run, script) in runs(text) {
+    let (wanted, mut hits) = (all_query_terms(query), BTreeSet::new());
+    let runs: Vec<_> = runs(text).collect();
+    for (run, script) in &runs {
         let mut test = |piece: Range<usize>| {
-            if query_terms(&run[piece.clone()]).iter().any(|term| wanted.contains(term)) {
-                let (mut start, end) = (offset + piece.start, offset + piece.end);
-                while let Some(touching) = found.pop_if(|last| last.end >= start) {
-                    start = start.min(touching.start);
-                }
-                found.push(start..end);
+            let piece = run.start + piece.start..run.start + piece.end;
+            if query_terms(&text[piece.clone()]).iter().any(|term| wanted.contains_key(term)) {
+                hits.insert((piece.start, piece.end));
             }
         };
         match script {
             Script::Spaced => test(0..run.len()),
-            Script::Unspaced => pairs(run, true, test),
+            Script::Unspaced => pairs(&text[run.clone()], true, test),
+        }
+    }
+    let mut stemmer = stemmer();
+    for_each_compound(text, spaced(&runs), |place, compound| {
+        if wanted.contains_key(&stem(&mut stemmer, &plain(compound))) {
+            hits.insert((place.start, place.end));
+        }
+    });
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (start, end) in hits {
+        match found.last_mut() {
+            Some(touching) if touching.end >= start => touching.end = touching.end.max(end),
+            _ => found.push(start..end),
         }
     }
     found
 }
 
 /// Passages keep `every_character` of an unspaced run, so that a one-character query finds them.
-pub(crate) fn for_each_term(text: &str, every_character: bool, mut emit: impl FnMut(&str)) {
-    let mut stemmer = TextAnalyzer::builder(RawTokenizer::default())
-        .filter(Stemmer::new(Language::English))
-        .build();
-    let folded = viewshed_core::fold(text);
-    for (_, run, script) in runs(&folded) {
-        match script {
-            Script::Unspaced => pairs(run, every_character, |piece| emit(&run[piece])),
-            Script::Spaced => {
-                let end = run.char_indices().nth(MAX_WORD_CHARS).map_or(run.len(), |(at, _)| at);
-                let word = &run[..end];
-                if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-                    stemmer.token_stream(word).process(&mut |stem| emit(&stem.text));
-                } else {
-                    emit(word);
-                }
-            }
+pub(crate) fn for_each_term(
+    text: &str,
+    every_character: bool,
+    mut emit: impl FnMut(&str, TermKind),
+) {
+    let (text, mut stemmer) = (plain(text), stemmer());
+    let runs: Vec<_> = runs(&text).collect();
+    let mut previous: Option<String> = None;
+    for (run, script) in &runs {
+        let (run, before) = (&text[run.clone()], previous.take());
+        if *script == Script::Unspaced {
+            pairs(run, every_character, |piece| emit(&run[piece], TermKind::Word));
+            continue;
         }
+        let word = stem(&mut stemmer, run);
+        emit(&word, TermKind::Word);
+        if let Some(mut both) = before {
+            both.extend(["_", &word]);
+            emit(&both, TermKind::Neighbours);
+        }
+        previous = Some(word);
     }
+    for_each_compound(&text, spaced(&runs), |_, compound| {
+        emit(&stem(&mut stemmer, compound), TermKind::Compound);
+    });
 }
 
-/// Each word, or stretch of unspaced script, and where it starts.
-fn runs(text: &str) -> impl Iterator<Item = (usize, &str, Script)> {
+fn stemmer() -> TextAnalyzer {
+    TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::new(Language::English)).build()
+}
+
+fn stem(stemmer: &mut TextAnalyzer, word: &str) -> String {
+    let word = &word[..word.char_indices().nth(MAX_WORD_CHARS).map_or(word.len(), |(at, _)| at)];
+    if !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return word.to_owned();
+    }
+    stemmer.token_stream(word).next().map(|stem| stem.text.clone()).unwrap_or_default()
+}
+
+fn spaced(runs: &[(Range<usize>, Script)]) -> Vec<Range<usize>> {
+    let words = runs.iter().filter(|(_, script)| *script == Script::Spaced);
+    words.map(|(run, _)| run.clone()).collect()
+}
+
+/// Each word, or stretch of unspaced script.
+fn runs(text: &str) -> impl Iterator<Item = (Range<usize>, Script)> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let (skipped, script) =
@@ -86,7 +140,7 @@ fn runs(text: &str) -> impl Iterator<Item = (usize, &str, Script)> {
         end = text[start..]
             .find(|c| script_of(c) != Some(script))
             .map_or(text.len(), |at| start + at);
-        Some((start, &text[start..end], script))
+        Some((start..end, script))
     })
 }
 

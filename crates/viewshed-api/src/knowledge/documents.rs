@@ -10,7 +10,7 @@ use viewshed_door::download::{Binary, Disposition};
 use viewshed_door::extract::{Json, Listing, NameFilter, Path, Query};
 use viewshed_door::{Page, Paging, download};
 use viewshed_knowledge::documents;
-use viewshed_knowledge::documents::Document;
+use viewshed_knowledge::documents::{Document, Status};
 
 use crate::auth::Auth;
 use crate::{Created, Result, Routes, created};
@@ -20,6 +20,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_documents, upload_document))
         .routes(routes!(get_document, delete_document))
         .routes(routes!(download_document))
+        .routes(routes!(get_knowledge_status))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -86,4 +87,11 @@ async fn download_document(
 ) -> Result<Response> {
     let Download { info, bytes } = documents::download(&caller, &kb, &id).await?;
     Ok(download::file(&info.name, &info.media_type, bytes, Disposition::Attachment))
+}
+
+/// How much a base holds, and how much is still being read in the background. Needs read access.
+#[utoipa::path(get, path = "/v1/knowledge/{kb}/status", tag = "knowledge",
+    responses((status = 200, description = "The counts", body = Status)))]
+async fn get_knowledge_status(Auth(caller): Auth, Path(kb): Path<String>) -> Result<Json<Status>> {
+    Ok(Json(documents::status(&caller, &kb).await?))
 }

@@ -23,6 +23,7 @@ use viewshed_kernel::{Caller, Error, Result, Service};
 use viewshed_store::Db;
 use viewshed_store::knowledge::documents;
 use viewshed_store::knowledge::sources::{self as stored, Source as Row};
+use viewshed_store::sealed::Place;
 
 use crate::base::{Base, LockedBase, write_as};
 use crate::documents::filing;
@@ -84,12 +85,8 @@ impl NewSource {
     }
 }
 
-fn secret_place<'a>(org: &'a Id, source: &'a Id) -> [&'a str; 3] {
-    ["source", org, source]
-}
-
 async fn seal(service: &Service, org: &Id, source: &Id, secret: &str) -> Result<Vec<u8>> {
-    service.master_key().await?.seal(&secret_place(org, source), secret.as_bytes())
+    service.vault().await?.seal(&Place::source_secret(org, source), secret.as_bytes())
 }
 
 async fn find(db: &Db, org: &Id, base: &Base<Write>, id: &str) -> Result<Row> {

@@ -15,11 +15,12 @@ use viewshed_kernel::{Error, Operator, Result};
 use viewshed_store::knowledge::source_items::{self, Item};
 use viewshed_store::knowledge::sources::{self, Source};
 use viewshed_store::knowledge::{documents, log};
+use viewshed_store::sealed::Place;
 
 use super::connector::{BUSY, Connector, Fault, Listing};
 use super::sharepoint::SharePoint;
 use super::tree::{self, INDEXED, PENDING, Tree};
-use super::{access, secret_place, staleness};
+use super::{access, staleness};
 use crate::Knowledge;
 use crate::base::{Base, LockedBase, write_for};
 use crate::documents::check_file;
@@ -110,9 +111,12 @@ async fn run(operator: Operator, job: Job) -> Result<Next> {
 impl Run {
     async fn connect_and_sync(&self) -> Result<()> {
         let (service, source) = (self.operator.service(), &self.source);
-        let place = secret_place(&source.org, &source.id);
-        let secret =
-            service.open_secret(&place, Some(&source.sealed_secret)).await?.unwrap_or_default();
+        let place = Place::source_secret(&source.org, &source.id);
+        let secret = service
+            .vault()
+            .await?
+            .open_text(&place, Some(&source.sealed_secret))?
+            .unwrap_or_default();
         self.sync(SharePoint::new(service, source, &secret)).await
     }
 

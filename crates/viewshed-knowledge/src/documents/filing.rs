@@ -7,7 +7,7 @@ use std::io;
 
 use sha2::{Digest, Sha256};
 use viewshed_core::{Id, Refusal, Timestamp};
-use viewshed_extract::{Excerpt, Excerpts};
+use viewshed_extract::{Excerpt, Excerpts, READER_VERSION};
 use viewshed_kernel::access::{SharedWriter, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Result, Service};
@@ -18,14 +18,19 @@ use viewshed_store::knowledge::passages::{self, Filed};
 use viewshed_store::{Db, Json, Transaction, jobs};
 
 use super::clearing::{self, CLEARING, is_little};
+use super::rereading;
 use crate::Knowledge;
 use crate::base::{Base, LockedBase};
+
+const EDITION: &str = "edn";
 
 /// Where a file comes from, which says what document it replaces.
 #[derive(Clone, Copy)]
 pub(crate) enum Origin<'a> {
     /// The upload of the same name.
     Upload,
+    /// The same, for a file that a command found in this folder.
+    Folder(&'a str),
     /// That of the same source and item.
     Synced(&'a Id, &'a str),
 }
@@ -48,13 +53,14 @@ impl Filing {
     ) -> Result<Self> {
         let (digest, file) =
             tokio::task::spawn_blocking(|| (hex::encode(Sha256::digest(&file)), file)).await?;
-        let (source, source_item) = match origin {
-            Origin::Upload => (None, None),
-            Origin::Synced(source, item) => (Some(source.clone()), Some(item.into())),
+        let (source, source_item, folder) = match origin {
+            Origin::Upload => (None, None, None),
+            Origin::Folder(folder) => (None, None, Some(folder.into())),
+            Origin::Synced(source, item) => (Some(source.clone()), Some(item.into()), None),
         };
-        let row = Row {
+        let mut row = Row {
             id: Id::random("doc"),
-            edition: Id::random("edn"),
+            edition: Id::random(EDITION),
             base: base.key().into(),
             name: name.into(),
             size: file.len() as i64,
@@ -64,6 +70,10 @@ impl Filing {
             updated_at: Timestamp::now(),
             source,
             source_item,
+            folder,
+            reader: READER_VERSION.into(),
+            unread_pages: Json(Vec::new()),
+            awaits_ocr: false,
         };
         let old = replaced_by(service.db(), org, &row).await?;
         if let Some(old) = old.filter(|old| old.digest == row.digest) {
@@ -71,7 +81,16 @@ impl Filing {
         }
         let outcome =
             service.subject::<Knowledge>().extractor.extract(name, &file, spool(service)?);
-        let excerpts = outcome.await.map_err(reader_failure)?.map_err(refusal)?;
+        let mut excerpts = outcome.await.map_err(reader_failure)?.map_err(refusal)?;
+        row.passages = excerpts.len() as i64;
+        row.unread_pages = Json(excerpts.unread_pages().into());
+        row.awaits_ocr = !excerpts.unread_pages().is_empty();
+        if is_little(row.passages, row.size) {
+            return Ok(Self::New(Edition {
+                row,
+                unwritten: Some((file, next_of(&mut excerpts)?)),
+            }));
+        }
         Box::pin(Edition::stage(service, org, row, file, excerpts)).await.map(Self::New)
     }
 
@@ -101,23 +120,20 @@ async fn replaced_by(db: &Db, org: &Id, new: &Row) -> Result<Option<Row>> {
 
 /// One reading of one file, which no reader sees yet. If it is dropped, it is cleared away.
 pub(crate) struct Edition {
-    row: Row,
+    pub row: Row,
     /// A small one is not staged: it is written by the transaction that publishes it.
     unwritten: Option<(Vec<u8>, Vec<Excerpt>)>,
 }
 
 impl Edition {
-    async fn stage(
+    pub async fn stage(
         service: &Service,
         org: &Id,
         row: Row,
         file: Vec<u8>,
         mut excerpts: Excerpts,
     ) -> Result<Self> {
-        let mut row = Row { passages: excerpts.len() as i64, ..row };
-        if is_little(row.passages, row.size) {
-            return Ok(Self { row, unwritten: Some((file, next_of(&mut excerpts)?)) });
-        }
+        let mut row = Row { edition: Id::random(EDITION), passages: excerpts.len() as i64, ..row };
         let (transaction, _) = service.store().share(org, &[log::hold(org)]).await?;
         begin(&transaction, org, &mut row).await?;
         jobs::schedule(&transaction, org, CLEARING.name, (org, org), Timestamp::now()).await?;
@@ -140,13 +156,13 @@ impl Edition {
     }
 
     /// Staging shows nobody anything, so its transactions are no one's and check no access.
-    async fn go_on(&self, service: &Service, org: &Id) -> Result<Transaction> {
+    pub async fn go_on(&self, service: &Service, org: &Id) -> Result<Transaction> {
         let (transaction, _) = service.store().share(org, &[]).await?;
         let is_staged = editions::touch(&transaction, org, &self.row.edition).await?;
         is_staged.then_some(transaction).ok_or_else(given_up)
     }
 
-    async fn publish(self, writer: &SharedWriter, old: Option<&Row>) -> Result<Row> {
+    pub async fn publish(self, writer: &SharedWriter, old: Option<&Row>) -> Result<Row> {
         let (db, org, mut row) = (writer.db(), writer.org(), self.row);
         if let Some((file, excerpts)) = self.unwritten {
             begin(db, org, &mut row).await?;
@@ -163,6 +179,7 @@ impl Edition {
             return Err(given_up());
         }
         log::append(db, org, entries).await?;
+        rereading::queue(writer, &row).await?;
         Ok(row)
     }
 }
@@ -190,6 +207,7 @@ async fn write_passages(
         edition: Some(row.edition.clone()),
         filed: Filed::default(),
         location: excerpt.location,
+        context: excerpt.context,
         created_at: row.updated_at,
         expires_at: None,
         conversation: None,
@@ -211,11 +229,11 @@ fn given_up() -> Error {
     Error::Unavailable("saving the document stalled, so it was given up".into())
 }
 
-fn spool(service: &Service) -> Result<std::fs::File> {
+pub(super) fn spool(service: &Service) -> Result<std::fs::File> {
     tempfile::tempfile_in(&service.config().data).map_err(reader_failure)
 }
 
-fn reader_failure(cause: io::Error) -> Error {
+pub(super) fn reader_failure(cause: io::Error) -> Error {
     match cause.kind() {
         io::ErrorKind::StorageFull => Error::StorageFull,
         _ => anyhow::Error::from(cause).context("the document reader cannot be run").into(),

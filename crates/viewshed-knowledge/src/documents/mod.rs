@@ -1,7 +1,10 @@
 //! Uploading, listing, opening and deleting documents.
 
+mod citations;
 pub(crate) mod clearing;
+pub mod command;
 pub(crate) mod filing;
+pub(crate) mod rereading;
 
 use std::collections::HashMap;
 
@@ -12,13 +15,14 @@ use viewshed_core::{Id, Refusal, Timestamp, check_line};
 use viewshed_kernel::access::{Action, Read, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::page::foreign_cursor;
-use viewshed_kernel::{Caller, Error, Operator, Page, Paging, Result};
+use viewshed_kernel::{Caller, Error, Page, Paging, Result};
 use viewshed_store::knowledge::documents::{self as stored, Document as Row};
 use viewshed_store::knowledge::editions;
 use viewshed_store::{Db, contents};
 
 use self::filing::{Filing, Origin, refusal, remove};
-use crate::base::{Base, LockedBase, may_read, write_as, write_for};
+pub use self::rereading::{Status, status};
+use crate::base::{Base, LockedBase, may_read, write_as};
 
 pub const MAX_BYTES: usize = viewshed_extract::MAX_FILE_BYTES;
 pub(super) const MAX_NAME_CHARS: usize = 500;
@@ -34,11 +38,21 @@ pub struct Document {
     pub updated_at: Timestamp,
     /// Whether it comes from SharePoint.
     pub synced: bool,
+    /// Pages, counted from 1, that show something which has not been read, such as a scan.
+    pub unread_pages: Vec<u32>,
 }
 
 impl From<Row> for Document {
-    fn from(Row { id, name, passages, size, updated_at, source, .. }: Row) -> Self {
-        Self { id, name, passages, size, updated_at, synced: source.is_some() }
+    fn from(Row { id, name, passages, size, updated_at, source, unread_pages, .. }: Row) -> Self {
+        Self {
+            id,
+            name,
+            passages,
+            size,
+            updated_at,
+            synced: source.is_some(),
+            unread_pages: unread_pages.0,
+        }
     }
 }
 
@@ -61,28 +75,6 @@ pub async fn upload(caller: &Caller, address: &str, name: &str, file: Vec<u8>) -
         Filing::prepare(caller.service(), caller.org(), &base, name, Origin::Upload, file).await?;
     let writer = write_as(caller).await?;
     let row = Box::pin(filing.publish(&LockedBase::check(&writer, address)?)).await?;
-    writer.commit().await?;
-    Ok(row.into())
-}
-
-/// Fails with [`Error::NotFound`] unless a command can load files into this base.
-pub fn check_base_for_command(operator: &Operator, id: &str) -> Result<()> {
-    Base::for_command(operator, id).map(drop)
-}
-
-pub async fn upload_by_command(
-    operator: &Operator,
-    id: &str,
-    name: &str,
-    file: Vec<u8>,
-) -> Result<Document> {
-    check_file(name, file.len() as u64)?;
-    let (service, base) = (operator.service(), Base::for_command(operator, id)?);
-    let filing =
-        Filing::prepare(service, operator.org(), &base, name, Origin::Upload, file).await?;
-    let writer = write_for(operator).await?;
-    let locked = LockedBase { writer: &writer, base: Base::for_command(operator, id)? };
-    let row = Box::pin(filing.publish(&locked)).await?;
     writer.commit().await?;
     Ok(row.into())
 }

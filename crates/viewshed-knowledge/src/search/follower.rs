@@ -17,6 +17,7 @@ use viewshed_store::knowledge::log::{self, Head};
 use viewshed_store::knowledge::passages;
 
 use super::backlog::{Backlog, SLICE, Wanted};
+use crate::passages::context_of;
 
 const PASSAGES_PER_READ: usize = 2_000;
 
@@ -271,7 +272,9 @@ impl Follower {
 }
 
 fn add(batch: &mut Batch<'_>, rows: &[passages::Passage]) -> Result<(), IndexError> {
-    rows.iter().filter(|row| !row.filed.withheld).try_for_each(|row| batch.add(&indexed(row)))
+    rows.iter()
+        .filter(|row| !row.filed.withheld)
+        .try_for_each(|row| batch.add(&indexed(row, &context_of(row))))
 }
 
 /// Nodes that share a data folder each take an index of their own.
@@ -284,11 +287,12 @@ fn first_free(
     free.unwrap_or(Err(IndexError::InUse)).map(Arc::new)
 }
 
-fn indexed(row: &passages::Passage) -> Passage<'_> {
+fn indexed<'a>(row: &'a passages::Passage, context: &'a str) -> Passage<'a> {
     Passage {
         key: row.position as u64,
         base: &row.base,
         item: row.edition.as_ref().unwrap_or(&row.id),
+        context,
         text: &row.text,
         conditions: Conditions {
             expires_at: row.expires_at.map(|expiry| expiry.micros()),

@@ -70,7 +70,12 @@ function enqueue(zone, file, { replaces, isNamesake }) {
       if (isTooLarge) throw new ApiError(413, { detail: t("documents-limit") });
       const { answer, isRepeat } = await new Once().send("POST", path, file, { onProgress });
       const key = replaces ? "document-replaced" : "document-added";
-      finish("added", isRepeat ? t("saved") : t(key, { count: answer.passages }));
+      if (isRepeat) finish("added", t("saved"));
+      else {
+        const unread = answer.unread_pages.length;
+        const scans = unread > 0 ? [t("document-has-scans", { count: unread })] : [];
+        finish("added", [t(key, { count: answer.passages }), ...scans].join(" · "));
+      }
     } catch (error) {
       finish("refused", messageOf(error));
     }

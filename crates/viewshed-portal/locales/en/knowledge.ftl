@@ -31,7 +31,7 @@ passages-count =
        *[other] { $count } passages
     }
 documents-drop = Drop files here, or choose them
-documents-drop-hint = PDF, Word, PowerPoint, Excel, HTML, Markdown, CSV or text, up to 50 MiB each
+documents-drop-hint = PDF, Office, OpenDocument, web pages, mail, text or scans, up to 50 MiB each
 documents-limit = A file can be at most 50 MiB.
 documents-empty = No documents yet
 documents-empty-hint = The people who edit this knowledge base can add some.
@@ -47,6 +47,21 @@ document-added =
     { $count ->
         [one] Added, as { $count } passage
        *[other] Added, as { $count } passages
+    }
+document-unread =
+    { $count ->
+        [one] Page { $pages } has not been read: it is a scan or a picture.
+       *[other] Pages { $pages } have not been read: they are scans or pictures.
+    }
+document-has-scans =
+    { $count ->
+        [one] { $count } scanned page has not been read
+       *[other] { $count } scanned pages have not been read
+    }
+knowledge-pending =
+    { $count ->
+        [one] { $count } document is being read in the background. Until then, searches may miss some of it.
+       *[other] { $count } documents are being read in the background. Until then, searches may miss some of them.
     }
 document-original = Download the original
 document-delete = Delete { $name }
@@ -85,7 +100,7 @@ source-attach = Attach
 source-attached = Attached. The first sync has started.
 source-sharing = Whoever can see this knowledge base can read every synced file. A file that SharePoint keeps from some of the folder’s readers is left out.
 source-url = Library or folder
-source-url-hint = Open it in SharePoint, and copy the browser’s address.
+source-url-hint = Open it in SharePoint, and copy the browser’s address or a link to the folder.
 source-tenant = Directory (tenant) ID
 source-client = Application (client) ID
 source-secret = Client secret

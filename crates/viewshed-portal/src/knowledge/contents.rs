@@ -17,6 +17,8 @@ pub struct Contents {
     base: String,
     may_write: bool,
     is_stale: bool,
+    /// How many documents are being read in the background.
+    pending: i64,
     results: Option<Results>,
     view: &'static str,
     /// Each view, and how many it holds.
@@ -65,6 +67,7 @@ impl Contents {
             base: base.into(),
             may_write,
             is_stale: connectors::has_stale_source(caller, base).await?,
+            pending: documents::status(caller, base).await?.pending,
             results: Results::new(page, Some(base)).await?,
             view,
             views,
@@ -84,6 +87,15 @@ impl Contents {
 /// The extensions that the file picker offers.
 fn accepted() -> String {
     viewshed_extract::EXTENSIONS.map(|extension| format!(".{extension}")).join(",")
+}
+
+/// As in `2, 5–9`.
+fn page_ranges(pages: &[u32]) -> String {
+    let range = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}–{last}"),
+        one => one.iter().map(u32::to_string).collect(),
+    };
+    pages.chunk_by(|one, next| one + 1 == *next).map(range).collect::<Vec<_>>().join(", ")
 }
 
 fn is_running(source: &Source) -> bool {

@@ -1,5 +1,6 @@
 //! The Knowledge screen, a base's contents, a passage in its document, and personal memory.
 
+mod blocks;
 mod contents;
 mod quote;
 mod reader;

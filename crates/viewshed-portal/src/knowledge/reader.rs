@@ -6,6 +6,7 @@ use viewshed_core::Id;
 use viewshed_door::extract::Path;
 use viewshed_knowledge::{MAX_QUERY_CHARS, Passage, passages};
 
+use super::blocks::Block;
 use super::quote::Quote;
 use super::{base_link, place};
 use crate::{Page, Rendered, Result, render};
@@ -29,7 +30,9 @@ struct Shown {
     id: Id,
     place: Option<String>,
     headings: Vec<Quote>,
-    body: Quote,
+    /// The sheet and headings above it.
+    context: Option<Quote>,
+    blocks: Vec<Block>,
 }
 
 impl Shown {
@@ -40,10 +43,13 @@ impl Shown {
         let blocks: Vec<_> = passage.text.split("\n\n").collect();
         let own_heading = blocks.iter().take(HEADING_LEVELS).position(|&it| Some(it) == section);
         let (headings, body) = blocks.split_at(own_heading.map_or(0, |at| at + 1));
+        let name = passage.document.as_ref().map(|document| document.name.as_str());
+        let above = name.and_then(|name| passage.context.strip_prefix(name)?.strip_prefix(" > "));
         Self {
+            context: above.map(|above| Quote::whole(&above.replace(" > ", " › "), query)),
             place: place(page, location.filter(|_| section.is_none())),
             headings: headings.iter().map(|heading| Quote::whole(heading, query)).collect(),
-            body: Quote::whole(&body.join("\n\n"), query),
+            blocks: Block::all(body, name.is_some(), query),
             id: passage.id,
         }
     }

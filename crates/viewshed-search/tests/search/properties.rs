@@ -116,19 +116,23 @@ fn search(index: &PassageIndex, text: &str, limit: usize) -> Vec<Hit> {
     index.scope(VISIBLE).search(&query).unwrap()
 }
 
-/// The textbook formula, in order of key.
+/// The textbook formula, with a quarter for each two neighbours, in order of key.
 fn naive_bm25(rows: &[Row], query: &str) -> Vec<(u64, f64)> {
     let passages: Vec<Vec<&str>> = rows.iter().map(|row| row.text.split(' ').collect()).collect();
     let count = passages.len() as f64;
     let average = passages.iter().map(Vec::len).sum::<usize>() as f64 / count;
     let mut scores = vec![0.0; rows.len()];
-    for term in query.split(' ').collect::<std::collections::BTreeSet<_>>() {
-        let matching = passages.iter().filter(|words| words.contains(&term)).count() as f64;
+    let query: Vec<_> = query.split(' ').collect();
+    for term in query.windows(1).chain(query.windows(2)).collect::<std::collections::BTreeSet<_>>()
+    {
+        let repeats = |words: &[&str]| words.windows(term.len()).filter(|&it| it == term).count();
+        let matching = passages.iter().filter(|words| repeats(words) > 0).count() as f64;
+        let share = if term.len() == 2 { 0.25 } else { 1.0 };
         let idf = (1.0 + (count - matching + 0.5) / (matching + 0.5)).ln();
         for (score, words) in scores.iter_mut().zip(&passages) {
-            let frequency = words.iter().filter(|&&word| word == term).count() as f64;
+            let frequency = repeats(words) as f64;
             let norm = 1.2 * (0.25 + 0.75 * words.len() as f64 / average);
-            *score += idf * frequency * 2.2 / (frequency + norm);
+            *score += share * idf * frequency * 2.2 / (frequency + norm);
         }
     }
     rows.iter().map(|row| row.key).zip(scores).filter(|&(_, score)| score > 0.0).collect()

@@ -2,7 +2,7 @@
 
 use viewshed_core::{Id, Timestamp, fold};
 
-use crate::{Db, Result, Sql, Transaction, Value, sql};
+use crate::{Db, Json, Result, Sql, Transaction, Value, sql};
 
 /// Folding can lengthen a name, and PostgreSQL bounds what it indexes.
 const FOLDED_CHARS: usize = 512;
@@ -23,6 +23,12 @@ pub struct Document {
     pub updated_at: Timestamp,
     pub source: Option<Id>,
     pub source_item: Option<String>,
+    /// Where a command found the file.
+    pub folder: Option<String>,
+    /// The version of the last reader that was tried on it.
+    pub reader: i64,
+    pub unread_pages: Json<Vec<u32>>,
+    pub awaits_ocr: bool,
 }
 
 /// What documents are sorted and filtered by.
@@ -36,6 +42,28 @@ fn select(org: &Id, rest: &str) -> Sql {
 
 pub async fn by_id(db: &Db, org: &Id, base: &str, id: &str) -> Result<Option<Document>> {
     select(org, "base = $2 AND public_id = $3").bind(base).bind(id).optional(db).await
+}
+
+pub async fn by_ids(db: &Db, org: &Id, ids: &[&Id]) -> Result<Vec<Document>> {
+    select(org, "public_id = ANY($2)").bind(Value::list(ids)).all(db).await
+}
+
+pub async fn by_edition(db: &Db, org: &Id, edition: &Id) -> Result<Option<Document>> {
+    select(org, "id = $2").bind(edition).optional(db).await
+}
+
+pub async fn of_folder(db: &Db, org: &Id, base: &str, folder: &str) -> Result<Vec<Document>> {
+    select(org, "base = $2 AND folder = $3").bind(base).bind(folder).all(db).await
+}
+
+pub async fn set_folder(
+    transaction: &Transaction,
+    org: &Id,
+    edition: &Id,
+    folder: &str,
+) -> Result<()> {
+    let update = sql("UPDATE documents SET folder = $3 WHERE org = $1 AND id = $2");
+    update.bind(org).bind(edition).bind(folder).execute(transaction).await.map(drop)
 }
 
 pub async fn uploaded_as(db: &Db, org: &Id, base: &str, name: &str) -> Result<Option<Document>> {

@@ -4,7 +4,7 @@ use viewshed_core::{Id, Timestamp};
 
 use super::documents::{Document, folded};
 use crate::rows::{IfTaken, put};
-use crate::{Db, Result, Snapshot, Transaction, Value, sql};
+use crate::{Db, Json, Result, Snapshot, Transaction, Value, sql};
 
 /// How much of a file one row holds.
 pub const PART_BYTES: usize = 1 << 20;
@@ -28,6 +28,10 @@ pub async fn stage(transaction: &Transaction, org: &Id, document: &Document) -> 
         updated_at: Timestamp::now(),
         source: document.source.as_ref(),
         source_item: document.source_item.as_ref(),
+        folder: document.folder.as_ref(),
+        reader: document.reader,
+        unread_pages: Json(&document.unread_pages.0),
+        awaits_ocr: document.awaits_ocr,
     })
 }
 
@@ -152,9 +156,11 @@ pub async fn delete_some_discarded(transaction: &Transaction, org: &Id) -> Resul
     if ids.is_empty() {
         return Ok(false);
     }
-    for (table, key, most) in
-        [("passages", "position", PASSAGES_AT_A_TIME), ("document_file_parts", "document, part", 2)]
-    {
+    for (table, key, most) in [
+        ("passages", "position", PASSAGES_AT_A_TIME),
+        ("former_passages", "document, id", PASSAGES_AT_A_TIME),
+        ("document_file_parts", "document, part", 2),
+    ] {
         let delete = sql(format!(
             "DELETE FROM {table} WHERE (org, {key}) IN
              (SELECT org, {key} FROM {table} WHERE org = $1 AND document = ANY($2) LIMIT {most})"

@@ -4,5 +4,6 @@ pub mod documents;
 pub mod editions;
 pub mod log;
 pub mod passages;
+pub mod readings;
 pub mod source_items;
 pub mod sources;

@@ -16,6 +16,8 @@ pub struct Passage {
     #[sqlx(flatten)]
     pub filed: Filed,
     pub location: Option<String>,
+    /// The sheet and headings above it.
+    pub context: String,
     pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
     pub conversation: Option<String>,
@@ -34,13 +36,14 @@ pub struct Filed {
     pub withheld: bool,
 }
 
-const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 13] = [
     "org",
     "position",
     "id",
     "base",
     "document",
     "location",
+    "context",
     "created_at",
     "expires_at",
     "conversation",
@@ -74,6 +77,7 @@ pub async fn insert(
             passage.base.into(),
             passage.edition.as_ref().into(),
             passage.location.into(),
+            passage.context.into(),
             passage.created_at.into(),
             passage.expires_at.into(),
             passage.conversation.into(),
@@ -89,6 +93,13 @@ pub async fn by_id(db: &Db, org: &Id, id: &str) -> Result<Option<Passage>> {
     // An id from a request's body could hold a NUL, which PostgreSQL refuses.
     let Ok(id) = Id::new(id) else { return Ok(None) };
     select(org, "p.id = $2").bind(&id).optional(db).await
+}
+
+/// The passage that has taken the place of one from an earlier reading of the same file.
+pub async fn successor_of(db: &Db, org: &Id, id: &str) -> Result<Option<Passage>> {
+    let Ok(id) = Id::new(id) else { return Ok(None) };
+    let rest = "p.position IN (SELECT position FROM former_passages WHERE org = $1 AND id = $2)";
+    select(org, rest).bind(&id).optional(db).await
 }
 
 /// In no order. The statement's text is always the same, so PostgreSQL prepares it once.

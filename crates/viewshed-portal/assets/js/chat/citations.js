@@ -1,7 +1,8 @@
 // Opens a cited passage beside the conversation. It is read anew each time, as the reader.
 
-import { ApiError, api, messageOf } from "../api.js";
+import { ApiError, messageOf } from "../api.js";
 import { fill, find, h, latest, notice, on } from "../dom.js";
+import { fetchPage } from "../regions.js";
 import { t } from "../strings.js";
 
 const open = latest(async (signal, /** @type {Element} */ citation) => {
@@ -20,10 +21,11 @@ const open = latest(async (signal, /** @type {Element} */ citation) => {
   fill(body, h("span", { class: "spinner" }));
   dialog.showModal();
   try {
-    const { text } = await api("GET", `/v1/passages/${encodeURIComponent(id)}`, undefined, {
-      signal,
-    });
-    fill(body, h("blockquote", { class: "passage prose plain-text" }, text));
+    const { page, status } = await fetchPage(link.href, signal);
+    const drawn = page.querySelector("#cited .passage-body");
+    // A session that has ended is led to the sign-in page.
+    if (!drawn) throw new ApiError(status === 200 ? 401 : status, null);
+    fill(body, h("blockquote", { class: "passage" }, drawn));
     link.hidden = false;
   } catch (error) {
     if (signal.aborted) return;

@@ -25,7 +25,7 @@ const MEMORIES: [(&str, &str); 2] = [
 
 pub async fn load(operator: &Operator) -> Result<()> {
     for (base, name, text) in DOCUMENTS {
-        documents::upload_by_command(operator, base, name, text.into()).await?;
+        documents::command::load(operator, base, None, name, text.into()).await?;
     }
     for (person, text) in MEMORIES {
         let statement = NewStatement { text: text.into(), ..NewStatement::default() };

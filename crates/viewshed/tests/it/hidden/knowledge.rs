@@ -22,6 +22,7 @@ pub async fn cases(app: &App) -> Vec<Case> {
         probe("GET /v1/passages/{id}", &statement).into(),
         probe("GET /v1/passages/{id}", &memory).into(),
         probe("GET /v1/knowledge/{kb}/documents", &base).into(),
+        probe("GET /v1/knowledge/{kb}/status", &base).into(),
         (probe("POST /v1/knowledge/{kb}/documents", &base))
             .url("/v1/knowledge/$ID/documents?name=new.txt")
             .body("words")

@@ -98,6 +98,7 @@ async fn a_statement_follows_its_sources() {
 
     app.deny(&base, json!({"person": "bo"})).await;
     assert_eq!(search(&bo, "price").await, alone);
+    assert_eq!(bo.get("/v1/knowledge/me/status").await.expect(200)["passages"], 1);
     assert_eq!(each(&bo.all(MINE).await, "text"), ["my price"]);
     bo.get(&format!("/v1/passages/{id}")).await.not_found();
     bo.delete(&format!("{MINE}/{id}")).await.not_found();

@@ -8,6 +8,7 @@ mod memory;
 mod microsoft;
 mod outages;
 mod permissions;
+mod reading;
 mod search;
 mod sharepoint;
 
