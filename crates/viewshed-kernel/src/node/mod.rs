@@ -191,13 +191,6 @@ pub impl Service {
         self.master_key().await.map(Vault)
     }
 
-    /// A stored secret that is text, such as an API key.
-    async fn open_secret(&self, place: &[&str], sealed: Option<&[u8]>) -> Result<Option<String>> {
-        let Some(sealed) = sealed else { return Ok(None) };
-        let secret = self.master_key().await?.open(place, sealed)?;
-        Ok(Some(String::from_utf8(secret).context("a stored secret is not text")?))
-    }
-
     /// Background work that is dropped, wherever it has got to, when the node is asked to stop.
     fn spawn_until_stopped<T: Send + 'static>(
         &self,

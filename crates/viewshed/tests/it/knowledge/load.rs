@@ -12,7 +12,7 @@ use tokio::net::{TcpListener, TcpStream};
 use viewshed_store::sql;
 
 use super::{found, id_of, remember, search, search_with, send_file, shared_base, upload};
-use crate::support::{App, eventually};
+use crate::support::{App, eventually, skip};
 
 const SECTIONS: usize = 12_000;
 
@@ -204,7 +204,7 @@ async fn counting_proxy(target: String) -> (u16, Arc<AtomicUsize>) {
 async fn a_search_is_three_round_trips_to_postgres() {
     let mut app = App::start().await;
     let Some(direct) = app.store.database_url.clone() else {
-        return eprintln!("skipped: it needs VIEWSHED_TEST_POSTGRES");
+        return skip("needs PostgreSQL");
     };
     upload(&app.person("ana"), &shared_base(&app).await, "a.txt", "words").await;
     let mut url: url::Url = format!("{direct}&sslmode=disable").parse().unwrap();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use viewshed_store::sql;
 
 use super::{each, found, id_of, remember, search, search_with, send_file, shared_base, upload};
-use crate::support::{App, Client, Server, Store, eventually};
+use crate::support::{App, Client, Server, Store, eventually, skip};
 
 const READERS_FILES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../viewshed-extract/tests");
 const FIRST_RELEASE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.1.0");
@@ -106,7 +106,7 @@ async fn scans_are_named_without_tesseract_and_read_in_the_background_with_it() 
     let cited = id_of(&search(&ana, "letter").await[0]);
 
     if std::process::Command::new("tesseract").arg("--version").output().is_err() {
-        return eprintln!("skipped: the rest needs tesseract");
+        return skip("its second half needs tesseract");
     }
     app.restart(&[]).await;
     let ana = app.person("ana");
