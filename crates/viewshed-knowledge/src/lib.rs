@@ -2,8 +2,6 @@
 //!
 //! Documents and passages have no sharing of their own: the base that they are filed under decides.
 
-#![recursion_limit = "256"]
-
 mod base;
 pub mod connectors;
 pub mod documents;

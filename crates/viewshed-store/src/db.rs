@@ -1,7 +1,8 @@
-//! Where a statement runs.
+//! Where a statement runs. The futures are boxed, or each crate above would compile them again.
 
 use std::ops::Deref;
 
+use futures_util::future::BoxFuture;
 use sqlx::{PgConnection, PgPool, Postgres, Sqlite, SqliteConnection, SqlitePool};
 use tokio::sync::Mutex;
 
@@ -47,21 +48,23 @@ impl Db {
     }
 
     /// Runs a statement, and returns how many rows it changed.
-    pub(crate) async fn run(&self, sql: Sql, on_row: OnRow<'_>) -> Result<u64> {
-        match &self.0 {
-            Via::Pool(Pool::Sqlite(pool)) => {
-                sql.on_sqlite(&mut *pool.acquire().await?, on_row).await
+    pub(crate) fn run<'a>(&'a self, sql: Sql, on_row: OnRow<'a>) -> BoxFuture<'a, Result<u64>> {
+        Box::pin(async move {
+            match &self.0 {
+                Via::Pool(Pool::Sqlite(pool)) => {
+                    sql.on_sqlite(&mut *pool.acquire().await?, on_row).await
+                }
+                Via::Pool(Pool::Postgres(pool)) => postgres::run_alone(pool, sql, on_row).await,
+                Via::Held { connection, .. } => match &mut *connection.lock().await {
+                    Held::Sqlite(connection) => sql.on_sqlite(connection, on_row).await,
+                    Held::Postgres(connection) => sql.on_postgres(connection, on_row).await,
+                    Held::SqliteSnapshot(open) => sql.on_sqlite(open, on_row).await,
+                    Held::PostgresSnapshot(open) => sql.on_postgres(open, on_row).await,
+                    Held::SqliteWrite(loan) => sql.on_sqlite(loan.connection()?, on_row).await,
+                    Held::PostgresWrite(write) => write.run(sql, on_row).await,
+                },
             }
-            Via::Pool(Pool::Postgres(pool)) => postgres::run_alone(pool, sql, on_row).await,
-            Via::Held { connection, .. } => match &mut *connection.lock().await {
-                Held::Sqlite(connection) => sql.on_sqlite(connection, on_row).await,
-                Held::Postgres(connection) => sql.on_postgres(connection, on_row).await,
-                Held::SqliteSnapshot(open) => sql.on_sqlite(open, on_row).await,
-                Held::PostgresSnapshot(open) => sql.on_postgres(open, on_row).await,
-                Held::SqliteWrite(loan) => sql.on_sqlite(loan.connection()?, on_row).await,
-                Held::PostgresWrite(write) => write.run(sql, on_row).await,
-            },
-        }
+        })
     }
 }
 
@@ -71,13 +74,15 @@ pub struct Transaction(pub(crate) Db);
 impl Transaction {
     /// Runs a write that reads and changes only `table`. On PostgreSQL it waits to travel with the
     /// transaction's other such writes, so an error may come from a later call.
-    pub(crate) async fn write_soon(&self, table: &str, sql: Sql) -> Result<()> {
-        if let Via::Held { connection, is_sqlite: false } = &self.0.0
-            && let Held::PostgresWrite(write) = &mut *connection.lock().await
-        {
-            return write.defer(table, sql).await;
-        }
-        sql.execute(self).await.map(drop)
+    pub(crate) fn write_soon<'a>(&'a self, table: &'a str, sql: Sql) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            if let Via::Held { connection, is_sqlite: false } = &self.0.0
+                && let Held::PostgresWrite(write) = &mut *connection.lock().await
+            {
+                return write.defer(table, sql).await;
+            }
+            sql.execute(self).await.map(drop)
+        })
     }
 
     /// Does something that only PostgreSQL needs.
@@ -89,13 +94,15 @@ impl Transaction {
         }
     }
 
-    pub async fn commit(self) -> Result<()> {
-        let Via::Held { connection, .. } = self.0.0 else { return Ok(()) };
-        match connection.into_inner() {
-            Held::SqliteWrite(loan) => loan.commit().await,
-            Held::PostgresWrite(write) => write.commit().await,
-            _ => Ok(()),
-        }
+    pub fn commit(self) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            let Via::Held { connection, .. } = self.0.0 else { return Ok(()) };
+            match connection.into_inner() {
+                Held::SqliteWrite(loan) => loan.commit().await,
+                Held::PostgresWrite(write) => write.commit().await,
+                _ => Ok(()),
+            }
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use sqlx::ConnectOptions;
 use sqlx::pool::PoolOptions;
 use viewshed_core::Id;
@@ -74,13 +75,15 @@ impl Store {
         &self.db
     }
 
-    pub async fn snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot(Db::held(match &self.readers {
-            Pool::Sqlite(pool) => Held::SqliteSnapshot(pool.begin().await?),
-            Pool::Postgres(pool) => {
-                Held::PostgresSnapshot(Box::new(postgres::snapshot(pool).await?))
-            }
-        })))
+    pub fn snapshot(&self) -> BoxFuture<'_, Result<Snapshot>> {
+        Box::pin(async move {
+            Ok(Snapshot(Db::held(match &self.readers {
+                Pool::Sqlite(pool) => Held::SqliteSnapshot(pool.begin().await?),
+                Pool::Postgres(pool) => {
+                    Held::PostgresSnapshot(Box::new(postgres::snapshot(pool).await?))
+                }
+            })))
+        })
     }
 
     /// A transaction that is not within any one organisation.
@@ -99,33 +102,45 @@ impl Store {
         with_head(self.begin_with(Locks::Shared(org, holds)).await?)
     }
 
-    pub(crate) async fn begin_with(&self, locks: Locks<'_>) -> Result<(Transaction, Option<Head>)> {
-        let begin = async {
-            match &self.writers {
-                Writers::Sqlite(writers) => {
-                    let db = Db::held(Held::SqliteWrite(writers.begin(locks.is_shared()).await?));
-                    let mut head = None;
-                    if let Some(org) = locks.org() {
-                        head = organisations::head(&db, org).await?;
+    pub(crate) fn begin_with<'a>(
+        &'a self,
+        locks: Locks<'a>,
+    ) -> BoxFuture<'a, Result<(Transaction, Option<Head>)>> {
+        Box::pin(async move {
+            let begin = async {
+                match &self.writers {
+                    Writers::Sqlite(writers) => {
+                        let db =
+                            Db::held(Held::SqliteWrite(writers.begin(locks.is_shared()).await?));
+                        let mut head = None;
+                        if let Some(org) = locks.org() {
+                            head = organisations::head(&db, org).await?;
+                        }
+                        Ok((Transaction(db), head))
                     }
-                    Ok((Transaction(db), head))
+                    Writers::Postgres(writers) => {
+                        let (write, head) = writers.begin(&locks).await?;
+                        Ok((Transaction(Db::held(Held::PostgresWrite(write))), head))
+                    }
                 }
-                Writers::Postgres(writers) => {
-                    let (write, head) = writers.begin(&locks).await?;
-                    Ok((Transaction(Db::held(Held::PostgresWrite(write))), head))
-                }
-            }
-        };
-        tokio::time::timeout(LOCK_WAIT, begin).await.map_err(|_| Error::busy())?
+            };
+            tokio::time::timeout(LOCK_WAIT, begin).await.map_err(|_| Error::busy())?
+        })
     }
 
-    pub(crate) async fn write_alone(&self, sql: Sql, on_row: OnRow<'_>) -> Result<u64> {
-        if let Writers::Postgres(writers) = &self.writers {
-            return writers.run_alone(sql, on_row).await;
-        }
-        let (transaction, _) = self.begin_with(Locks::Minor).await?;
-        let changed = transaction.run(sql, on_row).await?;
-        transaction.commit().await.map(|()| changed)
+    pub(crate) fn write_alone<'a>(
+        &'a self,
+        sql: Sql,
+        on_row: OnRow<'a>,
+    ) -> BoxFuture<'a, Result<u64>> {
+        Box::pin(async move {
+            if let Writers::Postgres(writers) = &self.writers {
+                return writers.run_alone(sql, on_row).await;
+            }
+            let (transaction, _) = self.begin_with(Locks::Minor).await?;
+            let changed = transaction.run(sql, on_row).await?;
+            transaction.commit().await.map(|()| changed)
+        })
     }
 
     /// The id of a PostgreSQL process that has stopped while it holds an organisation's lock.

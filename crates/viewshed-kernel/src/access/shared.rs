@@ -1,5 +1,6 @@
 //! Writing what changes nobody's access: messages, documents and the like.
 
+use futures_util::future::BoxFuture;
 use parking_lot::{MappedRwLockReadGuard, Mutex};
 use viewshed_core::{Id, Index, Timestamp};
 use viewshed_store::log::Head;
@@ -108,15 +109,17 @@ impl SharedWriter {
         self.after_commit.lock().push(Box::new(then));
     }
 
-    pub async fn commit(self) -> Result<()> {
-        self.write_own_records().await?;
-        // In a task of its own, so that a client who hangs up does not lose others their events.
-        let committing = tokio::spawn(async move {
-            self.transaction.commit().await?;
-            self.after_commit.into_inner().into_iter().for_each(|then| then());
-            Ok(())
-        });
-        committing.await?
+    pub fn commit(self) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            self.write_own_records().await?;
+            // In a task of its own, so that a client who hangs up does not lose others their events.
+            let committing = tokio::spawn(async move {
+                self.transaction.commit().await?;
+                self.after_commit.into_inner().into_iter().for_each(|then| then());
+                Ok(())
+            });
+            committing.await?
+        })
     }
 
     pub(super) fn author(&self) -> Author<'_> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::OwnedMutexGuard;
@@ -25,42 +26,50 @@ pub struct Writer {
     _turn: OwnedMutexGuard<()>,
 }
 
-/// Whoever can begin a transaction.
+/// Whoever can begin a transaction. Beginning and committing are boxed, so that they are compiled
+/// once and not in every use case.
 pub trait Writes {
     /// For a change of access.
-    async fn write(&self) -> Result<Writer>;
+    fn write(&self) -> BoxFuture<'_, Result<Writer>>;
 
     /// For any other change. Two that want the same hold take turns.
-    async fn write_shared(&self, holds: &[Hold]) -> Result<SharedWriter>;
+    fn write_shared<'a>(&'a self, holds: &'a [Hold]) -> BoxFuture<'a, Result<SharedWriter>>;
 }
 
 impl Writes for Caller {
-    async fn write(&self) -> Result<Writer> {
-        let mut writer = self.through.write().await?;
-        writer.shared.admit(self).await?;
-        Ok(writer)
+    fn write(&self) -> BoxFuture<'_, Result<Writer>> {
+        Box::pin(async move {
+            let mut writer = self.through.write().await?;
+            writer.shared.admit(self).await?;
+            Ok(writer)
+        })
     }
 
-    async fn write_shared(&self, holds: &[Hold]) -> Result<SharedWriter> {
-        let holds: Vec<Hold> = self.repeats_hold().into_iter().chain(holds.to_vec()).collect();
-        let mut writer = SharedWriter::begin(&self.through, &holds).await?;
-        writer.admit(self).await?;
-        Ok(writer)
+    fn write_shared<'a>(&'a self, holds: &'a [Hold]) -> BoxFuture<'a, Result<SharedWriter>> {
+        Box::pin(async move {
+            let holds: Vec<Hold> = self.repeats_hold().into_iter().chain(holds.to_vec()).collect();
+            let mut writer = SharedWriter::begin(&self.through, &holds).await?;
+            writer.admit(self).await?;
+            Ok(writer)
+        })
     }
 }
 
 impl Writes for Operator {
-    async fn write(&self) -> Result<Writer> {
-        let (end, busy) = (Instant::now() + LOCK_WAIT, |_| viewshed_store::Error::busy());
-        let turn = timeout_at(end, self.org.write_turn.clone().lock_owned()).await.map_err(busy)?;
-        let locking =
-            async { timeout_at(end, self.service.store.lock(self.org())).await.map_err(busy)? };
-        let shared = SharedWriter::within(self, locking).await?;
-        Ok(Writer { shared, pending: Mutex::default(), _turn: turn })
+    fn write(&self) -> BoxFuture<'_, Result<Writer>> {
+        Box::pin(async move {
+            let (end, busy) = (Instant::now() + LOCK_WAIT, |_| viewshed_store::Error::busy());
+            let turn =
+                timeout_at(end, self.org.write_turn.clone().lock_owned()).await.map_err(busy)?;
+            let locking =
+                async { timeout_at(end, self.service.store.lock(self.org())).await.map_err(busy)? };
+            let shared = SharedWriter::within(self, locking).await?;
+            Ok(Writer { shared, pending: Mutex::default(), _turn: turn })
+        })
     }
 
-    async fn write_shared(&self, holds: &[Hold]) -> Result<SharedWriter> {
-        SharedWriter::begin(self, holds).await
+    fn write_shared<'a>(&'a self, holds: &'a [Hold]) -> BoxFuture<'a, Result<SharedWriter>> {
+        Box::pin(async move { SharedWriter::begin(self, holds).await })
     }
 }
 
@@ -108,29 +117,32 @@ impl Writer {
         Ok(tally)
     }
 
-    pub async fn commit_with(self, progress: Progress<'_>) -> Result<Tally> {
-        let (mut changes, mut tally) = self.finish()?;
-        if !changes.is_empty() {
-            for subject in self.service().subjects() {
-                subject.on_changes(&self, &mut changes).await?;
+    pub fn commit_with(self, progress: Progress<'_>) -> BoxFuture<'_, Result<Tally>> {
+        Box::pin(async move {
+            let (mut changes, mut tally) = self.finish()?;
+            if !changes.is_empty() {
+                for subject in self.service().subjects() {
+                    subject.on_changes(&self, &mut changes).await?;
+                }
             }
-        }
-        let (author, mut saved) = (self.author(), 0);
-        while saved < changes.len() {
-            progress("Saving", saved, changes.len());
-            let (step, events) = audit::next_events(&self.index(), author.person, &changes, saved);
-            saved = step.end;
-            records::write(self.db(), self.org(), &changes[step]).await?;
-            events.iter().for_each(|event| count(&mut tally, event));
-            author.record(self.db(), self.org(), events).await?;
-        }
-        self.write_own_records().await?;
-        // Logged even if it changed no indexed record, so that the access version moves.
-        let next = log::append(self.db(), self.org(), self.head, &changes).await?;
-        let SharedWriter { transaction, operator, head, after_commit, .. } = self.shared;
-        operator.org.commit(transaction, head, next, changes).await?;
-        after_commit.into_inner().into_iter().for_each(|then| then());
-        Ok(tally)
+            let (author, mut saved) = (self.author(), 0);
+            while saved < changes.len() {
+                progress("Saving", saved, changes.len());
+                let (step, events) =
+                    audit::next_events(&self.index(), author.person, &changes, saved);
+                saved = step.end;
+                records::write(self.db(), self.org(), &changes[step]).await?;
+                events.iter().for_each(|event| count(&mut tally, event));
+                author.record(self.db(), self.org(), events).await?;
+            }
+            self.write_own_records().await?;
+            // Logged even if it changed no indexed record, so that the access version moves.
+            let next = log::append(self.db(), self.org(), self.head, &changes).await?;
+            let SharedWriter { transaction, operator, head, after_commit, .. } = self.shared;
+            operator.org.commit(transaction, head, next, changes).await?;
+            after_commit.into_inner().into_iter().for_each(|then| then());
+            Ok(tally)
+        })
     }
 
     /// The drafted changes, and a tally of the denies that they pass on.

@@ -74,7 +74,7 @@ pub async fn upload(caller: &Caller, address: &str, name: &str, file: Vec<u8>) -
     let filing =
         Filing::prepare(caller.service(), caller.org(), &base, name, Origin::Upload, file).await?;
     let writer = write_as(caller).await?;
-    let row = Box::pin(filing.publish(&LockedBase::check(&writer, address)?)).await?;
+    let row = filing.publish(&LockedBase::check(&writer, address)?).await?;
     writer.commit().await?;
     Ok(row.into())
 }
@@ -131,6 +131,6 @@ pub async fn delete(caller: &Caller, address: &str, id: &str) -> Result<()> {
         let detail = "it is synced: delete it in SharePoint, or remove its source";
         return Err(Refusal::conflict("synced_document", detail).into());
     }
-    Box::pin(remove(&locked, &[row])).await?;
+    remove(&locked, &[row]).await?;
     writer.commit().await
 }

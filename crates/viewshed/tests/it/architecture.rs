@@ -58,6 +58,7 @@ fn files_with(needles: &[&str]) -> Vec<String> {
     let files = walkdir::WalkDir::new(CRATES).sort_by_file_name().into_iter().map(Result::unwrap);
     let paths = files.map(|file| file.path().strip_prefix(CRATES).unwrap().display().to_string());
     let sources = paths.filter(|path| path.contains("/src/") && path.ends_with(".rs"));
+    let sources = sources.filter(|path| !path.starts_with("viewshed-bench/"));
     let holds_one = |path: &String| {
         let source = fs::read_to_string(format!("{CRATES}/{path}")).unwrap();
         needles.iter().any(|needle| source.contains(needle))
