@@ -7,6 +7,7 @@ pub mod download;
 pub mod extract;
 pub mod parts;
 pub mod problem;
+pub mod serving;
 pub mod session;
 
 use axum::http::HeaderMap;

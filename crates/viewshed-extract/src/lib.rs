@@ -58,7 +58,9 @@ pub enum Refusal {
     PasswordProtected,
     #[error("The file holds no text. If it is a scan, run text recognition (OCR) on it first.")]
     NoText,
-    #[error("{0} Use PDF, DOCX, PPTX, XLSX, HTML, Markdown, CSV or plain text.")]
+    #[error(
+        "{0} Use PDF, an Office or OpenDocument file, a message, HTML, Markdown, CSV, JSON or plain text."
+    )]
     UnsupportedFormat(String),
     #[error("The file could not be read: {0}.")]
     Unreadable(String),

@@ -55,8 +55,7 @@ pub(super) fn check_conversation(label: Option<&str>) -> Result<()> {
 pub async fn add(caller: &Caller, address: &str, new: NewStatement) -> Result<Passage> {
     new.check()?;
     let writer = write_as(caller).await?;
-    let passage =
-        Box::pin(insert(&LockedBase::check(&writer, address)?, new, None, Vec::new())).await?;
+    let passage = insert(&LockedBase::check(&writer, address)?, new, None, Vec::new()).await?;
     writer.commit().await?;
     Ok(passage)
 }
@@ -72,7 +71,7 @@ pub async fn add_by_agent(
     new.check()?;
     sources.sort();
     sources.dedup();
-    Box::pin(insert(&LockedBase::check(writer, MEMORY)?, new, Some(agent.clone()), sources)).await
+    insert(&LockedBase::check(writer, MEMORY)?, new, Some(agent.clone()), sources).await
 }
 
 async fn insert(

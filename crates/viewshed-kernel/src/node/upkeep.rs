@@ -15,6 +15,7 @@ const SWEEP_EVERY: Duration = Duration::from_mins(10);
 
 pub(super) fn start(service: &Service) {
     service.spawn_until_stopped(keep_up(service.clone()));
+    service.spawn_until_stopped(keep_plans_fresh(service.clone()));
     service.repeat(SWEEP_EVERY, "clearing expired sessions and receipts", sweep);
 }
 
@@ -44,6 +45,15 @@ async fn keep_up(service: Service) {
         join_all(orgs.iter().map(|org| service.current(&org.id))).await;
         service.uses.flush(&service).await;
         metrics::gauge!("viewshed_organisations").set(orgs.len() as f64);
+    }
+}
+
+async fn keep_plans_fresh(service: Service) {
+    loop {
+        clock::sleep(TICK).await;
+        if let Err(error) = service.store.analyse_what_has_grown().await {
+            tracing::debug!(%error, "tables were not analysed");
+        }
     }
 }
 

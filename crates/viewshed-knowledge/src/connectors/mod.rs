@@ -137,7 +137,7 @@ pub async fn attach(caller: &Caller, address: &str, new: NewSource) -> Result<So
     stored::put(writer.db(), &row).await?;
     writer.schedule(&STALENESS, &row.id, &row.org, row.fresh_until).await?;
     locked.audit("source.attached", &row.id);
-    Box::pin(queue(writer, row)).await
+    queue(writer, row).await
 }
 
 /// Commits, with a sync due at once.
@@ -168,7 +168,7 @@ pub async fn edit(caller: &Caller, address: &str, id: &str, edit: SourceEdit) ->
     row.interval_minutes = edit.interval_minutes.map_or(row.interval_minutes, interval);
     row.asked_at = Some(writer.now());
     stored::put(writer.db(), &row).await?;
-    Box::pin(queue(writer, row)).await
+    queue(writer, row).await
 }
 
 pub async fn sync_now(caller: &Caller, address: &str, id: &str) -> Result<Source> {
@@ -181,7 +181,7 @@ pub async fn remove(caller: &Caller, address: &str, id: &str) -> Result<()> {
     let (locked, db, org) = (LockedBase::check(&writer, address)?, writer.db(), writer.org());
     let row = find(db, org, &locked.base, id).await?;
     let synced = documents::of_source(db, org, &row.id).await?;
-    Box::pin(filing::remove(&locked, &synced)).await?;
+    filing::remove(&locked, &synced).await?;
     stored::delete(db, org, &row.id).await?;
     locked.audit("source.removed", &row.id);
     end_jobs(&writer, &[row.id]).await?;

@@ -39,7 +39,7 @@ pub async fn load(
     let is_unchanged = matches!(filing, Filing::Unchanged(_));
     let writer = write_for(operator).await?;
     let locked = LockedBase { writer: &writer, base: Base::for_command(operator, base)? };
-    let row = Box::pin(filing.publish(&locked)).await?;
+    let row = filing.publish(&locked).await?;
     // A folder that has moved takes its documents along. Someone's own upload is never taken over.
     if let Some((_, new)) = row.folder.as_deref().zip(folder).filter(|(old, new)| old != new) {
         stored::set_folder(writer.db(), org, &row.edition, new).await?;
@@ -66,7 +66,7 @@ pub async fn remove_departed(
         let ids: Vec<_> = some.iter().map(|row| &row.id).collect();
         let mut rows = stored::by_ids(writer.db(), writer.org(), &ids).await?;
         rows.retain(|row| row.folder.as_deref() == Some(folder));
-        Box::pin(remove(&locked, &rows)).await?;
+        remove(&locked, &rows).await?;
         writer.commit().await?;
         names.extend(rows.into_iter().map(|row| row.name));
     }

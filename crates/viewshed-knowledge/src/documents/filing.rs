@@ -91,7 +91,7 @@ impl Filing {
                 unwritten: Some((file, next_of(&mut excerpts)?)),
             }));
         }
-        Box::pin(Edition::stage(service, org, row, file, excerpts)).await.map(Self::New)
+        Edition::stage(service, org, row, file, excerpts).await.map(Self::New)
     }
 
     pub async fn publish(self, locked: &LockedBase<'_>) -> Result<Row> {

@@ -40,7 +40,7 @@ document-delete = Xoá { $name }
 document-delete-detail = Tệp và các đoạn của tệp sẽ mất vĩnh viễn, và liên kết đến chúng không còn dùng được.
 error-password_protected = Tệp cần mật khẩu để mở. Hãy lưu một bản không có mật khẩu.
 error-no_text = Tệp không có văn bản. Nếu là bản quét, hãy nhận dạng chữ (OCR) trước.
-error-unsupported_format = Không đọc được định dạng này. Hãy dùng PDF, DOCX, PPTX, XLSX, HTML, Markdown, CSV hoặc văn bản thuần.
+error-unsupported_format = Không đọc được định dạng này. Hãy dùng PDF, tệp Office hoặc OpenDocument, thư điện tử, HTML, Markdown, CSV, JSON hoặc văn bản thuần.
 error-unreadable = Không đọc được tệp. { $detail }
 
 ## Statements and memory

@@ -3,6 +3,7 @@
 
 mod batch;
 mod connect;
+mod statistics;
 mod watch;
 mod write;
 

@@ -1,17 +1,12 @@
 //! The HTTP server that all the doors share.
 
-mod connections;
-mod head_timer;
 pub mod metrics;
-mod observe;
 
 use std::time::Duration;
 
 use axum::Router;
-use axum::response::{IntoResponse, Response};
 use tokio::net::TcpListener;
-use tower_http::catch_panic::CatchPanicLayer;
-use viewshed_door::problem::ApiError;
+use viewshed_door::serving;
 use viewshed_kernel::Service;
 use viewshed_protocols::{authzen, mcp, scim};
 
@@ -27,7 +22,7 @@ pub async fn run(
     extra: Router<Service>,
     announce: impl FnOnce() -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let app = [
+    let routes = [
         viewshed_api::routes(),
         scim::routes(),
         authzen::routes(),
@@ -36,10 +31,7 @@ pub async fn run(
         extra,
     ]
     .into_iter()
-    .fold(Router::new(), Router::merge)
-    .layer(CatchPanicLayer::custom(answer_panic))
-    .layer(axum::middleware::from_fn(observe::observe))
-    .with_state(service.clone());
+    .fold(Router::new(), Router::merge);
 
     let stop_asked = stop_signal()?;
     let stopping = service.stopping().clone();
@@ -49,18 +41,11 @@ pub async fn run(
         stopping.cancel();
     });
     announce()?;
-    let open = connections::accept_until(listener, app, service.stopping()).await;
-    if tokio::time::timeout(DRAIN, open.shutdown()).await.is_err() {
-        tracing::warn!("some requests did not finish in time");
-    }
+    serving::serve(&service, listener, routes, DRAIN).await;
     if tokio::time::timeout(DRAIN, service.close()).await.is_err() {
         tracing::warn!("some background work did not finish in time");
     }
     Ok(())
-}
-
-fn answer_panic(_: Box<dyn std::any::Any + Send>) -> Response {
-    ApiError::from(anyhow::anyhow!("a handler panicked")).into_response()
 }
 
 #[cfg(unix)]

@@ -57,6 +57,12 @@ async fn one_played_agent_answers_a_crowd_at_once() {
     for message in &messages {
         rig.await_status("bo", message, "answered").await;
     }
+    if rig.app.store.database_url.is_some() {
+        let analysed =
+            "pg_stat_user_tables WHERE relid = 'deliveries'::regclass AND analyze_count > 0";
+        let is_done = async || (rig.app.store.count_rows(analysed).await == 1).then_some(());
+        eventually("the planner is told that the table has grown", is_done).await;
+    }
 }
 
 #[tokio::test]

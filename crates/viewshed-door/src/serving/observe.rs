@@ -4,6 +4,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::body::keeping_room;
+use crate::problem::Cause;
 use axum::body::{Body, HttpBody};
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
 use axum::http::header::{CACHE_CONTROL, CONNECTION, X_CONTENT_TYPE_OPTIONS};
@@ -12,8 +14,6 @@ use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::timeout::DeadlineBody;
 use viewshed_core::Id;
-use viewshed_door::body::keeping_room;
-use viewshed_door::problem::Cause;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const BODY_WAIT: Duration = Duration::from_secs(30);
