@@ -3,12 +3,14 @@
 mod connections;
 mod head_timer;
 mod observe;
+mod timing;
 
 use std::time::Duration;
 
 use axum::Router;
 use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
+pub use timing::time_requests;
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use viewshed_kernel::Service;

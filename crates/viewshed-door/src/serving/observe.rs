@@ -43,7 +43,7 @@ pub(super) async fn observe(request: Request, next: Next) -> Response {
         let micros = || started.elapsed().as_micros() as u64;
         tracing::debug!(request_id = request_id(), %method, route, status = status.as_u16(), micros = micros());
     }
-    super::metrics::record(&method, route, status, started);
+    super::timing::record(&method, route, status, started);
 
     let headers = response.headers_mut();
     headers.extend(id.map(|id| (REQUEST_ID, id)));

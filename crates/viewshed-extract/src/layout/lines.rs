@@ -98,7 +98,7 @@ pub(super) fn lines(mut spans: Vec<Span>) -> Vec<Line> {
 /// A number, price, date or the like: what a table's cell holds, and prose seldom has alone.
 pub(super) fn is_amount(text: &str) -> bool {
     let digits = text.chars().filter(|it| it.is_numeric()).count();
-    digits > 0 && text.chars().filter(|it| it.is_alphabetic()).count() <= digits.min(4) - 1
+    digits > 0 && text.chars().filter(|it| it.is_alphabetic()).count() < digits.min(4)
 }
 
 fn is_bullet(text: &str) -> bool {
