@@ -20,6 +20,14 @@ impl Frozen {
     fn process(id: impl ToString) -> Self {
         let frozen = Self(id.to_string());
         assert!(frozen.signal("STOP"));
+        // On a busy machine some threads run on for a moment.
+        let threads =
+            || std::fs::read_dir(format!("/proc/{}/task", frozen.0)).into_iter().flatten();
+        let states =
+            || threads().flat_map(|thread| std::fs::read_to_string(thread?.path().join("status")));
+        while states().any(|state| !state.contains("(stopped)")) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
         frozen
     }
 
