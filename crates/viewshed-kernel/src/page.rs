@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use viewshed_core::limits::rows_within;
-use viewshed_core::{Id, Person};
+use viewshed_core::{Id, Person, Timestamp};
+use viewshed_store::Newest;
 
 use crate::input::check_limit;
 use crate::{Error, Result};
@@ -128,6 +129,13 @@ pub fn foreign_cursor() -> Error {
 
 pub fn cursor_after(key: &impl Serialize) -> Option<String> {
     serde_json::to_vec(key).ok().map(|json| BASE64_URL_SAFE_NO_PAD.encode(json))
+}
+
+impl Window<(Timestamp, Id)> {
+    /// The rows to fetch for [`Window::page`].
+    pub fn newest(&self) -> Newest<'_> {
+        Newest { after: self.after.as_ref(), skip: self.skip, limit: self.limit + 1 }
+    }
 }
 
 impl<K: Serialize> Window<K> {

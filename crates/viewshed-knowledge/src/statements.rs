@@ -123,7 +123,7 @@ pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Pag
     let base = Base::<Read>::check(caller, address)?;
     let db = &caller.service().store().snapshot().await?;
     let live = readable(caller, db, &base).await?;
-    let rows = live.page(db, window.after.as_ref(), window.skip, window.limit + 1).await?;
+    let rows = live.page(db, window.newest()).await?;
     let key = |row: &Row| (row.created_at, row.id.clone());
     Ok(window.page(live.count(db).await?, rows, key, |row| Passage::new(caller, row)))
 }

@@ -10,7 +10,6 @@ use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::Db;
-use viewshed_store::agents::Newest;
 use viewshed_store::agents::conversations::{self, Conversation as Row};
 
 use crate::chat::drafts;
@@ -118,8 +117,7 @@ pub async fn list(
     let mut counts = conversations::count_by_agent(db, org, caller.person()).await?;
     counts.retain(|(agent, _)| filter.agent.as_ref().is_none_or(|wanted| wanted == agent));
     let (agents, total) = visible_total(caller, counts);
-    let page = Newest { after: window.after.as_ref(), skip: window.skip, limit: window.limit + 1 };
-    let rows = conversations::page(db, org, caller.person(), &agents, page).await?;
+    let rows = conversations::page(db, org, caller.person(), &agents, window.newest()).await?;
     let page = window.page(total, rows, |row| (row.updated_at, row.id.clone()), |row| row);
     Ok(page.with_items(views(caller, db, &page.items).await?))
 }

@@ -11,7 +11,6 @@ use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Operator, Page, Paging, Result};
 use viewshed_store::Db;
-use viewshed_store::agents::Newest;
 use viewshed_store::agents::approvals::{self, Approval as Row, Asked, Filter};
 use viewshed_store::agents::apps::{self, App};
 
@@ -118,8 +117,7 @@ pub async fn list(
     let (person, conversation) = (caller.person(), filter.conversation.as_ref());
     let filter = Filter { person, conversation, state: filter.state, now: Timestamp::now() };
     let (agents, total) = visible_total(caller, filter.count_by_agent(db, org).await?);
-    let page = Newest { after: window.after.as_ref(), skip: window.skip, limit: window.limit + 1 };
-    let headings = filter.page(db, org, &agents, page).await?;
+    let headings = filter.page(db, org, &agents, window.newest()).await?;
     window.fit(headings.iter().map(|(.., bytes)| *bytes as usize));
     let page = window.page(total, headings, |(at, id, _)| (*at, id.clone()), |(_, id, _)| id);
 

@@ -96,11 +96,6 @@ impl Authority {
         &self.standing.delivery
     }
 
-    /// Whether it has had an attempt, and its hour is not over.
-    pub fn is_live(&self) -> bool {
-        self.delivery().expires_at.is_some_and(|end| end > Timestamp::now())
-    }
-
     pub fn has(&self, scope: Scope) -> bool {
         self.scopes.contains(&scope)
     }

@@ -10,7 +10,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Authorized, Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::agents::deliveries::{self, Delivery};
 use viewshed_store::agents::manifests::{self, Agent};
-use viewshed_store::agents::{Newest, models};
+use viewshed_store::agents::models;
 
 use crate::models::admits;
 use crate::runs::authority::{is_available, owner, sees};
@@ -163,8 +163,7 @@ pub async fn deliveries(caller: &Caller, id: &str, paging: &Paging) -> Result<Pa
     let Some(proof) = owned(caller, id) else { return Ok(Page::default()) };
     let (db, org, agent) = (&caller.service().store().snapshot().await?, caller.org(), proof.id());
     let total = deliveries::count_of_agent(db, org, agent).await?;
-    let page = Newest { after: window.after.as_ref(), skip: window.skip, limit: window.limit + 1 };
-    let rows = deliveries::of_agent(db, org, agent, page).await?;
+    let rows = deliveries::of_agent(db, org, agent, window.newest()).await?;
     let view = |Delivery { id, status, attempts, created_at, last_error, .. }| DeliveryItem {
         id,
         status,

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
 use super::sources::{self, Sources};
-use super::{BY_ID, Newest, conversations, unwrapped};
+use super::{BY_ID, conversations, unwrapped};
 use crate::rows::put;
-use crate::{Db, Hold, Json, Result, Sql, Transaction, Value, Word, sql};
+use crate::{Db, Hold, Json, Newest, Result, Sql, Transaction, Value, Word, sql};
 
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
 

@@ -3,10 +3,10 @@
 use viewshed_core::{Id, Timestamp};
 
 use super::deliveries::QUEUED;
+use super::ids_of;
 use super::manifests::{TERMS, Terms};
-use super::{Newest, ids_of};
 use crate::rows::{IfTaken, put};
-use crate::{Db, Hold, Json, Result, Transaction, Value, sql};
+use crate::{Db, Hold, Json, Newest, Result, Transaction, Value, sql};
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Conversation {

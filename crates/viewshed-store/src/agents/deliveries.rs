@@ -5,9 +5,9 @@ use viewshed_core::{Id, Timestamp};
 
 use super::messages::Cited;
 use super::sources::{self, Sources};
-use super::{Newest, conversations, unwrapped};
+use super::{conversations, unwrapped};
 use crate::rows::{IfTaken, put, put_all};
-use crate::{Db, Hold, Json, Result, Transaction, Value, Word, sql};
+use crate::{Db, Hold, Json, Newest, Result, Transaction, Value, Word, sql};
 
 // SQLite uses a partial index only if a statement repeats its condition word for word.
 pub(super) const OPEN: &str = "status IN ('queued', 'delivered')";
@@ -37,6 +37,13 @@ pub struct Delivery {
     pub created_at: Timestamp,
     /// Set by the first attempt.
     pub expires_at: Option<Timestamp>,
+}
+
+impl Delivery {
+    /// Whether it has had an attempt, and its time is not over.
+    pub fn is_live(&self) -> bool {
+        self.expires_at.is_some_and(|end| end > Timestamp::now())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -16,10 +16,10 @@ pub mod models;
 pub mod sources;
 pub mod standing;
 
-use viewshed_core::{Id, Timestamp};
+use viewshed_core::Id;
 
+use crate::Json;
 use crate::rows::IfTaken;
-use crate::{Json, Value};
 
 const BY_ID: IfTaken = IfTaken::Replace(&["org", "id"]);
 
@@ -45,19 +45,4 @@ fn ids_of(column: &str, rows: &str) -> String {
 
 fn json_list(item: &str, rows: &str) -> String {
     format!("(SELECT '[' || COALESCE(string_agg({item}, ','), '') || ']' FROM {rows})")
-}
-
-/// A page of a list that has the newest first.
-pub struct Newest<'a> {
-    pub after: Option<&'a (Timestamp, Id)>,
-    pub skip: usize,
-    pub limit: usize,
-}
-
-impl Newest<'_> {
-    /// The time and id to start below, the limit and the offset.
-    fn values(&self) -> [Value; 4] {
-        let (time, id) = self.after.map_or((i64::MAX, ""), |(time, id)| (time.micros(), id));
-        [time.into(), id.into(), self.limit.into(), self.skip.into()]
-    }
 }

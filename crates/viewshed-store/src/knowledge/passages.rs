@@ -3,7 +3,7 @@
 use viewshed_core::{Id, Timestamp};
 
 use crate::rows::{IfTaken, put_all};
-use crate::{Db, Json, Result, Sql, Transaction, Value, sql};
+use crate::{Db, Json, Newest, Result, Sql, Transaction, Value, sql};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Passage {
@@ -157,21 +157,14 @@ impl Statements<'_> {
     }
 
     /// Newest first.
-    pub async fn page(
-        &self,
-        db: &Db,
-        after: Option<&(Timestamp, Id)>,
-        skip: usize,
-        limit: usize,
-    ) -> Result<Vec<Passage>> {
+    pub async fn page(&self, db: &Db, page: Newest<'_>) -> Result<Vec<Passage>> {
         let rest = format!(
             "{} AND (p.created_at, p.id) < ($5, $6)
              ORDER BY p.created_at DESC, p.id DESC LIMIT $7 OFFSET $8",
             Self::FILTER
         );
-        let (time, id) = after.map_or((i64::MAX, ""), |(time, id)| (time.micros(), id));
         let query = self.filter(select(self.org, &rest));
-        query.bind(time).bind(id).bind(limit).bind(skip).all(db).await
+        query.bind_all(page.values()).all(db).await
     }
 }
 

@@ -60,8 +60,7 @@ fn board(service: &Service) -> &Board {
 pub async fn get(caller: &Caller, id: &str) -> Result<Draft> {
     let (db, org, id) = (caller.db(), caller.org(), id_or_missing(id)?);
     let shows = |standing: &Standing| {
-        standing.delivery.expires_at.is_some_and(|end| end > Timestamp::now())
-            && may_read(caller, &standing.members, &standing.delivery.agent)
+        standing.delivery.is_live() && may_read(caller, &standing.members, &standing.delivery.agent)
     };
     let (delivery, text, checked) = match board(caller.service()).get(org, &id) {
         Some(entry) => (entry.delivery, entry.text.to_string(), entry.checked),

@@ -139,7 +139,9 @@ async fn show(operator: &Operator, unshown: &Unshown) -> Result<()> {
     let found = standing::of_each(operator.db(), org, &unshown.keys().collect_vec()).await?;
     let mut standing: HashMap<Id, Authority> = (found.into_iter())
         .filter_map(|standing| Authority::of(operator, standing).ok())
-        .filter(|authority| authority.is_live() && authority.delivery().status != Status::Answered)
+        .filter(|authority| {
+            authority.delivery().is_live() && authority.delivery().status != Status::Answered
+        })
         .map(|authority| (authority.delivery().id.clone(), authority))
         .collect();
     let mut shown = Vec::new();

@@ -47,7 +47,8 @@ impl AgentCaller {
     /// The one guard of every call. Whatever the cause, a refusal is "not found".
     async fn authority(&self, db: &Db, delivery_id: &str) -> Result<Authority> {
         let found = Authority::load(&self.operator, db, &id_or_missing(delivery_id)?).await?;
-        let is_own = |found: &Authority| found.delivery().agent == self.agent && found.is_live();
+        let is_own =
+            |found: &Authority| found.delivery().agent == self.agent && found.delivery().is_live();
         found.filter(is_own).ok_or(Error::NotFound)
     }
 

@@ -10,11 +10,6 @@ use crate::support::{Store, eventually};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.1.0-mid-chat");
 
-fn copy(file: &str, store: &Store) {
-    fs::create_dir_all(store.data()).unwrap();
-    fs::copy(format!("{FIXTURE}/{file}"), store.data().join(file)).unwrap();
-}
-
 async fn check(store: &Store) {
     store.move_clock(Duration::from_hours(2));
     // With no --allow-egress, so that each delivery is refused before it connects to anything.
@@ -50,15 +45,15 @@ async fn check(store: &Store) {
 #[tokio::test]
 async fn its_store_carries_on() {
     let store = Store::at(None);
-    copy("master.key", &store);
-    copy("viewshed.db", &store);
+    store.copy_in(FIXTURE, "master.key");
+    store.copy_in(FIXTURE, "viewshed.db");
     check(&store).await;
 }
 
 #[tokio::test]
 async fn its_backup_carries_on_after_a_move() {
     let store = Store::new().await;
-    copy("master.key", &store);
+    store.copy_in(FIXTURE, "master.key");
     store.run(&["restore", "--move", &format!("{FIXTURE}/backup.jsonl")]).await;
     check(&store).await;
 }

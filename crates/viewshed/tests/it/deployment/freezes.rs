@@ -1,6 +1,5 @@
 //! A node, or one process of a PostgreSQL of the test's own, is stopped with SIGSTOP.
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
@@ -11,36 +10,7 @@ use viewshed_store::{Store, Transaction, signals, sql};
 use super::{hide_plan_from_bo, publish_plan};
 use crate::operations::cluster::Cluster;
 use crate::operations::second_node;
-use crate::support::{App, Reply, eventually};
-
-/// A stopped process, which goes on when this is dropped.
-struct Frozen(String);
-
-impl Frozen {
-    fn process(id: impl ToString) -> Self {
-        let frozen = Self(id.to_string());
-        assert!(frozen.signal("STOP"));
-        // On a busy machine some threads run on for a moment.
-        let threads =
-            || std::fs::read_dir(format!("/proc/{}/task", frozen.0)).into_iter().flatten();
-        let states =
-            || threads().flat_map(|thread| std::fs::read_to_string(thread?.path().join("status")));
-        while states().any(|state| !state.contains("(stopped)")) {
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        frozen
-    }
-
-    fn signal(&self, name: &str) -> bool {
-        Command::new("sh").args(["-c", "kill -$0 $1", name, &self.0]).status().unwrap().success()
-    }
-}
-
-impl Drop for Frozen {
-    fn drop(&mut self) {
-        self.signal("CONT");
-    }
-}
+use crate::support::{App, Frozen, Reply, eventually};
 
 /// The server's processes that meet a condition, once there are `count` of them.
 async fn processes(store: &Store, condition: &str, count: usize) -> Vec<i32> {

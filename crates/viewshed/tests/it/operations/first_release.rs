@@ -9,11 +9,6 @@ use crate::support::{Store, ids};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.1.0");
 
-fn copy(file: &str, store: &Store) {
-    fs::create_dir_all(store.data()).unwrap();
-    fs::copy(format!("{FIXTURE}/{file}"), store.data().join(file)).unwrap();
-}
-
 async fn check(store: &Store) {
     let checkpoint = format!("{FIXTURE}/checkpoint.json");
     let verdict =
@@ -49,15 +44,15 @@ async fn check(store: &Store) {
 #[tokio::test]
 async fn the_first_releases_store_opens() {
     let store = Store::at(None);
-    copy("master.key", &store);
-    copy("viewshed.db", &store);
+    store.copy_in(FIXTURE, "master.key");
+    store.copy_in(FIXTURE, "viewshed.db");
     check(&store).await;
 }
 
 #[tokio::test]
 async fn the_first_releases_backup_restores() {
     let store = Store::new().await;
-    copy("master.key", &store);
+    store.copy_in(FIXTURE, "master.key");
     store.run(&["restore", "--move", &format!("{FIXTURE}/backup.jsonl")]).await;
     check(&store).await;
 }

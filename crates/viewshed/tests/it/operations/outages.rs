@@ -1,7 +1,5 @@
 //! A PostgreSQL of the test's own is stopped, and put back to an earlier state, under running nodes.
 
-use std::process::Command;
-
 use serde_json::json;
 
 use super::cluster::Cluster;
@@ -91,17 +89,11 @@ async fn a_database_put_back_takes_every_index_with_it() {
     assert_eq!(found(&bo).await.len(), 2);
     app.admin().get("/v1/audit/checkpoint").await.expect(200);
     // So that it is the first node's sealer that finds where the trail was cut.
-    let pid = second.child.id().unwrap().to_string();
-    let signal = |name| {
-        assert!(
-            Command::new("sh").args(["-c", "kill -$0 $1", name, &pid]).status().unwrap().success()
-        )
-    };
-    signal("STOP");
+    let frozen = crate::support::Frozen::process(second.child.id().unwrap());
     cluster.while_stopped("rm -r data && mv earlier data");
     wait_until_ready(&ana).await;
     app.admin().get("/v1/audit/checkpoint").await.expect(200);
-    signal("CONT");
+    drop(frozen);
     wait_until_ready(&bo).await;
 
     // As many commits as were lost, so that the revision's number is the one the second node knows.

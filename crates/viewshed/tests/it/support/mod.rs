@@ -1,9 +1,11 @@
 //! A scratch store, a server on it, and clients that act as its people.
 
 mod client;
+mod frozen;
 mod process;
 
 pub use client::{Client, Reply, ids};
+pub use frozen::Frozen;
 pub use process::{Server, Store};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

@@ -39,6 +39,12 @@ impl Store {
         self.folder.path().join("data")
     }
 
+    /// Puts one of a fixture's files into the data folder.
+    pub fn copy_in(&self, fixture: &str, file: &str) {
+        std::fs::create_dir_all(self.data()).unwrap();
+        std::fs::copy(format!("{fixture}/{file}"), self.data().join(file)).unwrap();
+    }
+
     /// A path for a test's own file.
     pub fn path(&self, name: &str) -> String {
         self.folder.path().join(name).to_str().unwrap().into()
