@@ -40,6 +40,7 @@ mod access;
 mod capability;
 mod decision;
 mod draft;
+mod flow;
 mod id;
 mod index;
 mod library;
@@ -55,6 +56,7 @@ pub use access::Access;
 pub use capability::{Capabilities, Capability};
 pub use decision::Step;
 pub use draft::{Draft, Inheritance, Pending};
+pub use flow::{Flow, Origin, Outlet, flow};
 pub use id::Id;
 pub use index::{
     Batch, Explanation, Index, Listed, NameKey, PrincipalSet, ResourceRef, ResourceSet, Sort,
