@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("VIEWSHED_BIN", str(ROOT / "target/debug/viewshed"))
+os.environ["VIEWSHED_EMBEDDING_MODEL"] = "none"
 
 COMPANY = [
     {"kind": "department", "id": "sales", "name": "Sales"},

@@ -15,6 +15,7 @@ const BINARY = resolve(process.env.VIEWSHED_BIN ?? "target/debug/viewshed");
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !name.startsWith("VIEWSHED_")),
 );
+env.VIEWSHED_EMBEDDING_MODEL = "none";
 
 export async function freePort() {
   const listener = createServer().listen(0, "127.0.0.1");

@@ -136,6 +136,7 @@ impl<'a> Store<'a> {
         command.args(arguments).arg("--data").arg(self.directory.path().join("data"));
         // The caller's own setting must never send a benchmark into their real store.
         command.env_remove("VIEWSHED_DATABASE_URL");
+        command.env_remove("VIEWSHED_EMBEDDING_URL").env("VIEWSHED_EMBEDDING_MODEL", "none");
         if let Some(postgres) = &self.postgres {
             command.env("VIEWSHED_DATABASE_URL", postgres.url.as_str());
         }

@@ -48,6 +48,7 @@ fn on_a_small_disk(folder: &std::path::Path, script: &str) -> Command {
     let script = format!("mount -t tmpfs -o size=16m none \"$0\" && {script}");
     command.args(["--map-root-user", "--mount", "sh", "-c", &script]).arg(folder);
     command.arg(env!("CARGO_BIN_EXE_viewshed")).kill_on_drop(true);
+    command.env("VIEWSHED_EMBEDDING_MODEL", "none");
     command
 }
 

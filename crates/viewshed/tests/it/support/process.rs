@@ -75,6 +75,7 @@ impl Store {
             command.env_remove(name);
         }
         command.env("VIEWSHED_TEST_CLOCK", self.path("clock"));
+        command.env("VIEWSHED_EMBEDDING_MODEL", "none");
         command.args(arguments).env("VIEWSHED_DATA", self.data()).kill_on_drop(true);
         command.envs(self.database_url.iter().map(|url| ("VIEWSHED_DATABASE_URL", url)));
         command
