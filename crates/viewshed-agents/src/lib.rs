@@ -6,6 +6,7 @@
 mod apps;
 pub mod chat;
 pub mod models;
+pub mod outlets;
 mod relays;
 pub mod runs;
 mod schemas;
@@ -38,6 +39,7 @@ pub struct Agents {
     streams: events::Streams,
     drafts: drafts::Board,
     pacers: drafts::Pacers,
+    outlets: outlets::Books,
 }
 
 impl Subject for Agents {

@@ -92,3 +92,8 @@ pub(super) fn address_of(key: &str) -> &str {
 pub(super) fn may_read(caller: &Caller, key: &str) -> bool {
     Base::<Read>::check(caller, address_of(key)).is_ok_and(|base| base.key() == key)
 }
+
+/// Whether the caller can read a resource, of any type, that a statement was made from.
+pub(super) fn may_read_source(caller: &Caller, id: &str) -> bool {
+    caller.authorize::<Read>(id).is_ok()
+}

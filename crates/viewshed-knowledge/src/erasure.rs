@@ -1,4 +1,4 @@
-//! What goes when a base is deleted or a person is removed.
+//! What goes when a resource is deleted or a person is removed.
 
 use foldhash::HashSet;
 use viewshed_core::{Change, ResourceType};
@@ -13,20 +13,13 @@ use crate::{connectors, statements};
 
 /// Runs within every commit that changes indexed records, before they are written.
 pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()> {
+    forget_what_came_of_deleted(writer, changes).await?;
     let gone: Vec<String> =
         changes.iter().filter_map(|change| base_ended_by(writer, change)).collect();
     if gone.is_empty() {
         return Ok(());
     }
     let (db, org) = (writer.db(), writer.org());
-    if changes.iter().any(|change| matches!(change, Change::ResourceDeleted(_))) {
-        // What agents learned from a base must not come back with a new one of the same id.
-        let gone: HashSet<&str> = gone.iter().map(String::as_str).collect();
-        let mut derived = passages::sourced_statements(db, org).await?;
-        derived
-            .retain(|(_, sources)| sources.0.iter().any(|source| gone.contains(source.as_str())));
-        statements::remove(writer, derived.into_iter().map(|(id, _)| id).collect()).await?;
-    }
     connectors::remove_from_bases(writer, &gone).await?;
     let documents = editions::discard_bases(db, org, &gone).await?;
     let statements = passages::delete_statements_of(db, org, &gone).await?;
@@ -36,6 +29,21 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
     writer.unschedule(&statements::EXPIRY, &statements).await?;
     clearing::clear(writer, documents).await?;
     Ok(())
+}
+
+/// What agents learned from a resource must not come back with a new one of the same id.
+async fn forget_what_came_of_deleted(writer: &Writer, changes: &[Change]) -> Result<()> {
+    let deleted = changes.iter().filter_map(|change| match change {
+        Change::ResourceDeleted(id) => Some(id),
+        _ => None,
+    });
+    let deleted: HashSet<_> = deleted.collect();
+    if deleted.is_empty() {
+        return Ok(());
+    }
+    let mut derived = passages::sourced_statements(writer.db(), writer.org()).await?;
+    derived.retain(|(_, sources)| sources.0.iter().any(|source| deleted.contains(source)));
+    statements::remove(writer, derived.into_iter().map(|(id, _)| id).collect()).await
 }
 
 fn base_ended_by(writer: &Writer, change: &Change) -> Option<String> {

@@ -9,7 +9,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Result};
 use viewshed_store::knowledge::passages::{self as stored, Passage as Row};
 
-use super::base::{Base, address_of, may_read};
+use super::base::{Base, address_of, may_read, may_read_source};
 
 /// How many passages on each side of one make up its surroundings.
 const NEIGHBOURS: usize = 3;
@@ -41,7 +41,7 @@ pub struct Passage {
     pub by_agent: bool,
     /// That agent, while the reader can see it.
     pub agent: Option<Named>,
-    /// The bases that the agent had drawn on.
+    /// The resources that the agent had drawn on.
     #[serde(skip)]
     pub sources: Vec<Id>,
 }
@@ -87,7 +87,7 @@ pub(super) fn context_of(row: &Row) -> String {
 pub(super) fn is_readable(caller: &Caller, row: &Row, now: Timestamp) -> bool {
     may_read(caller, &row.base)
         && row.expires_at.is_none_or(|expiry| now < expiry)
-        && row.sources.0.iter().all(|source| may_read(caller, source))
+        && row.sources.0.iter().all(|source| may_read_source(caller, source))
 }
 
 async fn find(caller: &Caller, id: &str) -> Result<Row> {

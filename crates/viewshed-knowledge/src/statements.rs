@@ -12,7 +12,7 @@ use viewshed_store::knowledge::log::{self, Entry};
 use viewshed_store::knowledge::passages::{self as stored, Filed, Passage as Row, Statements};
 use viewshed_store::{Db, Json};
 
-use super::base::{Base, LockedBase, MEMORY, may_read, write_as, write_for};
+use super::base::{Base, LockedBase, MEMORY, may_read_source, write_as, write_for};
 use super::passages::{Passage, is_readable};
 
 pub const MAX_CHARS: usize = 8_000;
@@ -113,7 +113,7 @@ pub(super) async fn readable<'a>(
 ) -> Result<Statements<'a>> {
     let (org, base) = (caller.org(), base.key());
     let mut source_lists = stored::source_lists(db, org, base).await?;
-    source_lists.retain(|sources| sources.iter().all(|source| may_read(caller, source)));
+    source_lists.retain(|sources| sources.iter().all(|source| may_read_source(caller, source)));
     Ok(Statements { org, base, now: Timestamp::now(), source_lists })
 }
 

@@ -52,6 +52,7 @@ export const SCREENS = [
   ["artifact", "maya", "/resources/pipeline-review"],
   ["agent", "maya", "/resources/quote-builder"],
   ["knowledge-base", "maya", "/resources/price-list"],
+  ["outlets", "maya", "/resources/price-list/outlets"],
   ["connected-app", "maya", "/resources/customer-records"],
   ["new-skill", "maya", "/new/skill"],
   ["new-app", "maya", "/new/connected_app"],

@@ -1,9 +1,10 @@
 //! Knowledge bases and memory. `{kb}` is a base's id, or `me`.
 
 mod documents;
+mod outlets;
 mod passages;
 mod sources;
 
 pub(super) fn routes() -> super::Routes {
-    documents::routes().merge(passages::routes()).merge(sources::routes())
+    documents::routes().merge(passages::routes()).merge(sources::routes()).merge(outlets::routes())
 }

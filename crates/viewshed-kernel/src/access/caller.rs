@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use parking_lot::MappedRwLockReadGuard;
 use viewshed_core::{Capabilities, Capability, Grant, Id, Index, Person, Refusal, Timestamp};
 use viewshed_store::{Db, organisations};
@@ -24,6 +25,7 @@ pub struct Caller {
     pub(super) through: Operator,
     pub(super) person: Id,
     pub(super) once: Option<Once>,
+    pub(super) closed: Option<Arc<HashSet<Id>>>,
 }
 
 impl Operator {
@@ -76,7 +78,7 @@ pub impl Operator {
     /// Goes on with just one person's access. The audit trail names them and this credential.
     fn acting_as(self, person: &str) -> Result<Caller> {
         let person = self.admits(person).ok_or(Error::Unauthenticated)?;
-        Ok(Caller { person, through: self, once: None })
+        Ok(Caller { person, through: self, once: None, closed: None })
     }
 
     /// The id of `person`, if anything may be done as them now. Every door and delivery asks this.
@@ -129,6 +131,19 @@ impl Caller {
         self.index().capabilities(&self.person)
     }
 
+    /// Goes on as if `closed` were hidden too, in every proof and search. It is for reading on
+    /// behalf of somewhere that their text may not go.
+    #[must_use]
+    pub fn without(mut self, closed: Arc<HashSet<Id>>) -> Self {
+        if !closed.is_empty() {
+            self.closed = Some(match self.closed.take() {
+                Some(earlier) => Arc::new(&*earlier | &*closed),
+                None => closed,
+            });
+        }
+        self
+    }
+
     /// Refuses `action` with `capability_required` unless the person holds `capability`.
     pub fn require(&self, capability: Capability, action: &str) -> Result<()> {
         Ok(self.capabilities().require(capability, action)?)
@@ -158,6 +173,11 @@ pub impl Caller {
         let credential = self.credential().and_then(|id| index.credential(id));
         credential
             .is_some_and(|own| matches!(own.grant, Grant::Token { .. } | Grant::Session { .. }))
+    }
+
+    /// Whether [`Caller::without`] took `resource` away.
+    fn is_without(&self, resource: &str) -> bool {
+        self.closed.as_ref().is_some_and(|closed| closed.contains(resource))
     }
 
     fn record(&self) -> Result<Person> {

@@ -80,8 +80,8 @@ impl Caller {
         fits: impl Fn(ResourceType) -> bool,
     ) -> Result<Authorized<A>> {
         let index = self.index();
-        let resource =
-            index.resource(id).filter(|resource| fits(resource.kind())).ok_or(Error::NotFound)?;
+        let resource = index.resource(id).filter(|it| fits(it.kind()) && !self.is_without(id));
+        let resource = resource.ok_or(Error::NotFound)?;
         let access = index.access_for(self.person())(resource);
         if A::is_granted(access) {
             let (id, kind) = (resource.id().clone(), resource.kind());

@@ -9,7 +9,7 @@ use viewshed_store::log::Head;
 pub struct AccessVersion(i64);
 
 impl AccessVersion {
-    pub(crate) fn of(head: Head) -> Self {
+    pub fn of(head: Head) -> Self {
         Self(head.stamp)
     }
 }

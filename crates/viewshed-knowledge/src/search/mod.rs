@@ -18,7 +18,7 @@ use viewshed_store::knowledge::passages;
 
 use self::backlog::Wanted;
 use crate::Knowledge;
-use crate::base::{Base, MEMORY, address_of, may_read, memory_key};
+use crate::base::{Base, MEMORY, address_of, may_read, may_read_source, memory_key};
 use crate::connectors::is_stale;
 use crate::passages::{Passage, is_readable};
 use crate::statements::check_conversation;
@@ -78,7 +78,8 @@ impl Search {
         }
         let (access, memory) = (caller.index(), memory_key(caller.person()));
         let visible = access.visible(caller.person(), Some(ResourceType::KnowledgeBase));
-        let ids = visible.unordered().map(|base| base.id().as_str()).filter(|&id| id != MEMORY);
+        let ids = visible.unordered().map(|base| base.id().as_str());
+        let ids = ids.filter(|&id| id != MEMORY && !caller.is_without(id));
         index.scope(ids.chain([memory.as_str()]))
     }
 
@@ -88,7 +89,7 @@ impl Search {
             limit: self.limit.unwrap_or(DEFAULT_RESULTS) as usize,
             now: now.micros(),
             conversation: self.conversation.as_deref(),
-            source_is_readable: &|source| may_read(caller, source),
+            source_is_readable: &|source| may_read_source(caller, source),
         };
         Ok(self.scope(caller, index).search(&query)?)
     }

@@ -70,6 +70,8 @@ audit-field-roles = Roles
 audit-field-capabilities = Capabilities
 audit-field-suspended = Suspended
 audit-field-disabled = Disabled
+audit-field-only = Only to its outlets
+audit-field-to = Outlets
 audit-field-locale = Language
 audit-field-timezone = Time zone
 
@@ -110,6 +112,8 @@ audit-noun-manifest = Agent settings
 audit-noun-grant = Consent
 audit-noun-approval = Request
 audit-noun-action = Action
+audit-noun-outlets = Outlets
+audit-noun-outlet = Outlet
 audit-noun-model = Model
 audit-noun-knowledge = Knowledge
 audit-noun-audit = Audit trail

@@ -66,6 +66,8 @@ audit-field-roles = Vai trò
 audit-field-capabilities = Quyền hạn
 audit-field-suspended = Tạm ngưng
 audit-field-disabled = Vô hiệu hóa
+audit-field-only = Chỉ tới nơi được chọn
+audit-field-to = Nơi nhận
 audit-field-locale = Ngôn ngữ
 audit-field-timezone = Múi giờ
 
@@ -106,6 +108,8 @@ audit-noun-manifest = cấu hình trợ lý
 audit-noun-grant = sự đồng ý
 audit-noun-approval = yêu cầu
 audit-noun-action = hành động
+audit-noun-outlets = các nơi nhận nội dung
+audit-noun-outlet = nơi nhận nội dung
 audit-noun-model = mô hình
 audit-noun-knowledge = kho tri thức
 audit-noun-audit = nhật ký kiểm toán

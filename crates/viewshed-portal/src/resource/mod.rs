@@ -1,7 +1,9 @@
 //! A resource's own pages, and the header that they share.
 
 mod access;
+mod checklist;
 mod editing;
+mod outlets;
 mod overview;
 mod preview;
 
@@ -9,6 +11,7 @@ pub use access::reason;
 use askama::Template;
 use axum::Router;
 use axum::routing::get;
+pub use checklist::Checklist;
 use viewshed_catalogue::{library, resources, sharing};
 use viewshed_core::{Access, Id, LibraryState, ResourceType};
 use viewshed_door::access::{Read, Review};
@@ -23,6 +26,7 @@ pub fn routes() -> Router<Service> {
         .route("/resources/{id}", get(overview::show))
         .route("/resources/{id}/edit", get(editing::edit))
         .route("/resources/{id}/audience", get(access::audience))
+        .route("/resources/{id}/outlets", get(outlets::show))
         .route("/resources/{id}/playground", get(access::playground))
 }
 
@@ -33,7 +37,7 @@ pub struct Header {
     page: Page,
     pub id: Id,
     pub name: String,
-    /// The tab: `overview`, `edit`, `audience`, `playground` or `history`.
+    /// The tab: `overview`, `edit`, `outlets`, `audience`, `playground` or `history`.
     pub current: &'static str,
     kind: ResourceType,
     owner: Option<Named>,

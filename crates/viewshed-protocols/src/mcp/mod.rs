@@ -15,6 +15,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use viewshed_agents::outlets;
 use viewshed_core::{Id, Refusal};
 use viewshed_door::access::Door;
 use viewshed_door::body::read_body;
@@ -74,7 +75,7 @@ async fn serve(endpoint: Endpoint, slug: Option<&str>, request: Request) -> Resp
 async fn receive(service: &Service, request: Request, slug: Option<&str>) -> Result<Request> {
     let (mut parts, body) = request.into_parts();
     let caller = admit(service, &parts.headers, slug).await?;
-    parts.extensions.insert(caller);
+    parts.extensions.insert(outlets::for_client(caller).await?);
     let json = read_body(body, MAX_JSON_BYTES).await?;
     check_json_values(&json, MAX_VALUES)?;
     Ok(Request::from_parts(parts, json.into()))

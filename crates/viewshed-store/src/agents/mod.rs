@@ -13,6 +13,7 @@ pub mod grants;
 pub mod manifests;
 pub mod messages;
 pub mod models;
+pub mod outlets;
 pub mod sources;
 pub mod standing;
 

@@ -10,6 +10,7 @@ mod events;
 mod load;
 mod manifests;
 mod models;
+mod outlets;
 mod races;
 pub mod rig;
 mod sources;

@@ -36,6 +36,10 @@ pub async fn cases(app: &App) -> Vec<Case> {
         (probe("DELETE /v1/knowledge/{kb}/statements/{id}", &memory))
             .url("/v1/knowledge/me/statements/$ID")
             .into(),
+        probe("GET /v1/knowledge/{kb}/outlets", &base).into(),
+        (probe("PUT /v1/knowledge/{kb}/outlets", &base))
+            .body(json!({"only": false, "to": []}))
+            .into(),
         probe("GET /v1/knowledge/{kb}/sources", &base).into(),
         with_a_source("POST /v1/knowledge/{kb}/sources"),
         with_a_source("GET /v1/knowledge/{kb}/sources/{id}"),

@@ -35,7 +35,7 @@ async fn error(client: &Client, method: &str, params: Value) -> String {
     answer["error"]["message"].as_str().unwrap().into()
 }
 
-async fn mcp_client(app: &App, person: &str) -> Client {
+pub async fn mcp_client(app: &App, person: &str) -> Client {
     let cookie = app.session_cookie(person).await;
     let browser = app.server.anonymous().with_header("cookie", &cookie);
     let page = browser.get("/settings/mcp").await.text();

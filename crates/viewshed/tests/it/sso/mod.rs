@@ -3,7 +3,7 @@
 mod access_tokens;
 pub mod browser;
 mod groups;
-mod mcp;
+pub mod mcp;
 pub mod provider;
 mod settings;
 mod sign_in;
