@@ -3,7 +3,7 @@
 //! An agent is not trusted. Each message becomes a delivery, and `authority` decides afresh, at
 //! every attempt and every call, what that delivery is still good for.
 
-mod apps;
+pub mod apps;
 pub mod chat;
 pub mod models;
 pub mod outlets;
@@ -57,7 +57,10 @@ impl Subject for Agents {
         writer: &'a Writer,
         changes: &'a mut [Change],
     ) -> BoxFuture<'a, Result<()>> {
-        endings::on_changes(writer, changes).boxed()
+        Box::pin(async move {
+            endings::on_changes(writer, changes).await?;
+            apps::endings::on_changes(writer, changes).await
+        })
     }
 
     fn on_restore<'a>(
@@ -66,6 +69,9 @@ impl Subject for Agents {
         org: &'a Id,
         cutoff: &'a mut Cutoff,
     ) -> BoxFuture<'a, Result<()>> {
-        endings::on_restore(transaction, org, cutoff).boxed()
+        Box::pin(async move {
+            endings::on_restore(transaction, org, cutoff).await?;
+            apps::endings::on_restore(transaction, org, cutoff).await
+        })
     }
 }

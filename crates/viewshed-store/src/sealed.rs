@@ -3,6 +3,7 @@
 
 use viewshed_core::Id;
 
+use crate::agents::apps::connections;
 use crate::{Db, Result, sql};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -22,6 +23,27 @@ const AGENT_KEYS: Column = Column {
     name: "sealed_keys",
     holds: "an agent's signing keys",
     purpose: "agent keys",
+    has_ids: true,
+};
+const APP_CONNECTION: Column = Column {
+    table: "app_connections",
+    name: "sealed_secret",
+    holds: "a person's connection to an app",
+    purpose: "app connection",
+    has_ids: true,
+};
+const APP_SIGN_IN: Column = Column {
+    table: "app_sign_ins",
+    name: "sealed_secret",
+    holds: "an unfinished sign-in to an app",
+    purpose: "app sign-in",
+    has_ids: true,
+};
+const APP_CLIENT_SECRET: Column = Column {
+    table: "connected_apps",
+    name: "sealed_client_secret",
+    holds: "a connected app's client secret",
+    purpose: "app client secret",
     has_ids: true,
 };
 const APP_SECRET: Column = Column {
@@ -53,8 +75,16 @@ const SOURCE_SECRET: Column = Column {
     has_ids: true,
 };
 
-pub const COLUMNS: &[&Column] =
-    &[&AGENT_KEYS, &APP_SECRET, &MODEL_KEY, &SOURCE_SECRET, &SIGN_IN_SECRET];
+pub const COLUMNS: &[&Column] = &[
+    &AGENT_KEYS,
+    &APP_CONNECTION,
+    &APP_SIGN_IN,
+    &APP_CLIENT_SECRET,
+    &APP_SECRET,
+    &MODEL_KEY,
+    &SOURCE_SECRET,
+    &SIGN_IN_SECRET,
+];
 
 /// One row's sealed column. A secret opens only at the place that it was sealed for.
 #[derive(Clone, Debug)]
@@ -67,6 +97,18 @@ pub struct Place {
 impl Place {
     pub fn agent_keys(org: &Id, agent: &Id) -> Self {
         Self::new(&AGENT_KEYS, org, Some(agent))
+    }
+
+    pub fn app_connection(org: &Id, app: &Id, person: &Id) -> Self {
+        Self::new(&APP_CONNECTION, org, Some(&connections::id(app, person)))
+    }
+
+    pub fn app_sign_in(org: &Id, app: &Id, person: &Id) -> Self {
+        Self { column: &APP_SIGN_IN, ..Self::app_connection(org, app, person) }
+    }
+
+    pub fn app_client_secret(org: &Id, app: &Id) -> Self {
+        Self::new(&APP_CLIENT_SECRET, org, Some(app))
     }
 
     pub fn app_secret(org: &Id, app: &Id) -> Self {

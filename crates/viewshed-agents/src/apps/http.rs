@@ -12,12 +12,14 @@ use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderName, HeaderValue, StatusCode};
+use parking_lot::Mutex;
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage};
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Answer,
     StreamableHttpResponseLimits,
 };
 use rmcp_sse::{Sse, SseStream};
+use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 use viewshed_kernel::count_json_values;
 
@@ -25,6 +27,7 @@ pub(crate) const MAX_BYTES: usize = 4 << 20;
 pub(crate) const MAX_VALUES: usize = 100_000;
 /// Of any other answer, such as a greeting: too few to grow past a request's bound.
 const MAX_SMALL_BYTES: usize = 512 << 10;
+const REFUSALS: [StatusCode; 2] = [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN];
 
 type Result<T> = std::result::Result<T, StreamableHttpError<reqwest::Error>>;
 type Headers = HashMap<HeaderName, HeaderValue>;
@@ -35,9 +38,61 @@ pub(crate) struct BoundedHttp {
     pub client: reqwest::Client,
     /// Cancelled once an answer is too large.
     pub overflow: CancellationToken,
+    pub seen: Arc<Mutex<Seen>>,
+}
+
+/// What the library does not pass on.
+#[derive(Default)]
+pub(crate) struct Seen {
+    /// 401 or 403, if a request was answered so.
+    pub refusal: Option<StatusCode>,
+    /// Every tool that was listed, before the library leaves any out.
+    pub tools: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct ToolsAnswer {
+    result: ToolsPage,
+}
+
+#[derive(Deserialize)]
+struct ToolsPage {
+    tools: Vec<ToolName>,
+}
+
+#[derive(Deserialize)]
+struct ToolName {
+    name: String,
 }
 
 impl BoundedHttp {
+    /// Counts the values of each message that it is given, and notes the tools in it.
+    fn inspector(&self) -> impl FnMut(&[u8]) -> io::Result<()> + use<> {
+        let (mut meter, seen) = (self.meter(MAX_VALUES), self.seen.clone());
+        move |json| {
+            meter(count_json_values(json))?;
+            if let Ok(ToolsAnswer { result }) = serde_json::from_slice(json) {
+                seen.lock().tools.extend(result.tools.into_iter().map(|tool| tool.name));
+            }
+            Ok(())
+        }
+    }
+
+    fn note_refusal(&self, error: &StreamableHttpError<reqwest::Error>) {
+        let status = match error {
+            StreamableHttpError::AuthRequired(_) => Some(StatusCode::UNAUTHORIZED),
+            StreamableHttpError::InsufficientScope(_) => Some(StatusCode::FORBIDDEN),
+            // Without `WWW-Authenticate`, the status is only in these words.
+            StreamableHttpError::UnexpectedServerResponse(words) => {
+                REFUSALS.into_iter().find(|status| words.starts_with(&format!("HTTP {status}")))
+            }
+            _ => None,
+        };
+        if status.is_some() {
+            self.seen.lock().refusal = status;
+        }
+    }
+
     /// Adds up the amounts that it is given, and fails once they are over `most`.
     fn meter(&self, most: usize) -> impl FnMut(usize) -> io::Result<()> + use<> {
         let (overflow, mut total) = (self.overflow.clone(), 0);
@@ -55,16 +110,18 @@ impl BoundedHttp {
         &self,
         events: impl Stream<Item = std::result::Result<Sse, SseError>> + Send + 'static,
     ) -> Events {
-        let mut meter = self.meter(MAX_VALUES);
-        let values =
-            |event: &Sse| count_json_values(event.data.as_deref().unwrap_or("").as_bytes());
-        events.try_take_while(move |event| ready(Ok(meter(values(event)).is_ok()))).boxed()
+        let mut inspect = self.inspector();
+        let mut fits = move |event: &Sse| inspect(event.data.as_deref().unwrap_or("").as_bytes());
+        events.try_take_while(move |event| ready(Ok(fits(event).is_ok()))).boxed()
     }
 
     async fn read(&self, response: reqwest::Response) -> Result<Answer> {
         let (status, kind) = (response.status(), response.headers().get(CONTENT_TYPE));
         if matches!(status, StatusCode::ACCEPTED | StatusCode::NO_CONTENT) {
             return Ok(Answer::Accepted);
+        }
+        if REFUSALS.contains(&status) {
+            self.seen.lock().refusal = Some(status);
         }
         let is_stream = kind.is_some_and(|kind| {
             kind.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream")
@@ -76,7 +133,7 @@ impl BoundedHttp {
             return Ok(Answer::Sse(self.counted(SseStream::from_bytes_stream(chunks)), None));
         }
         let json = chunks.map_ok(Vec::from).try_concat().await?;
-        self.meter(MAX_VALUES)(count_json_values(&json))?;
+        self.inspector()(&json)?;
         let message = serde_json::from_slice(&json)?;
         if status.is_success() || matches!(message, JsonRpcMessage::Error(_)) {
             return Ok(Answer::Json(message, None));
@@ -106,13 +163,11 @@ impl StreamableHttpClient for BoundedHttp {
             small.max_json_response_size = MAX_SMALL_BYTES;
             return (self.client)
                 .post_message_with_response_limits(url, message, session, secret, headers, small)
-                .await;
+                .await
+                .inspect_err(|error| self.note_refusal(error));
         }
         let mut request = self.client.post(&*url).headers(headers.into_iter().collect());
         request = request.header(ACCEPT, "text/event-stream, application/json").json(&message);
-        if let Some(secret) = secret {
-            request = request.bearer_auth(secret);
-        }
         if let Some(session) = session {
             request = request.header("mcp-session-id", &*session);
         }

@@ -6,17 +6,19 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::{Job, Next};
 use viewshed_kernel::{Operator, Result};
 use viewshed_store::agents::approvals::{self, Approval, State};
+use viewshed_store::agents::apps::App;
 use viewshed_store::agents::conversations;
 use viewshed_store::agents::sources::{self, Source};
 
 use super::approvals::{callable, move_to};
 use super::authority::Authority;
 use super::queue::{ACTION, Cause, enqueue};
-use crate::apps::client::{Outcome, Target};
+use crate::apps::client::{self, Outcome, Unopened};
 use crate::chat::events::{self, Event, Recipients};
 
 const INTERRUPTED: &str = "Viewshed stopped while the call was being made";
 const NOT_MADE: &str = "Viewshed could not make the call";
+const NOT_CONNECTED: &str = "your account at the app is not connected";
 /// Tries in a row that end in an error of our own, before the app is called.
 const MAX_BREAKDOWNS: i64 = 5;
 
@@ -40,10 +42,7 @@ pub(crate) async fn advance(operator: Operator, job: Job) -> Result<Next> {
             settle(&writer, &mut row, Outcome::without_result(State::Failed, NOT_MADE));
         }
         State::Approved => match callable(&operator, writer.db(), &row).await? {
-            Some(app) => {
-                let target = Target::of(operator.service(), operator.org(), &app).await?;
-                return call(&operator, writer, row, (target, &app.url)).await;
-            }
+            Some(app) => return call(&operator, writer, row, &app).await,
             None => move_to(&writer, &mut row, State::Cancelled),
         },
         _ => {}
@@ -56,7 +55,7 @@ async fn call(
     operator: &Operator,
     writer: SharedWriter,
     mut row: Approval,
-    (target, url): (Target, &str),
+    opened: &App,
 ) -> Result<Next> {
     let arguments = row.arguments()?;
     row.started = true;
@@ -64,18 +63,26 @@ async fn call(
     writer.commit().await?;
 
     // Connecting can take seconds, in which access may be lost.
-    let objection = async {
+    let objection = || async {
         let app = async {
             operator.refresh().await?;
             callable(operator, operator.db(), &row).await
         };
         match app.await {
-            Ok(Some(app)) if app.url == url => None,
+            Ok(Some(app)) if app.epoch == opened.epoch => None,
             Ok(_) => Some(Outcome { state: State::Cancelled, result: None, error: None }),
             Err(_) => Some(Outcome::without_result(State::Failed, NOT_MADE)),
         }
     };
-    let outcome = target.call(&row.tool, arguments, objection).await;
+    let outcome = match client::open(operator, opened, &row.person).await {
+        Ok(Ok(session)) => match objection().await {
+            Some(outcome) => outcome,
+            None => session.call(&row.tool, arguments).await,
+        },
+        Ok(Err(Unopened::NotConnected)) => Outcome::without_result(State::Failed, NOT_CONNECTED),
+        Ok(Err(Unopened::Failed(cause))) => Outcome::without_result(State::Failed, cause),
+        Err(_) => Outcome::without_result(State::Failed, NOT_MADE),
+    };
 
     let writer = hold(operator, &row.id).await?;
     let stored = approvals::get(writer.db(), writer.org(), &row.id).await?;

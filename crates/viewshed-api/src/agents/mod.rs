@@ -1,6 +1,7 @@
 //! Agents, models, conversations, approvals and events, and the calls that agents make.
 
 mod approvals;
+mod apps;
 mod calls;
 mod conversations;
 mod events;
@@ -15,6 +16,7 @@ pub(super) fn routes() -> Routes {
         profiles::routes(),
         manifests::routes(),
         models::routes(),
+        apps::routes(),
         conversations::routes(),
         approvals::routes(),
         events::routes(),

@@ -15,7 +15,8 @@ use crate::Catalogue;
 /// Characters in a prompt or a `SKILL.md`.
 pub(super) const MAX_TEXT: usize = 500_000;
 
-/// `text` for a prompt or a skill; `url` and `secret` for a connected app.
+/// `text` for a prompt or a skill; `url` and the rest for a connected app. At the same URL, what is
+/// left out stays.
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ContentInput {
@@ -24,6 +25,20 @@ pub struct ContentInput {
     /// Left out, the stored one stays unless the URL changes. Null removes it.
     #[serde(default, deserialize_with = "viewshed_kernel::given")]
     pub secret: Option<Option<String>>,
+    /// Left out, `shared` if a secret is given, and otherwise `oauth` if the server asks for it.
+    #[schema(value_type = Option<app::AuthSchema>)]
+    pub auth: Option<app::AppAuth>,
+    /// The header that carries a secret; `Authorization` by default.
+    pub header: Option<String>,
+    /// The word before the secret; `Bearer` by default, and empty for none.
+    pub scheme: Option<String>,
+    /// An OAuth client that was registered by hand. Null removes it.
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    pub client_id: Option<Option<String>>,
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    pub client_secret: Option<Option<String>>,
+    /// Ends everyone's connection, and forgets the authorization server.
+    pub start_afresh: Option<bool>,
 }
 
 impl std::fmt::Debug for ContentInput {
@@ -76,17 +91,22 @@ impl ContentInput {
         Ok(check_text("content.text", self.text.as_deref().unwrap_or_default(), MAX_TEXT)?)
     }
 
-    pub(super) fn check(self, service: &Service, kind: ResourceType) -> Result<Checked> {
+    fn names_an_account(&self) -> bool {
+        [&self.secret, &self.client_id, &self.client_secret].into_iter().any(Option::is_some)
+            || [&self.header, &self.scheme].into_iter().any(Option::is_some)
+            || self.auth.is_some()
+            || self.start_afresh.is_some()
+    }
+
+    pub(super) fn check(mut self, service: &Service, kind: ResourceType) -> Result<Checked> {
         use ResourceType::*;
         self.check_size()?;
-        match (kind, self.text, self.url, self.secret) {
-            (Prompt, Some(text), None, None) => prompt::check(&text).map(|()| Checked::Text(text)),
-            (Skill, Some(text), None, None) => {
+        match (kind, self.text.take(), self.url.take(), self.names_an_account()) {
+            (Prompt, Some(text), None, false) => prompt::check(&text).map(|()| Checked::Text(text)),
+            (Skill, Some(text), None, false) => {
                 skill::FrontMatter::parse(&text).map(|_| Checked::Text(text))
             }
-            (ConnectedApp, None, Some(url), secret) => {
-                app::check(service, url, secret).map(Checked::App)
-            }
+            (ConnectedApp, None, Some(url), _) => app::check(service, &url, self).map(Checked::App),
             (Prompt | Skill, ..) => {
                 Err(Error::invalid(format!("a {kind}'s content is {{\"text\": …}}")))
             }

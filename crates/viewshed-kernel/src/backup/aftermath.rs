@@ -26,6 +26,7 @@ pub struct Ended {
     pub deliveries: u64,
     pub approvals_cancelled: usize,
     pub approvals_unknown: usize,
+    pub app_connections: usize,
 }
 
 /// What the subjects ended in one organisation, and the audit entries that say so.

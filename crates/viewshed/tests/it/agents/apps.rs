@@ -2,7 +2,7 @@ use axum::http::StatusCode;
 use axum::response::Redirect;
 use serde_json::json;
 
-use super::rig::{Listener, MANIFEST, Rig, TicketApp, webhook};
+use super::rig::{Listener, MANIFEST, Rig, TicketApp, fields, text, webhook};
 use crate::support::eventually;
 
 const APP: &str = "/v1/resources/tickets";
@@ -11,11 +11,19 @@ const APP: &str = "/v1/resources/tickets";
 async fn readers_get_tools_editors_the_address_and_nobody_the_secret() {
     let rig = Rig::start().await;
     let app = rig.connect_app().await;
-    let tools = json!([{"name": "open_ticket", "description": "Opens a ticket"}]);
-    assert_eq!(rig.person("bo").get(APP).await.expect(200)["content"], json!({"tools": tools}));
+    let tools = json!([{"name": "open_ticket", "description": "Opens a ticket", "policy": "ask"}]);
+    let read = rig.person("bo").get(APP).await.expect(200)["content"].take();
+    assert_eq!(read, json!({"auth": "shared", "tools": tools}));
+    let mut edited = rig.person("max").get(APP).await.expect(200)["content"].take();
+    let tool = edited["tools"].take()[0].take();
+    assert_eq!(fields(&tool), "changed description etag name policy suggested");
+    assert!(text(&edited["redirect_uri"].take()).ends_with("/apps/tickets/callback"));
     assert_eq!(
-        rig.person("max").get(APP).await.expect(200)["content"],
-        json!({"tools": tools, "url": app.url, "authenticated": true, "error": null})
+        edited,
+        json!({"auth": "shared", "tools": null, "url": app.url, "authenticated": true,
+            "header": "Authorization", "scheme": "Bearer", "client_id": null,
+            "has_client_secret": false, "issuer": null, "redirect_uri": null, "error": null,
+            "left_out": []})
     );
 }
 
@@ -60,7 +68,7 @@ async fn an_app_that_redirects_is_not_followed_and_its_markers_show_nowhere() {
     rig.send("bo", &conversation, "text-marker").await;
     let data = hook.next().await.answer(StatusCode::GONE)["data"].take();
     let request = rig.call_as(&token, "actions", &data, super::rig::action(json!({}))).await;
-    let approval = format!("/v1/approvals/{}", super::rig::text(&request.expect(202)["id"]));
+    let approval = format!("/v1/approvals/{}", text(&request.expect(202)["id"]));
     rig.decide("bo", &approval, true).await.expect(200);
     rig.await_state("bo", &approval, "failed").await;
     assert!(target.calls().is_empty());

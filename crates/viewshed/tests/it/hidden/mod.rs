@@ -1,6 +1,7 @@
 //! Hidden equals missing, byte for byte, on every route of the OpenAPI document.
 
 mod agents;
+mod apps;
 mod audit;
 mod knowledge;
 mod provisioning;
@@ -85,6 +86,7 @@ async fn all_cases(app: &App) -> Vec<Case> {
         visibility::cases(app).await,
         knowledge::cases(app).await,
         agents::cases(app).await,
+        apps::cases(app).await,
         provisioning::cases(app).await,
         sso::cases(app).await,
         audit::cases(app).await,

@@ -69,7 +69,7 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
     // Only now, because saving an app lists its tools.
     for app in APPS {
         let url = Some(format!("{origin}{}", app.path()));
-        let content = Some(ContentInput { url, text: None, secret: None });
+        let content = Some(ContentInput { url, ..Default::default() });
         let edit = ResourceEdit { content, ..Default::default() };
         resources::edit(&owner_of(operator, app.id)?, app.id, edit, None).await?;
     }
