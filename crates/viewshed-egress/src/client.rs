@@ -50,6 +50,17 @@ impl Egress {
         Self { proxy: Some(Arc::new(proxy)), clients: Arc::default(), ..self }
     }
 
+    /// The same client, which also reaches the host and port of `url`, and that address parsed.
+    /// Only for an address that the operator gave.
+    pub fn trusting(&self, url: &str) -> Result<(Self, Url), Error> {
+        let url = parse(url)?;
+        let place = url.host_str().zip(url.port_or_known_default());
+        let allowance = place.and_then(|(host, port)| format!("{host}:{port}").parse().ok());
+        let policy = Arc::new(self.policy.with(allowance.ok_or(Error::InvalidUrl)?));
+        policy.route(&url)?;
+        Ok((Self { policy, clients: Arc::default(), ..self.clone() }, url))
+    }
+
     /// Judges an address that is being saved, without touching the network. A name that passes
     /// here is judged again, by what it resolves to, at each connection.
     pub fn check(&self, url: &str) -> Result<Url, Error> {

@@ -55,6 +55,10 @@ impl Policy {
         Self(allowed.into_iter().map(|allowance| allowance.0).collect())
     }
 
+    pub fn with(&self, allowance: Allowance) -> Self {
+        Self(self.0.iter().cloned().chain([allowance.0]).collect())
+    }
+
     /// Judges all that can be known without resolving a name.
     pub fn route(&self, url: &Url) -> Result<Route, Error> {
         let secure = match url.scheme() {

@@ -8,7 +8,7 @@ const CRATES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const DOORS: &[&str] = &["portal", "api", "protocols"];
 /// Each may use those after it.
 const SUBJECTS: &[&str] = &["agents", "knowledge", "identity", "catalogue"];
-const LEAVES: &[&str] = &["store", "search", "extract", "egress"];
+const LEAVES: &[&str] = &["store", "search", "extract", "embed", "egress"];
 
 /// What a crate needs to be built, its tests and optional features aside.
 fn dependencies(folder: &str) -> BTreeSet<String> {
@@ -21,9 +21,12 @@ fn dependencies(folder: &str) -> BTreeSet<String> {
 
 fn allowed(room: &str) -> Vec<&'static str> {
     let below = match room {
-        "viewshed" => [DOORS, &["door"], SUBJECTS, &["kernel", "extract", "egress"]].concat(),
+        "viewshed" => {
+            [DOORS, &["door"], SUBJECTS, &["kernel", "extract", "embed", "egress"]].concat()
+        }
         "door" => vec!["identity", "kernel"],
         "kernel" => vec!["store", "egress"],
+        "embed" => vec!["egress"],
         "core" => return Vec::new(),
         _ if DOORS.contains(&room) => [&["door"], SUBJECTS, &["extract"]].concat(),
         _ if LEAVES.contains(&room) => Vec::new(),
