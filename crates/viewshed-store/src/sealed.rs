@@ -53,6 +53,13 @@ const APP_SECRET: Column = Column {
     purpose: "app secret",
     has_ids: true,
 };
+const MODEL_HEADERS: Column = Column {
+    table: "models",
+    name: "sealed_headers",
+    holds: "a model's headers",
+    purpose: "model headers",
+    has_ids: true,
+};
 const MODEL_KEY: Column = Column {
     table: "models",
     name: "sealed_key",
@@ -81,6 +88,7 @@ pub const COLUMNS: &[&Column] = &[
     &APP_SIGN_IN,
     &APP_CLIENT_SECRET,
     &APP_SECRET,
+    &MODEL_HEADERS,
     &MODEL_KEY,
     &SOURCE_SECRET,
     &SIGN_IN_SECRET,
@@ -113,6 +121,10 @@ impl Place {
 
     pub fn app_secret(org: &Id, app: &Id) -> Self {
         Self::new(&APP_SECRET, org, Some(app))
+    }
+
+    pub fn model_headers(org: &Id, model: &Id) -> Self {
+        Self::new(&MODEL_HEADERS, org, Some(model))
     }
 
     pub fn model_key(org: &Id, model: &Id) -> Self {

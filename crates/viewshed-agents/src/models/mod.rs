@@ -1,10 +1,22 @@
 //! The OpenAI-compatible chat servers that an organisation has registered, and who may use each.
 
+mod additions;
+mod calls;
+mod complaint;
 pub(crate) mod completion;
+mod connection;
+mod echoes;
+mod reading;
+mod reasoning;
+mod trial;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, Value, json};
+pub use trial::{ModelCheck, ModelTest, test};
 use utoipa::ToSchema;
 use viewshed_core::{Capability, Id, Index, Refusal, Target, Timestamp, check_line, fold, limits};
 use viewshed_kernel::access::precondition::etag;
@@ -15,10 +27,14 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::Json;
 use viewshed_store::agents::cancel::Of;
-use viewshed_store::agents::models::{self, Model};
+use viewshed_store::agents::models::{self, Habits, Model};
 use viewshed_store::sealed::Place;
 
+use crate::outlets;
 use crate::runs::queue;
+
+pub const DEFAULT_CONTEXT_TOKENS: i64 = 16_000;
+const CONTEXT_TOKENS: RangeInclusive<u32> = 1_000..=10_000_000;
 
 /// Registering needs `name`, `url` and `model`. In an edit, a field left out keeps its value.
 #[derive(Default, Deserialize, ToSchema)]
@@ -38,6 +54,18 @@ pub struct ModelInput {
     /// Messages for each person in a UTC day. Null is no limit.
     #[serde(default, deserialize_with = "viewshed_kernel::given")]
     pub daily_messages: Option<Option<u32>>,
+    /// What the server holds of a request and its answer together: 16,000 unless given.
+    #[schema(minimum = 1_000, maximum = 10_000_000)]
+    pub context_tokens: Option<u32>,
+    /// Whether it may be offered tools: true unless given.
+    pub tools: Option<bool>,
+    /// Fields that are merged into each request, where null removes one. They replace the stored ones.
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    #[schema(value_type = Option<Object>)]
+    pub body: Option<Option<Map<String, Value>>>,
+    /// Sent with each request. They replace the stored ones, which a new URL or null discards.
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    pub headers: Option<Option<BTreeMap<String, String>>>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -51,14 +79,32 @@ pub struct RegisteredModel {
     pub everyone: bool,
     pub groups: Vec<Id>,
     pub daily_messages: Option<i64>,
+    pub context_tokens: i64,
+    pub tools: bool,
+    #[schema(value_type = Object)]
+    pub body: Map<String, Value>,
+    /// Their values are never shown.
+    pub header_names: Vec<String>,
     pub created_at: Timestamp,
 }
 
 fn view(model: &Model) -> RegisteredModel {
-    let Model { id, name, url, model, sealed_key, everyone, group_ids, daily_messages, created_at } =
-        model.clone();
-    let (has_key, groups) = (sealed_key.is_some(), group_ids.0);
-    RegisteredModel { id, name, url, model, has_key, everyone, groups, daily_messages, created_at }
+    let model = model.clone();
+    RegisteredModel {
+        id: model.id,
+        name: model.name,
+        url: model.url,
+        model: model.model,
+        has_key: model.sealed_key.is_some(),
+        everyone: model.everyone,
+        groups: model.group_ids.0,
+        daily_messages: model.daily_messages,
+        context_tokens: model.context_tokens,
+        tools: model.tools,
+        body: model.body.0,
+        header_names: model.header_names.0,
+        created_at: model.created_at,
+    }
 }
 
 fn require_settings(caller: &Caller) -> Result<()> {
@@ -122,6 +168,16 @@ async fn save(
         text.as_ref().map_or(Ok(()), |text| check_line(field, text, limits::NAME))?;
     }
     let api_key = input.api_key.map(|key| check_secret("api_key", key)).transpose()?;
+    let headers = input
+        .headers
+        .map(|given| additions::check_headers(given.unwrap_or_default()))
+        .transpose()?;
+    let body = input.body.map(Option::unwrap_or_default);
+    body.as_ref().map_or(Ok(()), additions::check_body)?;
+    if input.context_tokens.is_some_and(|tokens| !CONTEXT_TOKENS.contains(&tokens)) {
+        let (least, most) = CONTEXT_TOKENS.into_inner();
+        return Err(Error::invalid(format!("context_tokens must be from {least} to {most}")));
+    }
     let writer = caller.write().await?;
     require_settings(caller)?;
     let url = input.url.map(|url| check_address(caller.service(), "url", &url)).transpose()?;
@@ -136,12 +192,22 @@ async fn save(
     }
     if let Some(url) = url.filter(|url| url.as_str() != new.url) {
         (new.url, new.sealed_key) = (url.into(), None);
+        (new.header_names, new.sealed_headers) = (Json(Vec::new()), None);
         cancel_work(&writer, &new.id).await?;
+        outlets::forget(&writer, &outlets::Target::Model(new.id.clone())).await?;
     }
     if let Some(key) = api_key {
         let vault = caller.service().vault().await?;
         let place = Place::model_key(writer.org(), &new.id);
         new.sealed_key = key.map(|key| vault.seal(&place, key.as_bytes())).transpose()?;
+    }
+    if let Some(headers) = headers {
+        let vault = caller.service().vault().await?;
+        let (place, json) =
+            (Place::model_headers(writer.org(), &new.id), json!(headers).to_string());
+        let sealed = (!headers.is_empty()).then(|| vault.seal(&place, json.as_bytes()));
+        new.sealed_headers = sealed.transpose()?;
+        new.header_names = Json(headers.into_keys().collect());
     }
     if let Some(groups) = input.groups {
         let exists = |id: &Id| writer.index().exists(&Target::Group(id.clone()));
@@ -156,6 +222,12 @@ async fn save(
     new.everyone = input.everyone.unwrap_or(new.everyone);
     new.daily_messages =
         input.daily_messages.map_or(new.daily_messages, |most| most.map(i64::from));
+    new.context_tokens = input.context_tokens.map_or(new.context_tokens, i64::from);
+    new.tools = input.tools.unwrap_or(new.tools);
+    new.body = body.map_or(new.body, Json);
+    if old.as_ref().is_some_and(|old| (&old.url, &old.model) != (&new.url, &new.model)) {
+        new.habits = Habits::default();
+    }
 
     models::put(writer.db(), writer.org(), &new).await?;
     let event = Event::new(if old.is_some() { "model.updated" } else { "model.created" });
@@ -186,6 +258,12 @@ fn blank(created_at: Timestamp) -> Model {
         group_ids: Json(Vec::new()),
         daily_messages: None,
         created_at,
+        context_tokens: DEFAULT_CONTEXT_TOKENS,
+        tools: true,
+        body: Json(Map::new()),
+        header_names: Json(Vec::new()),
+        sealed_headers: None,
+        habits: Habits::default(),
     }
 }
 
@@ -198,8 +276,8 @@ async fn cancel_work(writer: &Writer, model: &Id) -> Result<()> {
     queue::cancel(writer, Of::Agents(&agents)).await
 }
 
-/// Only the URL's origin, since its path or query may hold a secret.
-fn audited(model: &Model) -> serde_json::Value {
+/// Only the URL's origin and the names in `body`, since the rest may hold a secret.
+fn audited(model: &Model) -> Value {
     json!({
         "name": model.name,
         "server": url::Url::parse(&model.url).ok().map(|url| url.origin().ascii_serialization()),
@@ -207,6 +285,10 @@ fn audited(model: &Model) -> serde_json::Value {
         "everyone": model.everyone,
         "groups": model.group_ids.0,
         "daily_messages": model.daily_messages,
+        "context_tokens": model.context_tokens,
+        "tools": model.tools,
+        "body": model.body.0.keys().collect_vec(),
+        "headers": model.header_names.0,
     })
 }
 

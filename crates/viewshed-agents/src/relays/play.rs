@@ -1,6 +1,5 @@
 //! Playing an agent on a model, through the same calls and scopes as any other agent.
 
-use http::StatusCode;
 use viewshed_kernel::{Error, Result};
 use viewshed_store::agents::manifests;
 use viewshed_store::agents::messages::Cited;
@@ -40,18 +39,17 @@ pub(crate) async fn answer(attempt: &mut Attempt, playing: &Playing) -> Result<P
         writer.commit().await?;
     }
     let mut tools = Vec::new();
-    if authority.has(Scope::ActionsRequest) {
+    if authority.has(Scope::ActionsRequest) && playing.model.tools {
         tools = calls::offered_tools(&caller, authority, clearance).await?;
     }
-    let prompt =
-        Prompt::new(&playing.model.model, &playing.instructions, envelope, &passages, tools);
+    let prompt = Prompt::new(&playing.instructions, envelope, &passages, tools);
 
     let server = Server::of(operator, &playing.model, clearance).await?;
     let writing = Writing::begin(operator, delivery);
-    let Completion { text, tool_calls } = complete(&server, &prompt, &writing).await?;
+    let Completion { text, calls: made, .. } = complete(&server, &prompt, &writing).await?;
     drop(writing);
     let mut requested = false;
-    for call in tool_calls.into_values() {
+    for call in made {
         // A model that garbles a call asks for nothing.
         let Some((app, tool)) = prompt.tool_named(&call.name) else { continue };
         let Some(arguments) = call.arguments() else { continue };
@@ -75,15 +73,7 @@ async fn complete(
     prompt: &Prompt<'_>,
     writing: &Writing,
 ) -> Result<Completion, Failure> {
-    let completing = async {
-        match server.complete(&prompt.full(), writing).await {
-            // Servers refuse a request that is too long for them, or has tools that they lack.
-            Err(failure) if failure.status == Some(StatusCode::BAD_REQUEST) => {
-                server.complete(&prompt.lean(), writing).await
-            }
-            completed => completed,
-        }
-    };
+    let completing = server.complete(prompt.request(), writing);
     writing.refused().run_until_cancelled(completing).await.ok_or(Error::NotFound)?
 }
 

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use viewshed_core::{Id, Timestamp};
 use viewshed_store::agents::apps::Tool;
 
+use crate::models::completion::Request;
 use crate::relays::envelope::{Envelope, Subject, Turn};
 use crate::runs::calls::AgentHit;
 
@@ -19,7 +20,6 @@ const MAX_TOOLS: usize = 128;
 const MAX_FUNCTION_NAME: usize = 60;
 
 pub(crate) struct Prompt<'a> {
-    model: &'a str,
     envelope: &'a Envelope,
     system: String,
     /// Each function's name, and the app and tool that it stands for.
@@ -28,7 +28,6 @@ pub(crate) struct Prompt<'a> {
 
 impl<'a> Prompt<'a> {
     pub fn new(
-        model: &'a str,
         instructions: &str,
         envelope: &'a Envelope,
         passages: &[AgentHit],
@@ -57,7 +56,7 @@ impl<'a> Prompt<'a> {
             }
             functions.push((name, app, tool));
         }
-        Self { model, envelope, system: system.trim_start().into(), functions }
+        Self { envelope, system: system.trim_start().into(), functions }
     }
 
     pub fn tool_named(&self, function: &str) -> Option<(Id, String)> {
@@ -65,31 +64,24 @@ impl<'a> Prompt<'a> {
         Some((app.clone(), tool.name.clone()))
     }
 
-    pub fn full(&self) -> Value {
+    pub fn request(&self) -> Request<'a> {
         let (history, mut used) = (&self.envelope.history, 0);
         let fitting = history.iter().rev().take_while(|turn| {
             used += turn.text.chars().count();
             used <= MAX_CONTEXT
         });
-        let mut request = self.request(&history[history.len() - fitting.count()..]);
-        if !self.functions.is_empty() {
-            let function = |(name, _, tool): &(String, Id, Tool)| {
-                let (description, parameters) = (&tool.description, &tool.input_schema);
-                let function =
-                    json!({"name": name, "description": description, "parameters": parameters});
-                json!({"type": "function", "function": function})
-            };
-            request["tools"] = self.functions.iter().map(function).collect();
-        }
-        request
+        let messages = self.messages(&history[history.len() - fitting.count()..]);
+        let function = |(name, _, tool): &(String, Id, Tool)| {
+            let (description, parameters) = (&tool.description, &tool.input_schema);
+            let function =
+                json!({"name": name, "description": description, "parameters": parameters});
+            json!({"type": "function", "function": function})
+        };
+        let tools = self.functions.iter().map(function).collect();
+        Request { messages, tools, user: &self.envelope.user.id }
     }
 
-    /// With no history and no tools.
-    pub fn lean(&self) -> Value {
-        self.request(&[])
-    }
-
-    fn request(&self, history: &[Turn]) -> Value {
+    fn messages(&self, history: &[Turn]) -> Vec<Value> {
         let text = match &self.envelope.subject {
             Subject::Message { text } => text.clone(),
             Subject::Action { tool, state, result, .. } => {
@@ -111,8 +103,6 @@ impl<'a> Prompt<'a> {
             Ok(Turn { role: first.role, text: format!("{}\n\n{}", first.text, second.text) })
         });
         let all = [Turn { role: "system", text: self.system.clone() }].into_iter().chain(turns);
-        let messages: Value =
-            all.map(|turn| json!({"role": turn.role, "content": turn.text})).collect();
-        json!({"model": self.model, "messages": messages, "stream": true, "user": self.envelope.user.id})
+        all.map(|turn| json!({"role": turn.role, "content": turn.text})).collect()
     }
 }

@@ -1,7 +1,7 @@
 use axum::http::StatusCode;
 use utoipa_axum::routes;
 use viewshed_agents::models;
-use viewshed_agents::models::{ModelInput, RegisteredModel};
+use viewshed_agents::models::{ModelInput, ModelTest, RegisteredModel};
 use viewshed_door::extract::{IfMatch, Json, Listing, Path};
 use viewshed_door::{Named, Page, Paging};
 
@@ -13,6 +13,7 @@ pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_models, create_model))
         .routes(routes!(get_model, edit_model, delete_model))
+        .routes(routes!(test_model))
         .routes(routes!(list_usable_models))
 }
 
@@ -45,7 +46,7 @@ async fn get_model(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<
     Ok(Tagged(models::get(&caller, &id).await?))
 }
 
-/// Edits a model. A new URL discards its key and cancels its queue. Needs `settings.manage`.
+/// Edits a model. A new URL discards its key and headers, and cancels its queue. Needs `settings.manage`.
 #[utoipa::path(patch, path = "/v1/models/{id}", tag = "models", request_body = ModelInput,
     params(("id" = String, Path), ("If-Match" = Option<String>, Header, nullable = false)),
     responses((status = 200, description = "The model", body = RegisteredModel)))]
@@ -65,6 +66,14 @@ async fn edit_model(
 async fn delete_model(Auth(caller): Auth, Path(id): Path<String>) -> Result<StatusCode> {
     models::delete(&caller, &id).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Asks a model for a streamed answer and a tool call. Needs `settings.manage`.
+#[utoipa::path(post, path = "/v1/models/{id}/test", tag = "models",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "How each went", body = ModelTest)))]
+async fn test_model(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<ModelTest>> {
+    Ok(Json(models::test(&caller, &id).await?))
 }
 
 /// The models that the caller may use, to build an agent on.

@@ -27,6 +27,17 @@ pub struct Message {
     pub sources: Sources,
 }
 
+/// Why a reply stops short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Stopped,
+    Length,
+    Filtered,
+    Steps,
+    Budget,
+}
+
 /// A passage as it was when an agent was given it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Cited {

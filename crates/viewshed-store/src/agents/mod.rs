@@ -16,6 +16,7 @@ pub mod models;
 pub mod outlets;
 pub mod sources;
 pub mod standing;
+pub mod trouble;
 
 use viewshed_core::Id;
 

@@ -17,6 +17,23 @@ pub struct Model {
     pub group_ids: Json<Vec<Id>>,
     pub daily_messages: Option<i64>,
     pub created_at: Timestamp,
+    pub context_tokens: i64,
+    /// Whether it may be offered tools.
+    pub tools: bool,
+    /// Merged into each request.
+    pub body: Json<serde_json::Map<String, serde_json::Value>>,
+    pub header_names: Json<Vec<String>>,
+    pub sealed_headers: Option<Vec<u8>>,
+    #[sqlx(flatten)]
+    pub habits: Habits,
+}
+
+/// What a model's server has been seen to do. They decide nobody's access, so any writer may set them.
+#[derive(Clone, Copy, Default, PartialEq, Eq, sqlx::FromRow)]
+pub struct Habits {
+    pub refuses_user: bool,
+    /// Its text starts within reasoning, and only the closing tag comes.
+    pub opens_in_reasoning: bool,
 }
 
 pub async fn get(db: &Db, org: &Id, id: &str) -> Result<Option<Model>> {
@@ -60,7 +77,28 @@ pub async fn put(transaction: &Transaction, org: &Id, model: &Model) -> Result<(
         group_ids: Json(&model.group_ids.0),
         daily_messages: model.daily_messages,
         created_at: model.created_at,
+        context_tokens: model.context_tokens,
+        tools: model.tools,
+        body: Json(&model.body.0),
+        header_names: Json(&model.header_names.0),
+        sealed_headers: model.sealed_headers.as_deref(),
+        refuses_user: model.habits.refuses_user,
+        opens_in_reasoning: model.habits.opens_in_reasoning,
     })
+}
+
+/// Does nothing if the model has been moved since they were seen.
+pub async fn set_habits(
+    transaction: &Transaction,
+    org: &Id,
+    model: &Model,
+    habits: Habits,
+) -> Result<()> {
+    let update = sql("UPDATE models SET refuses_user = $5, opens_in_reasoning = $6
+         WHERE org = $1 AND id = $2 AND url = $3 AND model = $4");
+    let update = update.bind(org).bind(&model.id).bind(&model.url).bind(&model.model);
+    let update = update.bind(habits.refuses_user).bind(habits.opens_in_reasoning);
+    update.execute(transaction).await.map(drop)
 }
 
 pub async fn delete(transaction: &Transaction, org: &Id, id: &Id) -> Result<()> {

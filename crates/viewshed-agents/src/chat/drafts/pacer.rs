@@ -74,8 +74,14 @@ impl Writing {
         Self { operator: operator.clone(), delivery: delivery.id.clone(), draft, answer, wake }
     }
 
-    pub fn push(&self, more: &str) {
+    /// Takes `withdrawn` bytes off the end of the text so far, and adds `more`.
+    pub fn revise(&self, withdrawn: usize, more: &str) {
+        if withdrawn == 0 && more.is_empty() {
+            return;
+        }
         let mut progress = self.answer.progress.lock();
+        let kept = progress.text.len().saturating_sub(withdrawn);
+        progress.text.truncate(kept);
         progress.text.push_str(more);
         if !std::mem::replace(&mut progress.is_unshown, true) {
             self.wake.notify_one();

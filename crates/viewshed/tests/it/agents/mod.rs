@@ -5,6 +5,7 @@ mod apps;
 mod audiences;
 mod conversations;
 mod deliveries;
+mod dialects;
 mod dishonest;
 mod events;
 mod load;

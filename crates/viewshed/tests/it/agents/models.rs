@@ -144,10 +144,9 @@ async fn a_broken_stream_is_retried_and_a_refused_key_is_not() {
     assert_eq!(rig.messages("bo", &conversation).await[1]["text"], "Not streamed");
 
     let message = rig.send("bo", &conversation, "Again").await;
-    let full = rig.hook.next().await.answer(StatusCode::BAD_REQUEST);
-    let lean = rig.hook.next().await.answer(StatusCode::UNAUTHORIZED);
-    assert_eq!([&full, &lean].map(|sent| sent["messages"].as_array().unwrap().len()), [4, 2]);
+    rig.hook.next().await.answer(StatusCode::UNAUTHORIZED);
     rig.await_status("bo", &message, "failed").await;
+    assert!(rig.hook.is_idle().await);
 }
 
 #[tokio::test]

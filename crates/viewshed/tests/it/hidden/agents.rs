@@ -79,6 +79,7 @@ pub async fn cases(app: &App) -> Vec<Case> {
         "GET /v1/models/{id}",
         "PATCH /v1/models/{id}",
         "DELETE /v1/models/{id}",
+        "POST /v1/models/{id}/test",
         "GET /v1/me/models",
         "GET /v1/me/grants",
         "GET /v1/events",
