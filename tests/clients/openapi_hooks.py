@@ -11,6 +11,7 @@ EXISTING = {
     "/v1/resources/": ["agent", "skill", "prompt", "connected_app", "artifact"],
     "/v1/visibility/": ["prompt", "agent"],
     "/v1/library/": ["prompt", "knowledge_base"],
+    "/v1/apps/": ["connected_app"],
     "/v1/agents/": ["agent"],
     "/v1/knowledge/": ["knowledge_base", "me"],
     "/v1/people/": ["ana"],

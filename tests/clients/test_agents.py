@@ -180,7 +180,8 @@ def test_an_approved_action_calls_an_sdk_server_once(viewshed, hook, tickets):
     assert "secret" in app["content"]["error"]
     edit = {"content": {"url": url, "secret": "s3cret\n"}}
     app = ok(ana.patch(f"/v1/resources/{app['id']}", json=edit))
-    assert app["content"]["tools"] == [{"name": "open_ticket", "description": "Opens a ticket."}]
+    [tool] = app["content"]["tools"]
+    assert (tool["name"], tool["description"]) == ("open_ticket", "Opens a ticket.")
 
     agent = Agent(viewshed, hook.url, ["actions:request"], connected_apps=[app["id"]])
     agent.send("The printer is on fire")

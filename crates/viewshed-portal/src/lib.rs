@@ -1,6 +1,7 @@
 //! The portal: pages drawn on the server from the same use cases as the API. Changes go from the
 //! browser to `/v1`, so there is no second way to make one.
 
+mod apps;
 mod assets;
 mod audit;
 mod chat;
@@ -41,6 +42,7 @@ pub type Rendered = Result<Html<String>>;
 
 pub fn routes() -> Router<Service> {
     let router = [
+        apps::routes(),
         audit::routes(),
         chat::routes(),
         directory::routes(),

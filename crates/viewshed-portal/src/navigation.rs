@@ -36,6 +36,7 @@ static SECTIONS: [Section; 7] = [
             ("tokens", "/settings/tokens"),
             ("mcp", "/settings/mcp"),
             ("grants", "/settings/grants"),
+            ("connections", "/settings/connections"),
             ("memory", "/settings/memory"),
         ],
         ..plain("settings", "settings", "/settings")

@@ -73,6 +73,7 @@ export const SCREENS = [
   ["token-new", "maya", "/settings/tokens", press("[data-open=new-token]")],
   ["mcp", "maya", "/settings/mcp"],
   ["grants", "maya", "/settings/grants"],
+  ["connections", "maya", "/settings/connections"],
   ["memory", "maya", "/settings/memory"],
   ["sharing-picker", "linh", "/resources/follow-up", openPicker],
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use url::{Position, Url};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use viewshed_catalogue::resources::app::AuthSchema;
 use viewshed_core::{Id, Refusal, ResourceType, fold};
 use viewshed_kernel::access::{Read, SharedWriter};
@@ -47,6 +47,15 @@ pub struct PastedSecret {
     pub secret: String,
 }
 
+/// What the person was shown. If the app leads elsewhere by now, nothing is sent.
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Shown {
+    /// Refuses with `app_changed` unless the secret goes to this host.
+    pub host: Option<String>,
+}
+
 /// With its port, if that is not the usual one.
 pub(super) fn host(url: &Url) -> String {
     url[Position::BeforeHost..Position::AfterPort].into()
@@ -56,12 +65,21 @@ pub(super) fn readable(caller: &Caller, app: &str) -> Result<Authorized<Read>> {
     caller.authorize_a(ResourceType::ConnectedApp, app)
 }
 
-/// Refuses an app that takes another kind of account.
-pub(super) async fn taking(caller: &Caller, id: &str, auth: AppAuth) -> Result<App> {
+/// Refuses an app that takes another kind of account, or is no longer at the host that was `shown`.
+pub(super) async fn taking(
+    caller: &Caller,
+    id: &str,
+    auth: AppAuth,
+    shown: Option<&str>,
+) -> Result<App> {
     let app = apps::get(caller.db(), caller.org(), readable(caller, id)?.id()).await?;
-    app.filter(|app| app.auth == auth).ok_or_else(|| {
-        Refusal::conflict("wrong_auth", "this app takes another kind of account").into()
-    })
+    let app = app
+        .filter(|app| app.auth == auth)
+        .ok_or_else(|| Refusal::conflict("wrong_auth", "this app takes another kind of account"))?;
+    if shown.is_some_and(|shown| !Url::parse(&app.url).is_ok_and(|url| host(&url) == shown)) {
+        return Err(changed().into());
+    }
+    Ok(app)
 }
 
 pub(crate) async fn is_connected(db: &Db, org: &Id, app: &App, person: &Id) -> Result<bool> {
@@ -105,10 +123,15 @@ pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<AppAccount>> 
 }
 
 /// Tries the secret first. An app that is down cannot say, so the secret is then kept.
-pub async fn paste(caller: &Caller, app: &str, pasted: PastedSecret) -> Result<ConnectionState> {
+pub async fn paste(
+    caller: &Caller,
+    app: &str,
+    shown: Shown,
+    pasted: PastedSecret,
+) -> Result<ConnectionState> {
     let secret = check_secret("secret", Some(pasted.secret))?;
     let secret = secret.ok_or_else(|| Error::invalid("secret is empty"))?;
-    let app = taking(caller, app, AppAuth::Personal).await?;
+    let app = taking(caller, app, AppAuth::Personal, shown.host.as_deref()).await?;
     let trial = async {
         let link = Link::connect(caller.service(), &app, Some(&secret), STEP_TIMEOUT).await?;
         // Some apps greet anyone.
@@ -134,7 +157,7 @@ pub(super) async fn hold(caller: &Caller, app: &App) -> Result<SharedWriter> {
 }
 
 pub(super) fn changed() -> Refusal {
-    Refusal::conflict("app_changed", "the app was changed meanwhile; connect again")
+    Refusal::conflict("app_changed", "the app was changed meanwhile; reload the page")
 }
 
 pub(super) async fn connect(caller: &Caller, app: &App, credential: &Credential) -> Result<()> {

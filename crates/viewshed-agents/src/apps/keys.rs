@@ -5,7 +5,6 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 use viewshed_kernel::inside::*;
@@ -92,10 +91,12 @@ impl Account {
         let Some(row) = connections::get(service.db(), org, app, person).await? else {
             return Ok(None);
         };
-        let json = vault.open(&Place::app_connection(org, &app.id, person), &row.sealed_secret)?;
-        // The parser's own error would quote the secret.
-        let credential =
-            serde_json::from_slice(&json).ok().context("a connection is unreadable")?;
+        let json = vault.open(&Place::app_connection(org, &app.id, person), &row.sealed_secret);
+        let Some(credential) = json.ok().and_then(|json| serde_json::from_slice(&json).ok()) else {
+            tracing::warn!(app = %app.id, %person, "a connection does not open, so it was ended");
+            row.discard(service.store(), org).await?;
+            return Ok(None);
+        };
         Ok(Some(Key::Own { row, credential, is_fresh }))
     }
 

@@ -53,7 +53,7 @@ pub async fn set(
     };
     apps::put_policies(writer.db(), writer.org(), &app).await?;
     if before != policy {
-        let state = |policy: Policy| json!({"tool": name, "policy": policy});
+        let state = |policy: Policy| json!({name: policy});
         let event = Event::new("tool_policy.changed").resource(&app.id);
         writer.audit(event.before(state(before)).after(state(policy)));
     }

@@ -1,7 +1,7 @@
 use axum::http::StatusCode;
 use utoipa_axum::routes;
-use viewshed_agents::apps::accounts::{AppAccount, ConnectionState, PastedSecret};
-use viewshed_agents::apps::oauth::{Afterwards, Authorization};
+use viewshed_agents::apps::accounts::{AppAccount, ConnectionState, PastedSecret, Shown};
+use viewshed_agents::apps::oauth::{Authorization, Departure};
 use viewshed_agents::apps::policies::ToolSetting;
 use viewshed_agents::apps::{accounts, oauth, policies};
 use viewshed_catalogue::resources::app::AppTool;
@@ -46,14 +46,15 @@ async fn get_connection(
 
 /// Connects the caller, with a secret of their own, to an app whose `auth` is `personal`.
 #[utoipa::path(put, path = "/v1/apps/{id}/connection", tag = "apps", request_body = PastedSecret,
-    params(("id" = String, Path)),
+    params(("id" = String, Path), Shown),
     responses((status = 200, description = "Connected", body = ConnectionState)))]
 async fn put_connection(
     Auth(caller): Auth,
     Path(id): Path<String>,
+    Query(shown): Query<Shown>,
     Json(pasted): Json<PastedSecret>,
 ) -> Result<Json<ConnectionState>> {
-    Ok(Json(accounts::paste(&caller, &id, pasted).await?))
+    Ok(Json(accounts::paste(&caller, &id, shown, pasted).await?))
 }
 
 /// Forgets the caller's secret or tokens for an app.
@@ -67,14 +68,14 @@ async fn delete_connection(Auth(caller): Auth, Path(id): Path<String>) -> Result
 
 /// Begins the caller's sign-in to an app whose `auth` is `oauth`.
 #[utoipa::path(post, path = "/v1/apps/{id}/connection/authorize", tag = "apps",
-    params(("id" = String, Path), Afterwards),
+    params(("id" = String, Path), Departure),
     responses((status = 200, description = "Where to sign in", body = Authorization)))]
 async fn authorize_connection(
     Auth(caller): Auth,
     Path(id): Path<String>,
-    Query(afterwards): Query<Afterwards>,
+    Query(departure): Query<Departure>,
 ) -> Result<Json<Authorization>> {
-    Ok(Json(oauth::begin(&caller, &id, afterwards).await?))
+    Ok(Json(oauth::begin(&caller, &id, departure).await?))
 }
 
 /// The apps at which the caller has connected an account of their own.

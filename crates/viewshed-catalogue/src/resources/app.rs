@@ -4,9 +4,10 @@ use futures_util::future::BoxFuture;
 use serde::Serialize;
 use url::Url;
 use utoipa::ToSchema;
+use viewshed_core::Refusal;
 use viewshed_kernel::access::{Locked, Read, Write};
 use viewshed_kernel::input::{check_address, check_secret};
-use viewshed_kernel::{Authorized, Error, Result, Service};
+use viewshed_kernel::{Authorized, Result, Service};
 pub use viewshed_store::agents::apps::{Auth as AppAuth, Policy as ToolPolicy};
 
 use super::ContentInput;
@@ -117,7 +118,9 @@ pub(super) fn check(service: &Service, url: &str, input: ContentInput) -> Result
     if header.as_deref().map(str::to_ascii_lowercase).is_some_and(|name| {
         name.is_empty() || name.starts_with("mcp-") || TAKEN_HEADERS.contains(&&*name)
     }) {
-        return Err(Error::invalid("content.header: that header cannot carry a secret"));
+        return Err(Refusal::invalid("that header cannot carry a secret")
+            .at("content.header")
+            .into());
     }
     Ok(AppInput {
         url: check_address(service, "content.url", url)?,
@@ -136,9 +139,8 @@ fn check_word(field: &str, text: &str) -> Result<String> {
     let word = text.trim().trim_end_matches(':');
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
     if word.len() > MAX_WORD || !word.chars().all(is_plain) {
-        let detail =
-            format!("{field}: give one word of up to {MAX_WORD} letters, digits or dashes");
-        return Err(Error::invalid(detail));
+        let detail = format!("give one word of up to {MAX_WORD} letters, digits or dashes");
+        return Err(Refusal::invalid(detail).at(field).into());
     }
     Ok(word.into())
 }

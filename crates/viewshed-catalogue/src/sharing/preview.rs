@@ -8,6 +8,7 @@ use viewshed_core::{
 use viewshed_kernel::access::{Read, Share};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Named, Result};
+use viewshed_store::agents::apps;
 
 use super::after_save;
 use crate::resources;
@@ -44,6 +45,8 @@ pub enum Warning {
     HidesFromSelf,
     /// A deny names a group that has nobody in it, so it hides from nobody yet.
     EmptyGroup { group: Named },
+    /// A connected app has one account for everyone, so whoever gets it can do all that that can.
+    SharedAccount,
     /// Some of an agent's recipients cannot see something bound to it, and get nothing from that.
     BindingHidden {
         resource: Named,
@@ -62,6 +65,10 @@ pub async fn preview(caller: &Caller, id: &str, save: &SharingSave) -> Result<Pr
         Ok(agent) => resources::bindings_of(&agent).await?,
         Err(_) => Vec::new(),
     };
+    let app = match caller.authorize_a::<Read>(ResourceType::ConnectedApp, id) {
+        Ok(app) => apps::get(caller.db(), caller.org(), app.id()).await?,
+        Err(_) => None,
+    };
 
     let index = caller.index();
     let (before, after) = (index.audience(&old), index.audience(&new));
@@ -69,6 +76,7 @@ pub async fn preview(caller: &Caller, id: &str, save: &SharingSave) -> Result<Pr
     let mut warnings =
         Vec::from_iter((sees(&old) && !sees(&new)).then_some(Warning::HidesFromSelf));
     warnings.extend(empty_groups(&index, &new));
+    warnings.extend(app.filter(|app| !app.is_personal()).map(|_| Warning::SharedAccount));
     warnings
         .extend(bindings.iter().filter_map(|bound| binding_warning(caller, &index, &after, bound)));
     Ok(Preview {

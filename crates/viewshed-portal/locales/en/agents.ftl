@@ -84,24 +84,10 @@ takedown-active = Nobody can send it a message until you bring it back.
 takedown-restore = Bring back
 takedown-restored = The agent is back
 
-## Connected apps
+## A stored key
 
-app-tools = Tools
-app-tools-lead = An agent may ask to use these for you. Viewshed calls one only after you approve the exact arguments.
-app-no-tools = No tools listed
-app-no-tools-hint = The app’s server has not listed any tools.
-app-unconnected = Not connected
-app-unconnected-hint = This app has no MCP server yet.
-app-connect = Connect a server
-app-error = Its tools could not be listed: { $detail }
-app-connection = Connection
-app-connection-lead = The MCP server behind this app. Only its editors see the address, and nobody sees the secret.
-app-url = MCP server address
-app-secret = Secret
 bearer-stored-false = Optional. Sent as a bearer token, and never shown again.
 bearer-stored-true = Leave it empty to keep the stored one.
-app-afresh = Change the app’s address?
-app-afresh-detail = The stored secret is discarded, and approvals that are waiting are cancelled.
 
 ## Models
 
@@ -130,4 +116,4 @@ model-allowance =
 model-unlimited = No daily limit
 model-delete-detail = Agents that run on it stop answering until they are given another model. Its key is discarded.
 model-afresh = Change the model’s address?
-model-afresh-detail = The stored key is discarded, and messages that are waiting for this model are cancelled.
+model-afresh-detail = The stored key and headers are discarded, knowledge bases stop naming this model, and messages that are waiting for it are cancelled.

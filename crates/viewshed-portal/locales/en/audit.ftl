@@ -82,6 +82,7 @@ audit-restored-moved = Restored as a move, so credentials and waiting work were 
 audit-restored-credentials = Tokens, sessions and keys ended: { $count }
 audit-restored-approvals_cancelled = Waiting requests cancelled: { $count }
 audit-restored-approvals_unknown = Approved actions whose outcome is unknown: { $count }
+audit-restored-app_connections = People’s connections to apps ended: { $count }
 audit-restored-deliveries = Waiting messages cancelled: { $count }
 
 ## An action is a noun and a verb
@@ -109,6 +110,8 @@ audit-noun-account = Account
 audit-noun-first_admin = First admin
 audit-noun-agent = Agent
 audit-noun-manifest = Agent settings
+audit-noun-connection = Connection to an app
+audit-noun-tool_policy = Tool setting
 audit-noun-grant = Consent
 audit-noun-approval = Request
 audit-noun-action = Action

@@ -250,6 +250,43 @@ cause-client-id-must-not = client_id must not be the MCP endpoint's address
 cause-provider-metadata-keys-cannot = The provider's metadata and keys cannot be read from { $address }: { $cause }.
 cause-give-issuer-exactly-as = Give the issuer exactly as the provider spells it: { $cause }.
 
+## Connected apps
+
+cause-app-header = that header cannot carry a secret
+cause-app-word = give one word of up to { $most } letters, digits or dashes
+cause-app-secret-not-shared = only one account for everyone has a secret
+cause-app-client-not-oauth = only a sign-in with OAuth has a client
+cause-app-client-without-id = give its client ID too
+cause-app-wrong-auth = this app takes another kind of account
+cause-app-changed = the app was changed meanwhile; reload the page
+cause-app-wrong-state = you did not begin this sign-in, or it has run out; connect again
+cause-app-wrong-issuer = the answer did not come from the app's sign-in service
+cause-app-declined = access was declined at the app
+cause-app-no-sign-in = the app offers no sign-in; an editor must choose another kind of account
+cause-app-sign-in-unusable = the app's sign-in service cannot be used: { $cause }
+cause-app-other-resource = the app's sign-in settings are for another address than the app's
+cause-app-other-issuer = the app now names another sign-in service; an editor must start it afresh
+cause-app-needs-client = the app's sign-in service takes only clients that were registered by hand
+cause-app-not-registered = the app's sign-in service did not register Viewshed; an editor can give a client ID
+cause-app-no-pkce = the app's sign-in service lacks PKCE with S256
+cause-app-undescribed = the app's sign-in service did not describe itself as MCP requires
+cause-app-sign-in-answered = the app's sign-in service answered { $code }
+cause-app-no-token = the app's sign-in service gave no token
+cause-app-not-renewed = the sign-in to the app could not be renewed in time
+cause-app-no-editor = an editor of the app must connect their own account first
+cause-app-wants-secret = the app wants a secret, and offers no sign-in
+cause-app-secret-refused = the app did not accept its secret
+cause-app-forbids = the app does not allow this for the account
+cause-app-unreachable = the app could not be reached, or does not speak MCP over HTTP
+cause-app-late = the app did not answer in time
+cause-app-answer-large = the app's answer is over { $most } MiB or { $values } JSON values
+cause-app-not-listed = the app did not list its tools
+cause-app-list-endless = the app's list of tools did not come to an end
+cause-app-tools-large = the app's tools are over { $most } MiB or { $values } JSON values
+cause-app-first-tools = only the app's first { $most } tools are kept
+cause-app-faulty-tools = these tools are left out for a faulty x-mcp-header: { $names }
+cause-app-namesakes = only the first tool of each of these names is kept: { $names }
+
 ## The audit trail
 
 cause-since-later-than-until = since is later than until
@@ -315,6 +352,11 @@ api-field-q = the search
 api-field-query = the search
 api-field-url = the address
 api-field-content-url = the address
+api-field-secret = the key
+api-field-content-header = the header
+api-field-content-scheme = the word before the key
+api-field-content-client_id = the client ID
+api-field-content-client_secret = the client secret
 api-field-content-secret = the secret
 api-field-relay-url = the address
 api-field-relay-instructions = the text of the instructions

@@ -48,9 +48,6 @@ type-hint-knowledge_base = Documents that people and agents can search
 type-hint-connected_app = An MCP server whose tools agents can ask to use
 type-hint-artifact = A finished file: a page, a chart, a report
 new-private = Only you can see it until you share it.
-new-app-url = Address of the MCP server
-new-app-secret = Secret
-new-app-secret-hint = Optional. It is sent to that server as a bearer token, and never shown again.
 description-hint = One or two sentences on what it is for.
 
 ## A resource's pages

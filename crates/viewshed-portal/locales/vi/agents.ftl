@@ -84,24 +84,10 @@ takedown-active = Không ai nhắn được cho trợ lý cho đến khi bạn b
 takedown-restore = Bật lại
 takedown-restored = Trợ lý đã hoạt động lại
 
-## Connected apps
+## A stored key
 
-app-tools = Công cụ
-app-tools-lead = Trợ lý có thể xin dùng các công cụ này cho bạn. Viewshed chỉ gọi sau khi bạn phê duyệt đúng các đối số.
-app-no-tools = Chưa có công cụ nào
-app-no-tools-hint = Máy chủ của ứng dụng chưa liệt kê công cụ nào.
-app-unconnected = Chưa kết nối
-app-unconnected-hint = Ứng dụng này chưa có máy chủ MCP.
-app-connect = Kết nối máy chủ
-app-error = Không liệt kê được công cụ: { $detail }
-app-connection = Kết nối
-app-connection-lead = Máy chủ MCP của ứng dụng này. Chỉ người chỉnh sửa thấy địa chỉ, và không ai thấy khóa bí mật.
-app-url = Địa chỉ máy chủ MCP
-app-secret = Khóa bí mật
 bearer-stored-false = Không bắt buộc. Được gửi dạng bearer token và sẽ không hiện lại.
 bearer-stored-true = Để trống để giữ khóa đã lưu.
-app-afresh = Đổi địa chỉ của ứng dụng?
-app-afresh-detail = Khóa bí mật đã lưu bị xóa, và các yêu cầu phê duyệt đang chờ bị hủy.
 
 ## Models
 
@@ -126,4 +112,4 @@ model-allowance = { $count } tin nhắn mỗi người mỗi ngày
 model-unlimited = Không giới hạn mỗi ngày
 model-delete-detail = Các trợ lý chạy trên mô hình này sẽ ngừng trả lời cho đến khi được gán mô hình khác. Khóa của nó bị xóa.
 model-afresh = Đổi địa chỉ của mô hình?
-model-afresh-detail = Khóa đã lưu bị xóa, và các tin nhắn đang chờ mô hình này bị hủy.
+model-afresh-detail = Khóa và các header đã lưu bị xóa, các kho tri thức không còn chỉ định mô hình này, và các tin nhắn đang chờ nó bị hủy.

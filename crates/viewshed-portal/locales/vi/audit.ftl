@@ -78,6 +78,7 @@ audit-restored-moved = Khôi phục để chuyển máy, nên thông tin xác th
 audit-restored-credentials = Mã truy cập, phiên và khóa đã bị chấm dứt: { $count }
 audit-restored-approvals_cancelled = Yêu cầu đang chờ đã bị hủy: { $count }
 audit-restored-approvals_unknown = Hành động đã duyệt nhưng không rõ kết quả: { $count }
+audit-restored-app_connections = Kết nối của mọi người với ứng dụng đã kết thúc: { $count }
 audit-restored-deliveries = Tin nhắn đang chờ đã bị hủy: { $count }
 
 ## An action is a noun and a verb
@@ -105,6 +106,8 @@ audit-noun-account = tài khoản
 audit-noun-first_admin = quản trị viên đầu tiên
 audit-noun-agent = trợ lý
 audit-noun-manifest = cấu hình trợ lý
+audit-noun-connection = kết nối với ứng dụng
+audit-noun-tool_policy = thiết lập công cụ
 audit-noun-grant = sự đồng ý
 audit-noun-approval = yêu cầu
 audit-noun-action = hành động

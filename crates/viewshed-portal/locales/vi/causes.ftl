@@ -246,6 +246,43 @@ cause-client-id-must-not = client ID không được là địa chỉ của đi�
 cause-provider-metadata-keys-cannot = Không đọc được siêu dữ liệu và khóa của nhà cung cấp từ { $address }: { $cause }.
 cause-give-issuer-exactly-as = Hãy nhập bên phát hành đúng như nhà cung cấp viết: { $cause }.
 
+## Connected apps
+
+cause-app-header = header đó không thể mang khóa bí mật
+cause-app-word = hãy nhập một từ gồm tối đa { $most } chữ cái, chữ số hoặc dấu gạch ngang
+cause-app-secret-not-shared = chỉ kiểu một tài khoản cho mọi người mới có khóa bí mật
+cause-app-client-not-oauth = chỉ kiểu đăng nhập bằng OAuth mới có client
+cause-app-client-without-id = hãy nhập cả client ID
+cause-app-wrong-auth = ứng dụng này dùng kiểu tài khoản khác
+cause-app-changed = ứng dụng vừa được thay đổi; hãy tải lại trang
+cause-app-wrong-state = bạn không bắt đầu lần đăng nhập này, hoặc nó đã hết hạn; hãy kết nối lại
+cause-app-wrong-issuer = câu trả lời không đến từ dịch vụ đăng nhập của ứng dụng
+cause-app-declined = quyền truy cập đã bị từ chối ở ứng dụng
+cause-app-no-sign-in = ứng dụng không có chức năng đăng nhập; người chỉnh sửa phải chọn kiểu tài khoản khác
+cause-app-sign-in-unusable = không dùng được dịch vụ đăng nhập của ứng dụng: { $cause }
+cause-app-other-resource = cấu hình đăng nhập của ứng dụng dành cho một địa chỉ khác với địa chỉ của ứng dụng
+cause-app-other-issuer = ứng dụng nay nêu một dịch vụ đăng nhập khác; người chỉnh sửa phải bắt đầu lại ứng dụng
+cause-app-needs-client = dịch vụ đăng nhập của ứng dụng chỉ nhận client được đăng ký thủ công
+cause-app-not-registered = dịch vụ đăng nhập của ứng dụng không đăng ký Viewshed; người chỉnh sửa có thể nhập client ID
+cause-app-no-pkce = dịch vụ đăng nhập của ứng dụng thiếu PKCE với S256
+cause-app-undescribed = dịch vụ đăng nhập của ứng dụng không tự mô tả theo yêu cầu của MCP
+cause-app-sign-in-answered = dịch vụ đăng nhập của ứng dụng trả lời { $code }
+cause-app-no-token = dịch vụ đăng nhập của ứng dụng không cấp token
+cause-app-not-renewed = không kịp gia hạn phiên đăng nhập vào ứng dụng
+cause-app-no-editor = một người chỉnh sửa ứng dụng phải kết nối tài khoản của mình trước
+cause-app-wants-secret = ứng dụng cần khóa bí mật và không có chức năng đăng nhập
+cause-app-secret-refused = ứng dụng không chấp nhận khóa bí mật
+cause-app-forbids = ứng dụng không cho phép tài khoản làm việc này
+cause-app-unreachable = không kết nối được tới ứng dụng, hoặc nó không dùng MCP qua HTTP
+cause-app-late = ứng dụng không trả lời kịp
+cause-app-answer-large = câu trả lời của ứng dụng vượt quá { $most } MiB hoặc { $values } giá trị JSON
+cause-app-not-listed = ứng dụng không liệt kê công cụ
+cause-app-list-endless = danh sách công cụ của ứng dụng không kết thúc
+cause-app-tools-large = các công cụ của ứng dụng vượt quá { $most } MiB hoặc { $values } giá trị JSON
+cause-app-first-tools = chỉ giữ { $most } công cụ đầu tiên của ứng dụng
+cause-app-faulty-tools = các công cụ sau bị bỏ qua vì x-mcp-header không hợp lệ: { $names }
+cause-app-namesakes = với mỗi tên sau, chỉ giữ công cụ đầu tiên: { $names }
+
 ## The audit trail
 
 cause-since-later-than-until = ngày bắt đầu muộn hơn ngày kết thúc
@@ -311,6 +348,11 @@ api-field-q = nội dung tìm kiếm
 api-field-query = nội dung tìm kiếm
 api-field-url = địa chỉ
 api-field-content-url = địa chỉ
+api-field-secret = khóa
+api-field-content-header = header
+api-field-content-scheme = từ đứng trước khóa
+api-field-content-client_id = client ID
+api-field-content-client_secret = client secret
 api-field-content-secret = khóa bí mật
 api-field-relay-url = địa chỉ
 api-field-relay-instructions = phần hướng dẫn

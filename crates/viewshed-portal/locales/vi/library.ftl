@@ -48,9 +48,6 @@ type-hint-knowledge_base = Tài liệu để mọi người và trợ lý tìm k
 type-hint-connected_app = Máy chủ MCP có công cụ để trợ lý xin dùng
 type-hint-artifact = Tệp hoàn chỉnh: trang web, biểu đồ, báo cáo
 new-private = Chỉ bạn xem được cho đến khi bạn chia sẻ.
-new-app-url = Địa chỉ máy chủ MCP
-new-app-secret = Khóa bí mật
-new-app-secret-hint = Không bắt buộc. Khóa được gửi tới máy chủ đó dưới dạng bearer token và không hiển thị lại.
 description-hint = Một hai câu về mục đích sử dụng.
 
 ## A resource's pages

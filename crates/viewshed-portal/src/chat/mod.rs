@@ -1,7 +1,6 @@
-//! Chat, and the screens of agents, connected apps, grants and models.
+//! Chat, and the screens of agents, grants and models.
 
 mod agent;
-mod app;
 mod approval;
 mod clock;
 mod grants;
@@ -33,7 +32,7 @@ pub fn routes() -> Router<Service> {
 pub async fn panel(page: &Page, resource: &Authorized<Read>) -> Result<String> {
     match resource.kind() {
         ResourceType::Agent => agent::panel(page, resource.id()).await,
-        _ => app::panel(page, resource).await,
+        _ => crate::apps::panel(page, resource).await,
     }
 }
 
@@ -49,6 +48,6 @@ pub struct Editor {
 pub async fn editor(page: &Page, resource: &Authorized<Write>) -> Result<Editor> {
     match resource.kind() {
         ResourceType::Agent => setup::editor(page, resource.id()).await,
-        _ => app::editor(page, &resource.to_read()).await,
+        _ => crate::apps::editor(page, &resource.to_read()).await,
     }
 }

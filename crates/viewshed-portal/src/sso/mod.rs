@@ -98,7 +98,7 @@ fn slug(page: &Visit) -> Option<String> {
 }
 
 /// A browser reads `//host` and `/\host` as another site, and drops tabs and line breaks first.
-fn is_local(path: &str) -> bool {
+pub fn is_local(path: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'\\';
     let is_rooted = path.starts_with('/') && !path.starts_with("//");
     is_rooted && path.len() <= LONGEST_NEXT && path.bytes().all(is_plain)

@@ -35,9 +35,11 @@ const CLIENT_NAME: &str = "Viewshed";
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct Afterwards {
+pub struct Departure {
     /// The portal's path to go to once connected; the app's page by default.
     pub then: Option<String>,
+    /// Refuses with `app_changed` unless the token would go to this host.
+    pub host: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -92,14 +94,14 @@ pub fn client_document(service: &Service, app: &Id) -> Value {
     })
 }
 
-pub async fn begin(caller: &Caller, app: &str, afterwards: Afterwards) -> Result<Authorization> {
-    if let Some(then) = &afterwards.then {
+pub async fn begin(caller: &Caller, app: &str, asked: Departure) -> Result<Authorization> {
+    if let Some(then) = &asked.then {
         check_line("then", then, MAX_THEN)?;
     }
-    let app = accounts::taking(caller, app, Auth::Oauth).await?;
+    let app = accounts::taking(caller, app, Auth::Oauth, asked.host.as_deref()).await?;
     let (service, org, person) = (caller.service(), caller.org(), caller.person());
     let server = Box::pin(discovery::pinned(service, org, &app)).await?.map_err(Refusal::from)?;
-    let departure = Box::pin(depart(service, &app, server, afterwards.then));
+    let departure = Box::pin(depart(service, &app, server, asked.then));
     let (url, state, ticket) = departure.await.map_err(Refusal::from)?;
 
     let (place, json) = (Place::app_sign_in(org, &app.id, person), json!(ticket).to_string());
@@ -191,7 +193,7 @@ pub async fn finish(caller: &Caller, app: &str, callback: Callback) -> Result<Ar
 }
 
 async fn redeem(caller: &Caller, row: &SignIn, ticket: Ticket, callback: Callback) -> Result<()> {
-    let app = accounts::taking(caller, &row.app, Auth::Oauth).await?;
+    let app = accounts::taking(caller, &row.app, Auth::Oauth, None).await?;
     if app.epoch != row.epoch {
         return Err(accounts::changed().into());
     }

@@ -1,28 +1,38 @@
-//! A connected app's tools, and its address and secret.
+//! A connected app's Overview and Edit tabs.
 
 use askama::Template;
+use viewshed_agents::apps::accounts::{self, AppAccount};
 use viewshed_catalogue::resources;
-use viewshed_catalogue::resources::app::{AppConnection, AppContent};
+use viewshed_catalogue::resources::app::{AppAuth, AppConnection, AppContent, ToolPolicy};
 use viewshed_catalogue::resources::{Content, ResourceItem};
 use viewshed_door::Authorized;
 use viewshed_door::access::Read;
 
-use super::Editor;
+use crate::chat::Editor;
 use crate::{Page, Result, fragment};
 
+const POLICIES: [ToolPolicy; 3] = [ToolPolicy::Ask, ToolPolicy::Auto, ToolPolicy::Off];
+
 #[derive(Template)]
-#[template(path = "chat/app.html")]
+#[template(path = "apps/overview.html")]
 struct Panel<'a> {
     page: &'a Page,
     item: ResourceItem,
     app: Option<AppContent>,
+    account: AppAccount,
 }
 
 #[derive(Template)]
-#[template(path = "chat/app_editor.html")]
+#[template(path = "apps/editor.html")]
 struct Fields<'a> {
     page: &'a Page,
+    /// Empty for an app that has no server yet.
+    auth: String,
     connection: Option<AppConnection>,
+}
+
+pub fn has_secret(stored: &Option<AppConnection>) -> bool {
+    stored.as_ref().is_some_and(|stored| stored.authenticated)
 }
 
 async fn open(proof: &Authorized<Read>) -> Result<(ResourceItem, Option<AppContent>)> {
@@ -35,11 +45,13 @@ async fn open(proof: &Authorized<Read>) -> Result<(ResourceItem, Option<AppConte
 
 pub async fn panel(page: &Page, proof: &Authorized<Read>) -> Result<String> {
     let (item, app) = open(proof).await?;
-    fragment(&Panel { page, item, app })
+    let account = accounts::describe(&page.caller, proof.id()).await?;
+    fragment(&Panel { page, item, app, account })
 }
 
 pub async fn editor(page: &Page, proof: &Authorized<Read>) -> Result<Editor> {
     let (_, app) = open(proof).await?;
-    let fields = fragment(&Fields { page, connection: app.and_then(|app| app.connection) })?;
+    let auth = app.as_ref().map(|app| crate::format::word(&app.auth)).unwrap_or_default();
+    let fields = fragment(&Fields { page, auth, connection: app.and_then(|app| app.connection) })?;
     Ok(Editor { fields, ..Editor::default() })
 }

@@ -1,0 +1,91 @@
+## An app's page
+
+app-tools = Tools
+app-tools-lead-false = What an agent can do in this app for you. It asks you first, unless a tool may run unasked and you have allowed that for the agent.
+app-tools-lead-true = What agents can do in this app. Choose for each whether the person is asked first. A tool runs unasked only for people who allow that too.
+app-no-tools = No tools listed
+app-no-tools-hint = The app’s server has not listed any tools.
+app-unconnected = Not connected
+app-unconnected-hint = This app has no MCP server yet.
+app-connect = Connect a server
+app-error = Its tools could not be listed: { $detail }
+app-left-out = Some tools are missing: { $detail }
+app-shared-lead = Agents act here through the same account for everyone who can see this app. You have nothing to connect.
+tool-policy-ask = Ask first
+tool-policy-auto = May run unasked
+tool-policy-off = Off
+tool-suggested = The app says that this tool only reads. Viewshed cannot check that.
+tool-changed = The app has changed this tool since it was allowed to run unasked, so it asks first again. Read it, then choose again.
+tool-auto-named = Let “{ $name }” run unasked?
+tool-auto-detail = This tool may change things in the app. An agent can be misled by what it reads, and nobody would check the call first.
+tool-auto-allow = Allow
+warning-shared_account = One account for everyone: whoever gets this app can have an agent do all that its account can do there.
+
+## Its settings
+
+app-connection = Connection
+app-connection-lead = Where the app is, and whose account agents use there. Only its editors see the whole address, and nobody sees a secret.
+app-url = MCP server address
+app-url-hint = Look for “MCP” in the app’s help pages. The address often ends in /mcp.
+app-auth = Whose account do agents use?
+app-auth-unknown = Find out for me
+app-auth-hint-unknown = Each person signs in if the app asks for that. Otherwise no account is used.
+app-auth-oauth = Each person signs in
+app-auth-hint-oauth = They sign in on the app’s own page (OAuth). An agent can do only what they can.
+app-auth-personal = Each person pastes their own key
+app-auth-hint-personal = For an app that gives out API keys or tokens. An agent can do only what that person can.
+app-auth-shared = One account for everyone
+app-auth-hint-shared = Everyone who can see this app can do all that this account can.
+app-secret = Secret
+app-secret-stored-false = The account’s API key or token, if the app needs one. It is never shown again.
+app-secret-stored-true = Leave it empty to keep the stored one.
+app-sending = If the app’s instructions name a header
+app-header = Header
+app-header-hint = Usually Authorization. Some apps want another, such as X-API-Key.
+app-scheme = Word before the key
+app-scheme-hint = Usually Bearer; empty for none. With Basic, a key is typed as email:token.
+app-issuer = Sign-in service
+app-client = If the app wants Viewshed registered first
+app-client-lead = Most apps need none of this. Otherwise make an OAuth client in the app’s settings, give it this redirect address, and copy its details here.
+app-client-id = Client ID
+app-client-key = Client secret
+app-client-stored-false = If the app gave you one. It is never shown again.
+app-client-stored-true = One is stored. Type here only to replace it.
+app-start-afresh = Start afresh
+app-start-afresh-hint = Disconnects everyone. Do this if the app has moved to another sign-in service.
+app-afresh = Start this app afresh?
+app-afresh-detail = Stored secrets are discarded, everyone must connect again, and waiting approvals are cancelled. At a new address, every tool asks first again.
+
+## A person's own account
+
+tab-connections = Connections
+connections-lead = Apps in which agents can act as you.
+connections-empty = No accounts connected
+connections-empty-hint = When an agent needs your account in an app, Chat asks you to connect it.
+connection-on = Your account is connected
+connection-on-lead = Agents act here as you, and never with another person’s account.
+connection-off = Your account is not connected
+connection-off-lead = Each person uses their own account in this app.
+connection-begin = Connect
+connection-made = Connected
+connection-end = Disconnect
+connection-ended = Disconnected
+connection-end-named = Disconnect from “{ $name }”?
+connection-end-detail = Viewshed forgets your key or sign-in. The app is not told, so it may still list Viewshed in its own settings.
+connection-title = Connect your account in { $name }
+connection-lead = Agents can then act there as you. They ask you first, unless you choose otherwise.
+connection-already = You are connected already. Connecting again replaces that account.
+connection-sign-in-host = You sign in at
+connection-host = Your access goes to
+connection-trust = Go on only if you know that this is the real app. No agent, colleague or administrator is shown your key.
+connection-lists = As you can edit this app, your account may also be used to list its tools for everyone.
+connection-secret = Your key
+connection-secret-hint = Make an API key or token in the app’s own settings, and paste it here. If the app wants your email too, type email:token.
+connection-sign-in = Continue to sign in
+connection-unready = The app’s sign-in service has not been found. Try again in a moment, or tell the app’s owner.
+connection-see-why = See why
+connection-refused = That did not connect your account: { $detail }
+error-app_sign_in_failed = You cannot sign in just now: { $detail }
+error-app_changed = That did not connect your account: { $detail }
+error-wrong_auth = That did not connect your account: { $detail }
+error-secret_refused = The app did not accept this key. Check that you copied all of it, and that it has not expired.

@@ -1,0 +1,91 @@
+## An app's page
+
+app-tools = Công cụ
+app-tools-lead-false = Những việc trợ lý có thể làm giúp bạn trong ứng dụng này. Trợ lý sẽ hỏi bạn trước, trừ khi công cụ được chạy không cần hỏi và bạn đã cho phép trợ lý đó.
+app-tools-lead-true = Những việc trợ lý có thể làm trong ứng dụng này. Hãy chọn cho từng công cụ có hỏi người dùng trước hay không. Công cụ chỉ chạy không cần hỏi với những người cũng cho phép điều đó.
+app-no-tools = Chưa có công cụ nào
+app-no-tools-hint = Máy chủ của ứng dụng chưa liệt kê công cụ nào.
+app-unconnected = Chưa kết nối
+app-unconnected-hint = Ứng dụng này chưa có máy chủ MCP.
+app-connect = Kết nối máy chủ
+app-error = Không liệt kê được công cụ: { $detail }
+app-left-out = Thiếu một số công cụ: { $detail }
+app-shared-lead = Trợ lý thao tác ở đây bằng cùng một tài khoản cho mọi người thấy ứng dụng này. Bạn không cần kết nối gì.
+tool-policy-ask = Hỏi trước
+tool-policy-auto = Được chạy không cần hỏi
+tool-policy-off = Tắt
+tool-suggested = Ứng dụng cho biết công cụ này chỉ đọc. Viewshed không thể kiểm chứng điều đó.
+tool-changed = Ứng dụng đã thay đổi công cụ này từ khi nó được chạy không cần hỏi, nên nó lại hỏi trước. Hãy đọc rồi chọn lại.
+tool-auto-named = Cho “{ $name }” chạy không cần hỏi?
+tool-auto-detail = Công cụ này có thể thay đổi dữ liệu trong ứng dụng. Trợ lý có thể bị nội dung nó đọc đánh lừa, và sẽ không ai kiểm tra lệnh gọi trước.
+tool-auto-allow = Cho phép
+warning-shared_account = Một tài khoản cho mọi người: ai được chia sẻ ứng dụng này đều có thể nhờ trợ lý làm mọi việc mà tài khoản đó làm được.
+
+## Its settings
+
+app-connection = Kết nối
+app-connection-lead = Ứng dụng nằm ở đâu, và trợ lý dùng tài khoản của ai ở đó. Chỉ người chỉnh sửa thấy địa chỉ đầy đủ, và không ai thấy khóa bí mật.
+app-url = Địa chỉ máy chủ MCP
+app-url-hint = Hãy tìm “MCP” trong trang trợ giúp của ứng dụng. Địa chỉ thường kết thúc bằng /mcp.
+app-auth = Trợ lý dùng tài khoản của ai?
+app-auth-unknown = Tự tìm hiểu giúp tôi
+app-auth-hint-unknown = Mỗi người tự đăng nhập nếu ứng dụng yêu cầu. Nếu không thì không dùng tài khoản nào.
+app-auth-oauth = Mỗi người tự đăng nhập
+app-auth-hint-oauth = Họ đăng nhập trên trang của chính ứng dụng (OAuth). Trợ lý chỉ làm được những gì họ làm được.
+app-auth-personal = Mỗi người dán khóa của riêng mình
+app-auth-hint-personal = Dành cho ứng dụng cấp khóa API hoặc token. Trợ lý chỉ làm được những gì người đó làm được.
+app-auth-shared = Một tài khoản cho mọi người
+app-auth-hint-shared = Ai thấy ứng dụng này cũng làm được mọi việc mà tài khoản này làm được.
+app-secret = Khóa bí mật
+app-secret-stored-false = Khóa API hoặc token của tài khoản, nếu ứng dụng cần. Khóa sẽ không hiện lại.
+app-secret-stored-true = Để trống để giữ khóa đã lưu.
+app-sending = Nếu hướng dẫn của ứng dụng có nêu header
+app-header = Header
+app-header-hint = Thường là Authorization. Một số ứng dụng cần header khác, chẳng hạn X-API-Key.
+app-scheme = Từ đứng trước khóa
+app-scheme-hint = Thường là Bearer; để trống nếu không có. Với Basic, nhập khóa theo dạng email:token.
+app-issuer = Dịch vụ đăng nhập
+app-client = Nếu ứng dụng yêu cầu đăng ký Viewshed trước
+app-client-lead = Hầu hết ứng dụng không cần phần này. Nếu cần, hãy tạo một OAuth client trong phần cài đặt của ứng dụng, nhập địa chỉ chuyển hướng này, rồi chép thông tin của nó vào đây.
+app-client-id = Client ID
+app-client-key = Client secret
+app-client-stored-false = Nếu ứng dụng có cấp. Nó sẽ không hiện lại.
+app-client-stored-true = Đã có một khóa được lưu. Chỉ nhập vào đây khi muốn thay.
+app-start-afresh = Bắt đầu lại
+app-start-afresh-hint = Ngắt kết nối của mọi người. Hãy làm vậy nếu ứng dụng đã chuyển sang dịch vụ đăng nhập khác.
+app-afresh = Bắt đầu lại ứng dụng này?
+app-afresh-detail = Các khóa bí mật đã lưu bị xóa, mọi người phải kết nối lại, và các yêu cầu phê duyệt đang chờ bị hủy. Ở địa chỉ mới, mọi công cụ lại hỏi trước.
+
+## A person's own account
+
+tab-connections = Kết nối
+connections-lead = Những ứng dụng mà trợ lý có thể thao tác dưới tên bạn.
+connections-empty = Chưa kết nối tài khoản nào
+connections-empty-hint = Khi trợ lý cần tài khoản của bạn ở một ứng dụng, phần Trò chuyện sẽ đề nghị bạn kết nối.
+connection-on = Tài khoản của bạn đã được kết nối
+connection-on-lead = Trợ lý thao tác ở đây dưới tên bạn, và không bao giờ dùng tài khoản của người khác.
+connection-off = Tài khoản của bạn chưa được kết nối
+connection-off-lead = Mỗi người dùng tài khoản của riêng mình ở ứng dụng này.
+connection-begin = Kết nối
+connection-made = Đã kết nối
+connection-end = Ngắt kết nối
+connection-ended = Đã ngắt kết nối
+connection-end-named = Ngắt kết nối với “{ $name }”?
+connection-end-detail = Viewshed sẽ quên khóa hoặc phiên đăng nhập của bạn. Ứng dụng không được báo, nên có thể vẫn liệt kê Viewshed trong phần cài đặt của nó.
+connection-title = Kết nối tài khoản của bạn ở { $name }
+connection-lead = Sau đó trợ lý có thể thao tác ở đó dưới tên bạn. Trợ lý sẽ hỏi bạn trước, trừ khi bạn chọn khác đi.
+connection-already = Bạn đã kết nối rồi. Kết nối lại sẽ thay thế tài khoản đó.
+connection-sign-in-host = Bạn đăng nhập tại
+connection-host = Quyền truy cập của bạn được gửi tới
+connection-trust = Chỉ tiếp tục nếu bạn biết chắc đây là ứng dụng thật. Không trợ lý, đồng nghiệp hay quản trị viên nào được xem khóa của bạn.
+connection-lists = Vì bạn có quyền chỉnh sửa ứng dụng này, tài khoản của bạn cũng có thể được dùng để liệt kê công cụ cho mọi người.
+connection-secret = Khóa của bạn
+connection-secret-hint = Hãy tạo khóa API hoặc token trong phần cài đặt của ứng dụng, rồi dán vào đây. Nếu ứng dụng cần cả email, hãy nhập email:token.
+connection-sign-in = Tiếp tục để đăng nhập
+connection-unready = Chưa tìm thấy dịch vụ đăng nhập của ứng dụng. Hãy thử lại sau ít phút, hoặc báo cho chủ sở hữu ứng dụng.
+connection-see-why = Xem lý do
+connection-refused = Chưa kết nối được tài khoản của bạn: { $detail }
+error-app_sign_in_failed = Hiện chưa thể đăng nhập: { $detail }
+error-app_changed = Chưa kết nối được tài khoản của bạn: { $detail }
+error-wrong_auth = Chưa kết nối được tài khoản của bạn: { $detail }
+error-secret_refused = Ứng dụng không chấp nhận khóa này. Hãy kiểm tra xem bạn đã chép đủ và khóa còn hạn không.
