@@ -1,3 +1,8 @@
+mod accounts;
+mod guarded;
+mod oauth;
+mod tools;
+
 use axum::http::StatusCode;
 use axum::response::Redirect;
 use serde_json::json;
