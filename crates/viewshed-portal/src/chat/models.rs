@@ -34,13 +34,33 @@ impl Models {
             everyone: true,
             daily,
             groups: &[],
+            context_tokens: models::DEFAULT_CONTEXT_TOKENS,
+            tools: true,
+            body: String::new(),
+            header_names: &[],
         }
     }
 
     fn fields<'a>(&'a self, model: &'a RegisteredModel, groups: &'a [Named]) -> Fields<'a> {
         let daily = model.daily_messages.map(|most| most.to_string()).unwrap_or_default();
+        let body = Some(&model.body).filter(|body| !body.is_empty());
+        let body = body.map(|body| serde_json::json!(body).to_string()).unwrap_or_default();
+        let &RegisteredModel { context_tokens, tools, ref header_names, .. } = model;
         let &RegisteredModel { ref name, ref model, ref url, has_key, everyone, .. } = model;
-        Fields { page: &self.page, name, model, url, has_key, everyone, daily, groups }
+        Fields {
+            page: &self.page,
+            name,
+            model,
+            url,
+            has_key,
+            everyone,
+            daily,
+            groups,
+            context_tokens,
+            tools,
+            body,
+            header_names,
+        }
     }
 }
 
@@ -55,6 +75,21 @@ struct Fields<'a> {
     everyone: bool,
     daily: String,
     groups: &'a [Named],
+    context_tokens: i64,
+    tools: bool,
+    body: String,
+    header_names: &'a [String],
+}
+
+impl Fields<'_> {
+    fn headers_hint(&self) -> String {
+        match self.header_names {
+            [] => self.page.t("model-headers-hint").to_string(),
+            names => {
+                self.page.t("model-headers-stored").with("names", names.join(", ")).to_string()
+            }
+        }
+    }
 }
 
 pub async fn list(page: Page) -> Rendered {

@@ -8,10 +8,12 @@ import { partOf } from "./fields.js";
 /** @param {Control} control */
 function readControl(control) {
   if (control.type === "checkbox") return /** @type {HTMLInputElement} */ (control).checked;
-  if (control.value === "" && control.dataset.empty) {
+  const isJson = "json" in control.dataset;
+  if ((isJson ? control.value.trim() : control.value) === "" && control.dataset.empty) {
     return control.dataset.empty === "null" ? null : undefined;
   }
   if (control.type === "number" || "number" in control.dataset) return Number(control.value);
+  if (isJson) return JSON.parse(control.value);
   if (control.type === "datetime-local") return typedTime(control.value);
   return control.value;
 }
