@@ -118,7 +118,7 @@ impl Calls {
     ) -> Option<&mut ToolCall> {
         let latest = |by_id: bool| {
             self.begun.iter().rposition(|(at, call)| {
-                (index.is_none() || *at == index) && (!by_id || call.id == piece.id)
+                (index.is_none() || at.is_none() || *at == index) && (!by_id || call.id == piece.id)
             })
         };
         let is_fragment = piece.name.is_empty() && !piece.arguments.is_empty();

@@ -27,7 +27,7 @@ use crate::relays::failure::Failure;
 /// How long a server may send nothing at all. A model on a CPU may read its prompt for minutes.
 pub(super) const BEFORE_WORDS: Duration = Duration::from_mins(3);
 const AMID_WORDS: Duration = Duration::from_mins(1);
-/// Some servers give a `finish_reason` with each of several calls.
+/// Some servers give a `finish_reason` with every piece of text, or with each of several calls.
 const AFTER_FINISH: Duration = Duration::from_secs(5);
 /// In one event or call. More than an action's arguments can hold.
 pub(super) const MAX_VALUES: usize = 50_000;
@@ -79,7 +79,9 @@ struct Reading<'a> {
     words: Words,
     calls: Calls,
     ending: Option<Ending>,
+    /// Whether a `finish_reason` has come, and whether nothing can follow it.
     is_finished: bool,
+    is_over: bool,
     so_far: Option<&'a Writing>,
 }
 
@@ -116,7 +118,8 @@ pub(super) async fn read(
     so_far: Option<&Writing>,
 ) -> Result<Answer, Broken> {
     let (words, calls) = (Words::new(opens_in_reasoning, MAX_TEXT), Calls::default());
-    let mut reading = Reading { words, calls, ending: None, is_finished: false, so_far };
+    let mut reading =
+        Reading { words, calls, ending: None, is_finished: false, is_over: false, so_far };
     let content_type = response.headers().get(CONTENT_TYPE);
     let is = |kind: &[u8]| content_type.is_some_and(|value| value.as_bytes().starts_with(kind));
     let was_streamed = !is(b"application/json") && !is(b"text/html");
@@ -168,7 +171,7 @@ impl Reading<'_> {
                 return Ok(());
             }
             self.add(data.as_bytes())?;
-            if self.words.is_full() || (self.is_finished && self.calls.is_empty()) {
+            if self.words.is_full() || self.is_over {
                 return Ok(());
             }
             if self.is_finished || self.words.has_begun() {
@@ -213,6 +216,7 @@ impl Reading<'_> {
             _ => {}
         }
         self.is_finished = true;
+        self.is_over = self.calls.is_empty() && (delta.content.is_null() || delta.content == "");
         Ok(true)
     }
 }
