@@ -9,6 +9,7 @@
 mod builds;
 mod chart;
 mod database;
+mod embedding;
 #[cfg(feature = "peers")]
 mod in_process;
 mod race;
@@ -72,6 +73,8 @@ enum Command {
     Compare(served::compare::Options),
     /// Measures the reading of documents, beside markitdown. Needs GNU time.
     Reading(reading::Options),
+    /// Measures embedding on one thread, beside sentence-transformers. Needs Linux.
+    Embedding(embedding::Options),
     /// Prints the ratios that `--record` kept as an SVG chart.
     Chart { recorded: PathBuf },
 }
@@ -104,6 +107,7 @@ fn main() -> Result<()> {
         Command::Pages(options) => served::pages::run(&bench, &options),
         Command::Compare(options) => served::compare::run(&bench, &options),
         Command::Reading(options) => reading::run(&bench, &options),
+        Command::Embedding(options) => embedding::run(&bench, &options),
         Command::Chart { recorded } => chart::draw(&report::read(&recorded)?, stdout().lock()),
     }
 }

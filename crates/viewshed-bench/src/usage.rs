@@ -4,9 +4,18 @@ use std::fs;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 
 /// The unit of the times in `stat`.
 const TICK: Duration = Duration::from_millis(10);
+
+/// User and system time, finer than a tick, of this process or its ended children.
+pub fn cpu_of(who: UsageWho) -> Result<Duration> {
+    let usage = getrusage(who)?;
+    let micros = (usage.user_time() + usage.system_time()).num_microseconds();
+    Ok(Duration::from_micros(micros.try_into()?))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Process(pub u32);
@@ -42,6 +51,20 @@ impl Process {
         let io = self.read("io")?;
         let bytes = io.lines().find_map(|line| line.strip_prefix("write_bytes: "));
         Ok(bytes.context("this kernel does not count writes")?.parse()?)
+    }
+
+    pub fn resident_mib(self) -> Result<f64> {
+        self.memory_mib("VmRSS:")
+    }
+
+    pub fn peak_mib(self) -> Result<f64> {
+        self.memory_mib("VmHWM:")
+    }
+
+    fn memory_mib(self, field: &str) -> Result<f64> {
+        let status = self.read("status")?;
+        let kib = status.split_whitespace().skip_while(|word| *word != field).nth(1);
+        Ok(kib.context("the process has ended")?.parse::<f64>()? / 1024.0)
     }
 
     /// The sum of `count` fields from the `first`, which is numbered as in proc(5).

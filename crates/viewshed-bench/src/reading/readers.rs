@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
+use nix::sys::resource::UsageWho;
 
 use super::extension;
+use crate::usage::cpu_of;
 
 /// A child's own count of its peak starts at its parent's, so a small parent must ask for it.
 const GNU_TIME: &str = "/usr/bin/time";
@@ -28,23 +28,17 @@ pub fn extract(binary: &Path, file: &Path) -> Result<Option<(String, f64)>> {
 
 /// The whole process's user and system time, its start included.
 pub fn extraction_cpu(binary: &Path, file: &Path) -> Result<Duration> {
-    let before = children_cpu()?;
+    let before = cpu_of(UsageWho::RUSAGE_CHILDREN)?;
     let mut child = Command::new(binary);
     let status =
         as_child(&mut child, file)?.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
     ensure!(status.success(), "{} was read only once: {status}", file.display());
-    Ok(children_cpu()? - before)
+    Ok(cpu_of(UsageWho::RUSAGE_CHILDREN)? - before)
 }
 
 fn as_child<'a>(command: &'a mut Command, file: &Path) -> Result<&'a mut Command> {
     let name = format!("file.{}", extension(file));
     Ok(command.args(["extract", &name]).env_clear().stdin(File::open(file)?))
-}
-
-fn children_cpu() -> Result<Duration> {
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    let micros = (usage.user_time() + usage.system_time()).num_microseconds();
-    Ok(Duration::from_micros(micros.try_into()?))
 }
 
 /// None for a file that it cannot read.
