@@ -30,6 +30,8 @@ use viewshed_store::Transaction;
 pub use viewshed_store::agents::approvals::State as ApprovalState;
 pub use viewshed_store::agents::deliveries::Status as DeliveryStatus;
 pub use viewshed_store::agents::grants::{Scope, Scopes};
+pub use viewshed_store::agents::messages::Ending;
+pub use viewshed_store::agents::trouble::Trouble;
 
 /// Characters in a message, a reply, a draft or an agent's instructions.
 pub const MAX_TEXT: usize = 100_000;

@@ -23,3 +23,48 @@ one_of!(
     ActionState,
     ["pending", "denied", "expired", "cancelled", "approved", "succeeded", "failed", "unknown"]
 );
+one_of!(MessageEnding, ["stopped", "length", "filtered", "steps", "budget"]);
+one_of!(
+    DeliveryTrouble,
+    [
+        "unreachable",
+        "busy",
+        "stalled",
+        "key_refused",
+        "out_of_quota",
+        "too_long",
+        "refused",
+        "no_answer",
+        "access_changed",
+        "internal"
+    ]
+);
+one_of!(
+    StepType,
+    [
+        "search",
+        "memory",
+        "read",
+        "skill",
+        "remember",
+        "action",
+        "history_left_out",
+        "tools_left_out",
+        "shortened"
+    ]
+);
+one_of!(
+    StepProgress,
+    [
+        "waiting",
+        "running",
+        "done",
+        "empty",
+        "failed",
+        "denied",
+        "expired",
+        "cancelled",
+        "refused",
+        "unknown"
+    ]
+);

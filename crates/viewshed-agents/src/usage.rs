@@ -5,7 +5,9 @@ use std::time::Duration;
 use viewshed_core::{Id, RefusalKind, Timestamp};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::{Error, Result};
+use viewshed_store::agents::deliveries::Delivery;
 use viewshed_store::agents::models::{self, Model};
+use viewshed_store::agents::usage;
 
 use crate::models::admits;
 
@@ -17,12 +19,21 @@ pub(crate) async fn charge(writer: &SharedWriter, model: &Model, person: &Id) ->
         let detail = "you are not among those who may use this agent's model; ask an admin";
         return Err(Error::refused(RefusalKind::Forbidden, "model_not_allowed", detail));
     }
-    let seconds = writer.now().since(Timestamp::default()).as_secs();
-    let day = (seconds / DAY.as_secs()).cast_signed();
+    let (seconds, day) = (writer.now().since(Timestamp::default()).as_secs(), day_of(writer.now()));
     let sent = models::count_message(writer.db(), writer.org(), model, person, day).await?;
     let Some(most) = model.daily_messages.filter(|most| sent > Some(*most)) else { return Ok(()) };
     let retry_after = DAY.as_secs() - seconds % DAY.as_secs();
     let detail =
         format!("you have used today's {most} messages on this model; they renew at 00:00 UTC");
     Err(Error::refused(RefusalKind::TooMany { retry_after }, "budget_exhausted", detail))
+}
+
+/// Gives back the message of an answer that failed.
+pub(crate) async fn refund(writer: &SharedWriter, model: &Id, delivery: &Delivery) -> Result<()> {
+    let day = day_of(delivery.created_at);
+    Ok(usage::refund(writer.db(), writer.org(), model, &delivery.person, day).await?)
+}
+
+fn day_of(at: Timestamp) -> i64 {
+    (at.since(Timestamp::default()).as_secs() / DAY.as_secs()).cast_signed()
 }

@@ -128,6 +128,19 @@ pub async fn list(caller: &Caller, address: &str, paging: &Paging) -> Result<Pag
     Ok(window.page(live.count(db).await?, rows, key, |row| Passage::new(caller, row)))
 }
 
+/// The newest, leaving out those that are for another conversation.
+pub async fn newest(caller: &Caller, address: &str, conversation: &str) -> Result<Vec<Passage>> {
+    let base = Base::<Read>::check(caller, address)?;
+    let live = readable(caller, caller.db(), &base).await?;
+    if live.source_lists.is_empty() {
+        return Ok(Vec::new());
+    }
+    let window = Paging::first(100).window::<(Timestamp, Id)>()?;
+    let mut rows = live.page(caller.db(), window.newest()).await?;
+    rows.retain(|row| row.conversation.as_deref().is_none_or(|label| label == conversation));
+    Ok(rows.into_iter().map(|row| Passage::new(caller, row)).collect())
+}
+
 pub async fn delete(caller: &Caller, address: &str, id: &str) -> Result<()> {
     let writer = write_as(caller).await?;
     let locked = LockedBase::check(&writer, address)?;

@@ -19,6 +19,20 @@ pub async fn text(db: &Db, org: &Id, resource: &Id) -> Result<Option<String>> {
     Ok(query.bind(org).bind(resource).optional(db).await?.map(|(text,)| text))
 }
 
+/// The first `characters` of each text.
+pub async fn heads(
+    db: &Db,
+    org: &Id,
+    resources: &[&Id],
+    characters: usize,
+) -> Result<Vec<(Id, String)>> {
+    let query = sql(format!(
+        "SELECT resource, substr(text, 1, {characters}) FROM contents
+         WHERE org = $1 AND resource = ANY($2) ORDER BY resource"
+    ));
+    query.bind(org).bind(Value::list(resources)).all(db).await
+}
+
 pub async fn put_text(
     transaction: &Transaction,
     org: &Id,

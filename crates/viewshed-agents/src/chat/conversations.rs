@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use viewshed_core::{Id, Refusal, ResourceType, Timestamp, check_line, limits};
+use viewshed_core::{Id, Index, Refusal, ResourceType, Timestamp, check_line, limits};
 use viewshed_kernel::access::{Read, SharedWriter};
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
@@ -44,6 +44,8 @@ pub struct Conversation {
     /// Until it is renamed, the start of its first message.
     pub title: String,
     pub started_by: Id,
+    /// Whether the caller may rename and delete it, and add and remove others.
+    pub can_manage: bool,
     pub members: Vec<Named>,
     /// The replies that are being written now.
     pub drafts: Vec<Id>,
@@ -92,6 +94,7 @@ async fn views(caller: &Caller, db: &Db, rows: &[Row]) -> Result<Vec<Conversatio
             agent: named_agent(caller, &row.agent)?,
             title: row.title.clone(),
             started_by: row.started_by.clone(),
+            can_manage: manages(&index, caller.person(), row),
             members: members.filter_map(|id| index.person(id)).map(Named::from).collect(),
             drafts: drafts.remove(&row.id).unwrap_or_default(),
             created_at: row.created_at,
@@ -141,8 +144,14 @@ pub async fn create(caller: &Caller, new: NewConversation) -> Result<Conversatio
     views(caller, caller.db(), &[row]).await?.pop().ok_or(Error::NotFound)
 }
 
+/// Whoever started it does, and once they have left, every member.
+fn manages(index: &Index, person: &Id, Row { started_by, members, .. }: &Row) -> bool {
+    let is_active = index.person(started_by).is_some_and(|starter| starter.is_active());
+    started_by == person || !is_active || !members.contains(started_by)
+}
+
 fn require_starter(caller: &Caller, row: &Row, action: &str) -> Result<()> {
-    if row.started_by == *caller.person() {
+    if manages(&caller.index(), caller.person(), row) {
         return Ok(());
     }
     Err(Refusal::forbidden(format!("only whoever started a conversation can {action}")).into())

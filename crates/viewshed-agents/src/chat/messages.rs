@@ -17,10 +17,11 @@ use viewshed_store::agents::{conversations, models};
 use crate::chat::conversations::{hold, may_read, readable};
 use crate::chat::events;
 use crate::chat::events::{Event, Recipients};
+use crate::chat::steps::{self, Step};
 use crate::runs::authority::{is_available, reads_all};
 use crate::runs::queue::{Cause, enqueue};
-use crate::schemas::DeliveryProgress;
-use crate::{DeliveryStatus, MAX_TEXT, usage};
+use crate::schemas::{DeliveryProgress, DeliveryTrouble, MessageEnding};
+use crate::{DeliveryStatus, Ending, MAX_TEXT, Trouble, usage};
 
 const TITLE_LENGTH: usize = 80;
 const MAX_KEY: usize = 255;
@@ -41,10 +42,21 @@ pub struct Message {
     /// Null if it is withheld.
     pub text: Option<String>,
     pub citations: Vec<Citation>,
+    /// What Viewshed did for the answer. A question has them until there is a reply.
+    pub steps: Vec<Step>,
+    /// Why a reply ends early, if it does.
+    #[schema(value_type = Option<MessageEnding>)]
+    pub ending: Option<Ending>,
+    /// The only addresses in `text` that may be shown as links, since following any other could
+    /// carry out what the agent read. Null if any may.
+    pub links: Option<Vec<String>>,
     /// It was made from something that the caller cannot read now.
     pub withheld: bool,
     /// Null on the agent's messages.
     pub delivery: Option<MessageDelivery>,
+    /// On a question: why its answer is late, or will not come.
+    #[schema(value_type = Option<DeliveryTrouble>)]
+    pub trouble: Option<Trouble>,
     pub created_at: Timestamp,
 }
 
@@ -76,7 +88,11 @@ pub struct Citation {
 
 fn view(caller: &Caller, row: Row) -> Message {
     let index = caller.index();
-    let withheld = row.author.is_none() && !reads_all(&index, caller.person(), &row.sources);
+    let (reader, is_readable) = (caller.person(), reads_all(&index, caller.person(), &row.sources));
+    let withheld = row.author.is_none() && !is_readable;
+    let steps = row.steps.into_iter().filter(|_| is_readable);
+    // That their access changed is the asker's own business.
+    let is_told = |trouble: &Trouble| *trouble != Trouble::AccessChanged || *reader == row.asker;
     let citation = |Cited { passage, document, location }| Citation {
         passage_id: passage,
         document: document.map(|(id, name)| Named::new(&id, &name)),
@@ -85,6 +101,10 @@ fn view(caller: &Caller, row: Row) -> Message {
     Message {
         id: row.id,
         conversation_id: row.conversation,
+        steps: steps.filter_map(|step| steps::view(&index, reader, &row.asker, step)).collect(),
+        ending: row.ending.map(|ending| ending.0).filter(|_| !withheld),
+        links: row.links.map(|links| links.0).filter(|_| !withheld),
+        trouble: row.trouble.map(|trouble| trouble.0).filter(is_told),
         delivery: row.author.is_some().then_some(MessageDelivery { status: row.status }),
         author: row.author.map_or(Author::Agent, |id| Author::Person {
             name: index.person(&id).map(|person| person.name.clone()),
@@ -169,7 +189,16 @@ pub async fn send(
     let delivery =
         enqueue(&writer, &to, Cause { person, message: &message, approval: None }).await?;
     let (author, text) = (Some(person), &new.text);
-    let row = NewRow { id: &message, author, text, citations: &[], idempotency_key, created_at };
+    let row = NewRow {
+        id: &message,
+        author,
+        text,
+        citations: &[],
+        ending: None,
+        links: None,
+        idempotency_key,
+        created_at,
+    };
     messages::append(db, org, &delivery, row).await?;
     let conversation = &mut to.conversation;
     if conversation.title.is_empty() {
@@ -189,7 +218,13 @@ pub async fn send(
         text: new.text,
         citations: Vec::new(),
         created_at,
+        ending: None,
+        links: None,
+        delivery: delivery.id,
+        asker: delivery.person,
         status: delivery.status,
+        steps: Vec::new(),
+        trouble: None,
         sources: Sources::new(),
     };
     Ok(view(caller, row))

@@ -4,3 +4,5 @@ pub mod conversations;
 pub mod drafts;
 pub mod events;
 pub mod messages;
+pub mod steps;
+pub mod stop;

@@ -1,4 +1,4 @@
-//! All that an agent is told in a delivery, built by naming each field.
+//! All that a webhook agent is told in a delivery, built by naming each field.
 
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -6,12 +6,10 @@ use viewshed_core::{Id, Index, Timestamp};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::{Error, Result};
 use viewshed_store::agents::approvals::{self, Approval, State};
-use viewshed_store::agents::deliveries::Delivery;
-use viewshed_store::agents::messages;
-use viewshed_store::agents::messages::Message;
 use viewshed_store::agents::sources::Sources;
 
-use crate::runs::authority::{Authority, reads_all};
+use crate::runs::authority::Authority;
+use crate::runs::history::History;
 use crate::setup::keys::alias;
 use crate::{MAX_TEXT, Scopes};
 
@@ -19,22 +17,22 @@ const HISTORY_MESSAGES: usize = 20;
 
 #[derive(Serialize)]
 pub(crate) struct Envelope {
-    pub delivery_id: Id,
+    delivery_id: Id,
     thread: String,
     expires_at: Option<Timestamp>,
-    pub user: User,
-    pub scopes: Scopes,
+    user: User,
+    scopes: Scopes,
     #[serde(flatten)]
     pub subject: Subject,
-    pub history: Vec<Turn>,
+    history: Vec<Turn>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct User {
+struct User {
     /// A pseudonym.
-    pub id: String,
+    id: String,
     locale: String,
-    pub timezone: String,
+    timezone: String,
 }
 
 #[derive(Serialize)]
@@ -44,74 +42,52 @@ pub(crate) enum Subject {
     Action { id: Id, app: Id, tool: String, state: State, result: Option<Box<RawValue>> },
 }
 
-#[derive(Clone, Serialize)]
-pub(crate) struct Turn {
-    pub role: &'static str,
-    pub text: String,
-}
-
-/// The rows that an envelope is made from.
-pub(crate) struct Material {
-    /// Newest first, with the delivery's own message if it has one.
-    messages: Vec<Message>,
-    action: Option<Approval>,
-}
-
-impl Material {
-    pub async fn gather(writer: &SharedWriter, delivery: &Delivery) -> Result<Self> {
-        let (db, org, mut action) = (writer.db(), writer.org(), None);
-        if let Some(approval) = &delivery.approval {
-            action = Some(approvals::get(db, org, approval).await?.ok_or(Error::NotFound)?);
-        }
-        let wanted = HISTORY_MESSAGES + usize::from(action.is_none());
-        Ok(Self { messages: messages::up_to(db, org, delivery, wanted).await?, action })
-    }
+#[derive(Serialize)]
+struct Turn {
+    role: &'static str,
+    text: String,
 }
 
 impl Envelope {
     /// Also adds the sources of the history to the delivery.
-    pub async fn pack(
-        writer: &SharedWriter,
-        authority: &mut Authority,
-        material: Material,
-    ) -> Result<Self> {
-        let (envelope, sources) = Self::make(&writer.index(), authority, material)?;
-        authority
-            .add_sources(writer, sources.into_iter().map(|source| (source, None)).collect())
-            .await?;
-        Ok(envelope)
+    pub async fn pack(writer: &SharedWriter, authority: &mut Authority) -> Result<Self> {
+        let (db, org, mut action) = (writer.db(), writer.org(), None);
+        if let Some(approval) = &authority.delivery().approval {
+            action = Some(approvals::get(db, org, approval).await?.ok_or(Error::NotFound)?);
+        }
+        let history = History::read(db, org, authority.delivery()).await?;
+        let (envelope, sources) = Self::make(&writer.index(), authority, &history, action)?;
+        let sources = sources.into_iter().map(|source| (source, None)).collect();
+        authority.add_sources(writer, sources).await.map(|()| envelope)
     }
 
-    fn make(index: &Index, authority: &Authority, material: Material) -> Result<(Self, Sources)> {
+    fn make(
+        index: &Index,
+        authority: &Authority,
+        all: &History,
+        action: Option<Approval>,
+    ) -> Result<(Self, Sources)> {
         let (delivery, key) = (authority.delivery(), &authority.standing.pseudonym_key);
-        let (mut earlier, mut sources) = (material.messages.into_iter(), Sources::new());
-        let subject = match material.action {
-            None => {
-                let own = earlier.next().filter(|message| message.id == delivery.message);
-                Subject::Message { text: own.ok_or(Error::NotFound)?.text }
-            }
+        let subject = match action {
+            None => Subject::Message { text: all.own.question.clone().ok_or(Error::NotFound)? },
             Some(Approval { id, app, tool, state, result, .. }) => {
-                let result =
-                    result.filter(|_| reads_all(index, &delivery.person, &delivery.sources));
+                let result = result.filter(|_| authority.may_send_all(index, &delivery.sources));
                 let result =
                     result.map(RawValue::from_string).transpose().map_err(anyhow::Error::from)?;
                 Subject::Action { id, app, tool, state, result }
             }
         };
 
-        let (mut history, mut room) = (Vec::new(), MAX_TEXT);
-        for message in earlier {
-            let is_reply = message.author.is_none();
-            if is_reply && !reads_all(index, &delivery.person, &message.sources) {
-                continue;
-            }
-            let Some(left) = room.checked_sub(message.text.chars().count()) else { break };
+        let (mut history, mut sources, mut room) = (Vec::new(), Sources::new(), MAX_TEXT);
+        let turns = all.sendable(index, authority).0.into_iter().flat_map(|earlier| {
+            let reply = earlier.reply.map(|text| ("assistant", text, earlier.sources));
+            reply.into_iter().chain(earlier.question.map(|text| ("user", text, None)))
+        });
+        for (role, text, drawn_on) in turns.take(HISTORY_MESSAGES) {
+            let Some(left) = room.checked_sub(text.chars().count()) else { break };
             room = left;
-            sources.extend(message.sources);
-            history.push(Turn {
-                role: if is_reply { "assistant" } else { "user" },
-                text: message.text,
-            });
+            sources.extend(drawn_on.into_iter().flatten().cloned());
+            history.push(Turn { role, text: text.into() });
         }
         history.reverse();
 

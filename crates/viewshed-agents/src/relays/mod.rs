@@ -3,5 +3,4 @@
 pub(crate) mod envelope;
 pub(crate) mod failure;
 pub(crate) mod play;
-mod prompt;
 pub(crate) mod webhook;

@@ -1,24 +1,31 @@
 //! Actions that wait for a person. Only that person sees a request, and only they decide it.
 
+use std::time::Duration;
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
-use viewshed_core::{Id, Refusal, ResourceType, Timestamp};
+use viewshed_core::{Id, Index, Refusal, ResourceType, Timestamp};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::audit::Event;
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Error, Named, Operator, Page, Paging, Result};
+use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::Db;
 use viewshed_store::agents::approvals::{self, Approval as Row, Asked, Filter};
-use viewshed_store::agents::apps::{self, App};
+use viewshed_store::agents::sources::{Source, Sources};
 
+use crate::ApprovalState as State;
 use crate::chat::conversations::{named_agent, visible_total};
-use crate::runs::authority::{Authority, reads_all, sees};
-use crate::runs::queue;
+use crate::runs::authority::{reads_all, sees};
+use crate::runs::waiting::{self, Change};
+use crate::runs::{act, queue};
 use crate::schemas::ActionState;
-use crate::{ApprovalState as State, Scope};
+use crate::setup::consent;
+
+pub(crate) const TIME_TO_DECIDE: Duration = Duration::from_mins(15);
 
 #[derive(Serialize, ToSchema)]
 pub struct Approval {
@@ -29,8 +36,18 @@ pub struct Approval {
     pub agent: Named,
     #[schema(value_type = ActionState)]
     pub state: State,
-    /// The caller can no longer see its app or one of its sources. The next five are then null.
+    pub kind: ApprovalKind,
+    /// It was made without asking.
+    pub automatic: bool,
+    /// It cannot be made until the caller has connected their own account at its app.
+    pub connect: bool,
+    /// Deciding with `unasked` would spare the caller the next such question.
+    pub offers_unasked: bool,
+    /// The caller can no longer see its app or one of its sources. `read` is then empty, and the
+    /// five after it are null.
     pub withheld: bool,
+    /// What the agent has read, and could have put into `arguments`.
+    pub read: Vec<Read>,
     pub app: Option<Named>,
     pub tool: Option<String>,
     /// Exactly what the app will be sent.
@@ -43,6 +60,33 @@ pub struct Approval {
     pub error: Option<String>,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalKind {
+    /// A call to an app.
+    Action,
+    /// Remembering `arguments.text`.
+    Memory,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[schema(as = SourceRead)]
+pub struct Read {
+    pub kind: ReadKind,
+    /// Null for memory.
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = SourceReadKind)]
+pub enum ReadKind {
+    KnowledgeBase,
+    Skill,
+    App,
+    Memory,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -59,6 +103,9 @@ pub struct ApprovalFilter {
 #[schema(as = ApprovalDecision)]
 pub struct Decision {
     pub approve: bool,
+    /// With an approval: also adds its app to the caller's `unasked_apps` for this agent.
+    #[serde(default)]
+    pub unasked: bool,
 }
 
 /// A request expires on time, whether or not a worker has yet written that down.
@@ -77,11 +124,28 @@ async fn own(caller: &Caller, db: &Db, id: &Id) -> Result<Asked> {
     found.filter(is_own).ok_or(Error::NotFound)
 }
 
+fn what_was_read(index: &Index, sources: &Sources) -> Vec<Read> {
+    let read = |source: &Source| {
+        let Source::Resource(id) = source else {
+            return source.is_memory().then_some(Read { kind: ReadKind::Memory, name: None });
+        };
+        let resource = index.resource(id)?;
+        let kind = match resource.kind() {
+            ResourceType::Skill => ReadKind::Skill,
+            ResourceType::ConnectedApp => ReadKind::App,
+            _ => ReadKind::KnowledgeBase,
+        };
+        Some(Read { kind, name: Some(resource.name().into()) })
+    };
+    sources.iter().filter_map(read).sorted().dedup().collect()
+}
+
 fn view(caller: &Caller, asked: Asked) -> Result<Approval> {
     let Asked { approval: row, message, sources, .. } = asked;
     let (index, person) = (caller.index(), caller.person());
     let shown = reads_all(&index, person, &sources) && sees(&index, person, &row.app);
-    let app = index.resource(&row.app).filter(|_| shown);
+    let app = index.resource(&row.app).filter(|_| shown && !row.is_memory);
+    let state = state_now(row.state, row.expires_at);
     let raw = |json: Option<String>| {
         json.filter(|_| shown).map(RawValue::from_string).transpose().map_err(anyhow::Error::from)
     };
@@ -91,7 +155,12 @@ fn view(caller: &Caller, asked: Asked) -> Result<Approval> {
         conversation_id: row.conversation,
         message_id: message,
         agent: named_agent(caller, &row.agent).ok_or(Error::NotFound)?,
-        state: state_now(row.state, row.expires_at),
+        state,
+        kind: if row.is_memory { ApprovalKind::Memory } else { ApprovalKind::Action },
+        automatic: row.automatic,
+        connect: shown && row.awaits_connection && state.is_open(),
+        offers_unasked: shown && row.offers_unasked && state == State::Pending,
+        read: if shown { what_was_read(&index, &sources) } else { Vec::new() },
         withheld: !shown,
         app: app.map(|app| Named::new(app.id(), app.name())),
         tool: shown.then_some(row.tool),
@@ -134,42 +203,52 @@ pub async fn list(
 /// An approval that no longer has the access or scope behind it becomes `cancelled`.
 pub async fn decide(caller: &Caller, id: &str, decision: Decision) -> Result<Approval> {
     let id = id_or_missing(id)?;
+    if decision.unasked {
+        if !decision.approve {
+            return Err(Error::invalid("unasked goes only with an approval"));
+        }
+        let row = own(caller, caller.db(), &id).await?.approval;
+        check_undecided(&row, true)?;
+        consent::stop_asking(caller, &row.agent, &row.app).await?;
+    }
     let writer = caller.write_shared(&[approvals::hold(caller.org(), &id)]).await?;
     let mut asked = own(caller, writer.db(), &id).await?;
     let row = &mut asked.approval;
-    match state_now(row.state, row.expires_at) {
-        State::Pending => {}
-        State::Expired => {
-            return Err(Refusal::conflict("approval_expired", "this request has expired").into());
-        }
-        _ => {
-            let detail = "this request is no longer waiting for a decision";
-            return Err(Refusal::conflict("already_decided", detail).into());
-        }
-    }
+    check_undecided(row, decision.approve)?;
     let state = if !decision.approve {
         State::Denied
-    } else if callable(writer.operator(), writer.db(), row).await?.is_some() {
+    } else if act::may_be_made(writer.operator(), writer.db(), row).await? {
         State::Approved
     } else {
         State::Cancelled
     };
+    if state == State::Approved && row.awaits_connection {
+        row.expires_at = writer.now() + TIME_TO_DECIDE;
+    }
     move_to(&writer, row, state);
-    approvals::put(writer.db(), writer.org(), row).await?;
-    writer.schedule(&queue::ACTION, &row.id, &row.agent, writer.now()).await?;
+    if state == State::Approved {
+        waiting::save(&writer, row, Change::Decided).await?;
+        writer.schedule(&queue::ACTION, &row.id, &row.agent, writer.now()).await?;
+    } else {
+        act::conclude(&writer, row, Change::Decided).await?;
+    }
     writer.commit().await?;
     view(caller, asked)
 }
 
-/// The app to call, if all that allowed the request still allows it.
-pub(crate) async fn callable(operator: &Operator, db: &Db, row: &Row) -> Result<Option<App>> {
-    let allows = |authority: Authority| {
-        authority.has(Scope::ActionsRequest)
-            && authority.bound(ResourceType::ConnectedApp).any(|app| *app == row.app)
-            && reads_all(&operator.index(), &row.person, &authority.delivery().sources)
-    };
-    let allowed = Authority::load(operator, db, &row.delivery).await?.is_some_and(allows);
-    Ok(if allowed { apps::get(db, operator.org(), &row.app).await? } else { None })
+fn check_undecided(row: &Row, approves: bool) -> Result<()> {
+    match state_now(row.state, row.expires_at) {
+        State::Pending => Ok(()),
+        // Someone who would rather not connect their account can still say no.
+        State::Approved if row.awaits_connection && !approves => Ok(()),
+        State::Expired => {
+            Err(Refusal::conflict("approval_expired", "this request has expired").into())
+        }
+        _ => {
+            let detail = "this request is no longer waiting for a decision";
+            Err(Refusal::conflict("already_decided", detail).into())
+        }
+    }
 }
 
 pub(crate) fn move_to(writer: &SharedWriter, row: &mut Row, state: State) {
@@ -187,6 +266,9 @@ pub(crate) fn event(row: &Row) -> Event {
         State::Approved => "approval.approved",
         State::Succeeded | State::Failed | State::Unknown => "action.ended",
     };
-    let state = json!({"id": row.id, "agent": row.agent, "tool": row.tool, "state": row.state});
+    let mut state = json!({"id": row.id, "agent": row.agent, "tool": row.tool, "state": row.state});
+    if row.automatic {
+        state["automatic"] = true.into();
+    }
     Event::new(action).resource(&row.app).subject(&row.person).after(state)
 }

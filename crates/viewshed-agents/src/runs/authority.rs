@@ -1,7 +1,9 @@
 //! What a delivery is good for now, and who may read what came of it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use foldhash::HashSet;
 use viewshed_core::{Id, Index, Person, RefusalKind, ResourceType, Timestamp};
 use viewshed_kernel::access::{SharedWriter, claims};
 use viewshed_kernel::inside::*;
@@ -12,6 +14,9 @@ use viewshed_store::agents::grants::{Scope, Scopes};
 use viewshed_store::agents::manifests::{Relay, Terms};
 use viewshed_store::agents::sources::{self, Source, Sources};
 use viewshed_store::agents::standing::{self, Standing};
+use viewshed_store::agents::steps::Step;
+
+use crate::outlets::{Book, Target};
 
 pub(crate) fn sees(index: &Index, person: &Id, resource: &Id) -> bool {
     index.decide(person, resource).is_visible()
@@ -20,7 +25,10 @@ pub(crate) fn sees(index: &Index, person: &Id, resource: &Id) -> bool {
 pub(crate) fn reads(index: &Index, person: &Id, source: &Source) -> bool {
     match source {
         Source::Resource(resource) => sees(index, person, resource),
-        Source::Memory(owner) => owner == person,
+        Source::Offered(resource, asker) => asker == person || sees(index, person, resource),
+        Source::Memory(owner) | Source::Statement(owner, _) | Source::Account(owner) => {
+            owner == person
+        }
         Source::Gone => false,
     }
 }
@@ -54,16 +62,23 @@ pub(crate) fn is_available(index: &Index, agent: &Id, terms: &Terms) -> bool {
 /// A delivery that still stands.
 pub(crate) struct Authority {
     pub standing: Standing,
-    /// Granted and requested, now. None for the delivery of an action's outcome.
+    /// Granted and requested, now.
     pub scopes: Scopes,
     /// The bindings that count for this delivery's person.
     pub bound: Vec<(Id, ResourceType)>,
+    pub outlets: Arc<Book>,
+    /// The bases whose outlets keep them from this agent's model or server.
+    pub closed: Arc<HashSet<Id>>,
 }
 
 impl Authority {
     /// Gives `standing` back if the delivery was cancelled, its agent has moved or is unavailable,
     /// or its person can no longer read the conversation. Its age is for the caller to judge.
-    pub fn of(operator: &Operator, standing: Standing) -> Result<Self, Box<Standing>> {
+    pub fn of(
+        operator: &Operator,
+        standing: Standing,
+        outlets: Arc<Book>,
+    ) -> Result<Self, Box<Standing>> {
         let Standing { delivery, terms, members, bindings, granted, .. } = &standing;
         let (index, person, agent) = (operator.index(), &delivery.person, &delivery.agent);
         let stands = delivery.status != Status::Cancelled
@@ -75,21 +90,65 @@ impl Authority {
         if !stands {
             return Err(Box::new(standing));
         }
-        let granted = granted.as_ref().filter(|_| delivery.approval.is_none());
-        let scopes =
-            granted.map(|granted| &granted.0 & &terms.requested_scopes).unwrap_or_default();
+        let mut scopes: Scopes = granted
+            .as_ref()
+            .map(|granted| &granted.0 & &terms.requested_scopes)
+            .unwrap_or_default();
+        let server = match &terms.relay {
+            Relay::Model(model) => Target::Model(model.clone()),
+            _ => Target::Resource(agent.clone()),
+        };
+        // The others could not read an answer that was made from one member's memory.
+        if terms.relay.model().is_some() && members.len() > 1 {
+            scopes.retain(|scope| !matches!(scope, Scope::MemoryRead | Scope::MemoryWrite));
+        }
+        let closed = outlets.closed_to(&index, Some(&server));
         let bound = (bindings.iter())
-            .filter(|id| {
-                sees(&index, person, id) && is_answered_for(&index, agent, &terms.relay, id)
-            })
+            .filter(|id| sees(&index, person, id) && !closed.contains(*id))
+            .filter(|id| is_answered_for(&index, agent, &terms.relay, id))
             .filter_map(|id| Some((id.clone(), index.resource(id)?.kind())))
             .collect();
-        Ok(Self { standing, scopes, bound })
+        Ok(Self { standing, scopes, bound, outlets, closed })
     }
 
     pub async fn load(operator: &Operator, db: &Db, delivery: &Id) -> Result<Option<Self>> {
-        let found = standing::get(db, operator.org(), delivery).await?;
-        Ok(found.and_then(|standing| Self::of(operator, standing).ok()))
+        let Some(standing) = standing::get(db, operator.org(), delivery).await? else {
+            return Ok(None);
+        };
+        Ok(Self::of(operator, standing, Book::of(operator, db).await?).ok())
+    }
+
+    pub fn is_played(&self) -> bool {
+        self.standing.terms.relay.model().is_some()
+    }
+
+    /// Whether what was made from `source` may be sent to this agent now.
+    pub fn may_send(&self, index: &Index, source: &Source) -> bool {
+        reads(index, &self.delivery().person, source)
+            && source.resource().is_none_or(|id| !self.closed.contains(id))
+            && (!source.is_memory() || self.has(Scope::MemoryRead))
+    }
+
+    pub fn may_send_all(&self, index: &Index, sources: &Sources) -> bool {
+        sources.iter().all(|source| self.may_send(index, source))
+    }
+
+    /// The bindings that it has the scope to use.
+    pub fn usable(&self) -> impl Iterator<Item = &Id> {
+        let has_scope = |kind| match kind {
+            ResourceType::KnowledgeBase => self.has(Scope::KnowledgeRead),
+            ResourceType::ConnectedApp => self.has(Scope::ActionsRequest),
+            _ => true,
+        };
+        self.bound.iter().filter(move |(_, kind)| has_scope(*kind)).map(|(id, _)| id)
+    }
+
+    /// Notes a step, once however often it is tried. The caller saves the delivery.
+    pub fn add_step(&mut self, step: Step) {
+        let steps = &mut self.standing.delivery.steps;
+        if !steps.contains(&step) {
+            steps.push(step);
+        }
     }
 
     pub fn delivery(&self) -> &Delivery {
@@ -117,9 +176,14 @@ impl Authority {
     pub async fn add_sources(
         &mut self,
         writer: &SharedWriter,
-        mut read: BTreeSet<(Source, Option<Id>)>,
+        read: Vec<(Source, Option<Id>)>,
     ) -> Result<()> {
         let delivery = &mut self.standing.delivery;
+        let for_this_person = |(source, item)| match source {
+            Source::Offered(id, _) => (Source::Offered(id, delivery.person.clone()), item),
+            source => (source, item),
+        };
+        let mut read: BTreeSet<_> = read.into_iter().map(for_this_person).collect();
         read.retain(|(source, item)| delivery.sources.insert(source.clone()) || item.is_some());
         Ok(sources::add(writer.db(), writer.org(), &delivery.id, writer.revision(), &read).await?)
     }

@@ -15,7 +15,7 @@ use viewshed_store::agents::grants::Scopes;
 use viewshed_store::agents::models;
 use viewshed_store::agents::sources::Sources;
 
-use super::authority::{Authority, reads, reads_all};
+use super::authority::Authority;
 use crate::models::admits;
 
 /// All that one attempt has relied on.
@@ -32,27 +32,18 @@ pub(crate) struct Clearance {
 
 impl Clearance {
     pub fn new(writer: &SharedWriter, authority: &Authority) -> Self {
-        let mut clearance = Self {
-            operator: writer.operator().clone(),
-            delivery: authority.delivery().id.clone(),
-            since: writer.access_version(),
-            scopes: Scopes::new(),
-            bound: Vec::new(),
-            sources: Sources::new(),
-            is_withdrawn: Arc::default(),
-        };
-        clearance.rely_on(writer, authority);
-        clearance
-    }
-
-    /// Adds what a later transaction of the same attempt found.
-    pub fn rely_on(&mut self, writer: &SharedWriter, authority: &Authority) {
         let (index, delivery) = (writer.index(), authority.delivery());
-        self.scopes.extend(&authority.scopes);
-        self.bound.extend(authority.bound.iter().map(|(id, _)| id.clone()));
         // One that an earlier attempt read, and that has been denied since, is not in this one.
-        let readable = delivery.sources.iter().filter(|it| reads(&index, &delivery.person, it));
-        self.sources.extend(readable.cloned());
+        let sent = delivery.sources.iter().filter(|source| authority.may_send(&index, source));
+        Self {
+            operator: writer.operator().clone(),
+            delivery: delivery.id.clone(),
+            since: writer.access_version(),
+            scopes: authority.scopes.clone(),
+            bound: authority.bound.iter().map(|(id, _)| id.clone()).collect(),
+            sources: sent.cloned().collect(),
+            is_withdrawn: Arc::default(),
+        }
     }
 
     /// Gives `request` a body that leaves only if the clearance still holds.
@@ -85,7 +76,7 @@ impl Clearance {
         Ok(self.scopes.is_subset(&now.scopes)
             && self.bound.iter().all(|id| now.bound.iter().any(|(bound, _)| bound == id))
             && self.sources.is_subset(&delivery.sources)
-            && reads_all(&index, &delivery.person, &self.sources)
+            && now.may_send_all(&index, &self.sources)
             && played.is_none_or(|played| admits(&index, &played.model, &delivery.person)))
     }
 }

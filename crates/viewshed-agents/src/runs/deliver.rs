@@ -7,26 +7,24 @@ use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::{Job, Next};
 use viewshed_kernel::{Operator, Result};
+use viewshed_store::Word;
 use viewshed_store::agents::deliveries::{self, Delivery, Status};
-use viewshed_store::agents::manifests::{self, Agent, Relay};
-use viewshed_store::agents::models::{self, Playing};
+use viewshed_store::agents::manifests;
 use viewshed_store::agents::standing::{self, Standing};
 
 use super::authority::Authority;
 use super::clearance::Clearance;
-use super::queue::finish;
-use crate::models::admits;
-use crate::relays::envelope::{Envelope, Material};
+use super::queue::{announce_update, finish};
+use crate::Trouble;
+use crate::outlets::Book;
+use crate::relays::envelope::Envelope;
 use crate::relays::failure::Failure;
-use crate::relays::play::{self, Played};
 use crate::relays::webhook;
 
 /// How long after its first attempt a delivery carries authority.
-const LIFE: Duration = Duration::from_hours(1);
+pub(super) const LIFE: Duration = Duration::from_hours(1);
 /// Seconds before each retry. Together they fit in a delivery's life.
 const WEBHOOK_RETRIES: &[u64] = &[1, 2, 5, 10, 30, 60, 120, 300, 600, 1200];
-/// Someone is watching for a model's answer, and each attempt may cost money.
-const MODEL_RETRIES: &[u64] = &[1, 4];
 const LONGEST_WAIT: Duration = Duration::from_mins(20);
 /// Attempts in a row that end in an error or a crash of our own, and so record nothing.
 const MAX_BREAKDOWNS: i64 = 8;
@@ -39,86 +37,66 @@ pub(crate) struct Attempt {
     pub clearance: Clearance,
 }
 
-enum Destination {
-    Webhook(Agent),
-    Model(Playing),
-}
-
+/// For a webhook agent.
 pub(crate) async fn attempt(operator: Operator, job: Job) -> Result<Next> {
     let writer = hold(&operator, job.id()).await?;
-    let begun = begin(&writer, &job).await?;
-    writer.commit().await?;
-    let Some((mut attempt, destination)) = begun else { return Ok(Next::Done) };
-
-    let (sent, retries) = match destination {
-        Destination::Webhook(agent) => (webhook::send(&attempt, &agent).await, WEBHOOK_RETRIES),
-        Destination::Model(playing) => match play::answer(&mut attempt, &playing).await {
-            Ok(Played::Replied) => return Ok(Next::Unscheduled),
-            played => (played.map(drop), MODEL_RETRIES),
-        },
+    let Some(mut authority) = admit(&writer, &job).await? else {
+        return writer.commit().await.map(|()| Next::Done);
     };
+    let agent = manifests::get(writer.db(), writer.org(), &authority.delivery().agent).await?;
+    count_attempt(&writer, &mut authority.standing.delivery);
+    let envelope = Envelope::pack(&writer, &mut authority).await?;
+    deliveries::save(writer.db(), writer.org(), authority.delivery()).await?;
+    let clearance = Clearance::new(&writer, &authority);
+    writer.commit().await?;
+
+    let attempt = Attempt { operator, authority, envelope, clearance };
+    let sent = webhook::send(&attempt, &agent).await;
     if attempt.clearance.is_withdrawn() {
         // The agent is not at fault. The next attempt goes with less, or not at all.
         return Ok(Next::At(Timestamp::now()));
     }
-    record(&operator, attempt.authority.delivery(), sent, retries).await
+    record(&attempt.operator, attempt.authority.delivery(), sent, WEBHOOK_RETRIES).await
 }
 
 pub(crate) async fn hold(operator: &Operator, delivery: &Id) -> Result<SharedWriter> {
     operator.write_shared(&[deliveries::hold(operator.org(), delivery)]).await
 }
 
+/// Whether it waits for an attempt, and has not run out of them or of time.
+pub(crate) fn is_due(job: &Job, delivery: &Delivery) -> bool {
+    delivery.status == Status::Queued
+        && job.failures() < MAX_BREAKDOWNS
+        && (delivery.expires_at.is_none() || delivery.is_live())
+}
+
 /// None if there is nothing to send: the delivery has ended, or ends here.
-async fn begin(writer: &SharedWriter, job: &Job) -> Result<Option<(Attempt, Destination)>> {
-    let (db, org, now) = (writer.db(), writer.org(), writer.now());
+pub(crate) async fn admit(writer: &SharedWriter, job: &Job) -> Result<Option<Authority>> {
+    let (db, org, operator) = (writer.db(), writer.org(), writer.operator());
     let found = standing::get(db, org, job.id()).await?;
     let Some(mut standing) = found.filter(|it| it.delivery.status == Status::Queued) else {
         return Ok(None);
     };
-    let end =
-        async |standing: &Standing, status| finish(writer, standing, status).await.map(|()| None);
     if job.failures() >= MAX_BREAKDOWNS {
         standing.delivery.last_error = Some(Failure::OUR_OWN.into());
+        standing.delivery.trouble = Some(Word(Trouble::Internal));
         deliveries::save(db, org, &standing.delivery).await?;
-        return end(&standing, Status::Failed).await;
     }
-    if standing.delivery.expires_at.is_some_and(|end| end <= now) {
-        return end(&standing, Status::Failed).await;
+    if !is_due(job, &standing.delivery) {
+        return finish(writer, &standing, Status::Failed).await.map(|()| None);
     }
-    let mut authority = match Authority::of(writer.operator(), standing) {
-        Ok(authority) => authority,
-        Err(standing) => return end(&standing, Status::Cancelled).await,
-    };
-    let (destination, material) = tokio::try_join!(
-        destination(writer, &authority.standing),
-        Material::gather(writer, authority.delivery())
-    )?;
-    let Some(destination) = destination else {
-        return end(&authority.standing, Status::Cancelled).await;
-    };
-    authority.standing.delivery.attempts += 1;
-    authority.standing.delivery.expires_at.get_or_insert(now + LIFE);
-    deliveries::save(db, org, authority.delivery()).await?;
-    let envelope = Envelope::pack(writer, &mut authority, material).await?;
-    let (operator, clearance) = (writer.operator().clone(), Clearance::new(writer, &authority));
-    Ok(Some((Attempt { operator, authority, envelope, clearance }, destination)))
+    match Authority::of(operator, standing, Book::of(operator, db).await?) {
+        Ok(authority) => Ok(Some(authority)),
+        Err(standing) => finish(writer, &standing, Status::Cancelled).await.map(|()| None),
+    }
 }
 
-/// None if its person is outside the audience of its model.
-async fn destination(writer: &SharedWriter, standing: &Standing) -> Result<Option<Destination>> {
-    let (db, org, delivery) = (writer.settled_db(), writer.org(), &standing.delivery);
-    Ok(match standing.terms.relay {
-        Relay::Unset => None,
-        Relay::Webhook(_) => {
-            Some(Destination::Webhook(manifests::get(db, org, &delivery.agent).await?))
-        }
-        Relay::Model(_) => (models::of_agent(db, org, &delivery.agent).await?)
-            .filter(|playing| admits(&writer.index(), &playing.model, &delivery.person))
-            .map(Destination::Model),
-    })
+pub(crate) fn count_attempt(writer: &SharedWriter, delivery: &mut Delivery) {
+    delivery.attempts += 1;
+    delivery.expires_at.get_or_insert(writer.now() + LIFE);
 }
 
-async fn record(
+pub(crate) async fn record(
     operator: &Operator,
     attempted: &Delivery,
     sent: Result<(), Failure>,
@@ -127,11 +105,17 @@ async fn record(
     let writer = hold(operator, &attempted.id).await?;
     let (db, org, mut next) = (writer.db(), writer.org(), Next::Done);
     // It may have been answered or cancelled meanwhile, or have passed to another node.
-    let still_ours = |Standing { delivery, .. }: &Standing| {
-        delivery.status == Status::Queued && delivery.attempts == attempted.attempts
+    let still_ours = |Standing { delivery, terms, .. }: &Standing| {
+        let has_moved_on = terms.relay.model().is_some() && delivery.calls != attempted.calls;
+        delivery.status == Status::Queued
+            && delivery.attempts == attempted.attempts
+            && !has_moved_on
     };
     let found = standing::get(db, org, &attempted.id).await?;
-    manifests::note_relay(db, org, &attempted.agent, attempted.epoch, sent.is_ok()).await?;
+    // An attempt that was cut short from here says nothing about the agent.
+    if found.as_ref().is_some_and(|it| sent.is_ok() || it.delivery.status != Status::Cancelled) {
+        manifests::note_relay(db, org, &attempted.agent, attempted.epoch, sent.is_ok()).await?;
+    }
     match (found, sent) {
         (Some(standing), Ok(())) if still_ours(&standing) => {
             finish(&writer, &standing, Status::Delivered).await?;
@@ -140,9 +124,13 @@ async fn record(
         (Some(mut standing), Err(failure)) if still_ours(&standing) => {
             let retry = next_attempt(&standing.delivery, &failure, retries, writer.now());
             standing.delivery.last_error = Some(failure.cause);
+            standing.delivery.trouble = Some(Word(failure.trouble));
             deliveries::save(db, org, &standing.delivery).await?;
             match retry {
-                Some(at) => next = Next::At(at),
+                Some(at) => {
+                    announce_update(&writer, &standing).await?;
+                    next = Next::At(at);
+                }
                 None => finish(&writer, &standing, Status::Failed).await?,
             }
         }

@@ -7,4 +7,7 @@ pub mod calls;
 pub(crate) mod clearance;
 pub(crate) mod deliver;
 pub(crate) mod endings;
+pub(crate) mod history;
+mod permits;
 pub(crate) mod queue;
+pub(crate) mod waiting;

@@ -17,6 +17,8 @@ use viewshed_store::agents::standing::Standing;
 
 use super::{act, approvals, deliver};
 use crate::chat::events::{self, Event, Recipients};
+use crate::relays::play;
+use crate::usage;
 
 /// Each agent is a lane, so that a slow one cannot take the places of others.
 static WEBHOOK: Kind = Kind {
@@ -27,11 +29,11 @@ static WEBHOOK: Kind = Kind {
 };
 
 /// One agent may serve a whole company, and its answers last for as long as a model writes.
-static PLAY: Kind = Kind {
+pub(crate) static PLAY: Kind = Kind {
     name: "play",
     places: 2_048,
     places_per_lane: 1_024,
-    run: |operator, job| deliver::attempt(operator, job).boxed(),
+    run: |operator, job| play::step(operator, job).boxed(),
 };
 
 pub(crate) static ACTION: Kind = Kind {
@@ -73,7 +75,9 @@ pub(crate) async fn enqueue(
         attempts: 0,
         calls: 0,
         sources: Sources::new(),
+        steps: Vec::new(),
         last_error: None,
+        trouble: None,
         created_at: writer.now(),
         expires_at: None,
     };
@@ -98,8 +102,16 @@ pub(crate) async fn finish(
             writer.schedule(kind, next, &delivery.agent, writer.now()).await?;
         }
     }
+    if let (Status::Failed, Some(model)) = (status, standing.terms.relay.model()) {
+        usage::refund(writer, model, delivery).await?;
+    }
     metrics::counter!("viewshed_deliveries_total", "status" => status.as_str()).increment(1);
-    let update = updated(&delivery.conversation, &delivery.message, delivery.approval.as_ref());
+    announce_update(writer, standing).await
+}
+
+pub(crate) async fn announce_update(writer: &SharedWriter, standing: &Standing) -> Result<()> {
+    let Delivery { conversation, message, approval, .. } = &standing.delivery;
+    let update = updated(conversation, message, approval.as_ref());
     events::announce(writer, Recipients::members(standing), update).await
 }
 
@@ -111,7 +123,7 @@ fn updated(conversation: &Id, message: &Id, approval: Option<&Id>) -> Option<Eve
     })
 }
 
-/// Cancels the queued deliveries, and the actions whose call has not begun. A cancelled delivery's
+/// Cancels the unfinished deliveries, and the actions whose call has not begun. A cancelled delivery's
 /// job finds nothing to do.
 pub(crate) async fn cancel(writer: &Writer, of: Of<'_>) -> Result<()> {
     let (db, org) = (writer.db(), writer.org());

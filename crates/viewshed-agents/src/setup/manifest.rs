@@ -13,9 +13,10 @@ use viewshed_kernel::input::check_address;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::agents::cancel::Of;
-use viewshed_store::agents::manifests::{self, Agent, Relay as StoredRelay};
+use viewshed_store::agents::manifests::{self, Agent, Manner, Relay as StoredRelay};
 use viewshed_store::agents::models;
 
+use crate::outlets::{self, Target};
 use crate::runs::authority::sees;
 use crate::runs::queue;
 use crate::schemas::AgentScope;
@@ -23,7 +24,11 @@ use crate::setup::profile::visible_bindings;
 use crate::setup::{consent, keys};
 use crate::{MAX_TEXT, Scopes};
 
-const MAX_BINDINGS: usize = 200;
+pub(crate) const BINDABLE: [ResourceType; 3] =
+    [ResourceType::KnowledgeBase, ResourceType::Skill, ResourceType::ConnectedApp];
+pub(super) const MAX_BINDINGS: usize = 200;
+pub const DEFAULT_STEPS: u32 = 12;
+pub const MAX_STEPS: u32 = 40;
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -40,6 +45,8 @@ pub struct Manifest {
     pub knowledge_bases: Vec<Id>,
     #[serde(default)]
     pub connected_apps: Vec<Id>,
+    /// Left out, they stay as they are.
+    pub skills: Option<Vec<Id>>,
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -52,6 +59,13 @@ pub enum Relay {
         model: Id,
         #[serde(default)]
         instructions: String,
+        /// Requests to the model for one message. 12 by default.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(minimum = 1, maximum = 40)]
+        max_steps: Option<u32>,
+        /// Whether Viewshed searches before the first of them. True by default.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        search_first: Option<bool>,
     },
 }
 
@@ -67,16 +81,22 @@ fn view(caller: &Caller, agent: Agent, bound: &[Id]) -> Manifest {
         let named = visible_bindings(&caller.index(), caller.person(), bound, kind);
         named.into_iter().map(|named| named.id).collect()
     };
-    let Agent { relay, instructions, requested_scopes, .. } = agent;
+    let Agent { relay, instructions, manner, requested_scopes, .. } = agent;
     Manifest {
         relay: match relay {
             StoredRelay::Unset => None,
             StoredRelay::Webhook(url) => Some(Relay::Webhook { url }),
-            StoredRelay::Model(model) => Some(Relay::Model { model, instructions }),
+            StoredRelay::Model(model) => Some(Relay::Model {
+                model,
+                instructions,
+                max_steps: manner.max_steps.and_then(|steps| steps.try_into().ok()),
+                search_first: manner.search_first,
+            }),
         },
         requested_scopes,
         knowledge_bases: visible(ResourceType::KnowledgeBase),
         connected_apps: visible(ResourceType::ConnectedApp),
+        skills: Some(visible(ResourceType::Skill)),
     }
 }
 
@@ -86,27 +106,37 @@ pub async fn put(
     manifest: Manifest,
     if_match: Option<&str>,
 ) -> Result<Manifest> {
-    let Manifest { relay, requested_scopes, knowledge_bases, connected_apps } = manifest;
+    let Manifest { relay, requested_scopes, knowledge_bases, connected_apps, skills } = manifest;
+    let mut manner = Manner::default();
     let (relay, instructions) = match relay {
         Some(Relay::Webhook { url }) => {
             let url = check_address(caller.service(), "relay.url", &url)?;
             (StoredRelay::Webhook(url.into()), String::new())
         }
-        Some(Relay::Model { model, instructions }) => (StoredRelay::Model(model), instructions),
+        Some(Relay::Model { model, instructions, max_steps, search_first }) => {
+            if max_steps.is_some_and(|steps| !(1..=MAX_STEPS).contains(&steps)) {
+                return Err(Error::invalid(format!(
+                    "relay.max_steps must be from 1 to {MAX_STEPS}"
+                )));
+            }
+            manner = Manner { max_steps: max_steps.map(i64::from), search_first };
+            (StoredRelay::Model(model), instructions)
+        }
         None => (StoredRelay::Unset, String::new()),
     };
     check_text("relay.instructions", &instructions, MAX_TEXT)?;
-    if knowledge_bases.len() + connected_apps.len() > MAX_BINDINGS {
+    if knowledge_bases.len() + connected_apps.len() + skills.iter().flatten().count() > MAX_BINDINGS
+    {
         return Err(Error::invalid(format!("an agent can have at most {MAX_BINDINGS} bindings")));
     }
 
     let writer = caller.write().await?;
     let (db, org) = (writer.db(), writer.org());
-    for base in &knowledge_bases {
-        writer.authorize_a::<Read>(ResourceType::KnowledgeBase, base)?;
-    }
-    for app in &connected_apps {
-        writer.authorize_a::<Read>(ResourceType::ConnectedApp, app)?;
+    let given = [&knowledge_bases, skills.as_deref().unwrap_or_default(), &connected_apps];
+    for (kind, ids) in BINDABLE.into_iter().zip(given) {
+        for id in ids {
+            writer.authorize_a::<Read>(kind, id)?;
+        }
     }
     let proof = writer.authorize_a::<Write>(ResourceType::Agent, id)?;
     if let Some(model) = relay.model()
@@ -117,9 +147,12 @@ pub async fn put(
 
     let old = manifests::get(db, org, proof.id()).await?;
     let was_bound = manifests::bindings(db, org, proof.id()).await?;
-    precondition::check(&etag(&view(caller, old.clone(), &was_bound)), if_match)?;
+    let shown = view(caller, old.clone(), &was_bound);
+    precondition::check(&etag(&shown), if_match)?;
+    let skills = skills.or(shown.skills).unwrap_or_default();
     let manifest_version = old.manifest_version + 1;
-    let mut new = Agent { relay, instructions, requested_scopes, manifest_version, ..old.clone() };
+    let mut new =
+        Agent { relay, instructions, manner, requested_scopes, manifest_version, ..old.clone() };
     let mut bound = Vec::new();
     if old.relay == new.relay {
         bound = was_bound;
@@ -127,7 +160,7 @@ pub async fn put(
     } else {
         start_afresh(&proof, &old, &mut new).await?;
     }
-    bound.extend(knowledge_bases.into_iter().chain(connected_apps).unique());
+    bound.extend(knowledge_bases.into_iter().chain(connected_apps).chain(skills).unique());
     manifests::put(db, org, &new).await?;
     manifests::replace_bindings(db, org, proof.id(), &bound).await?;
     let event = Event::new("manifest.changed").resource(proof.id());
@@ -150,6 +183,7 @@ pub(crate) async fn leave_address(writer: &Writer, agent: &mut Agent) -> Result<
     agent.epoch += 1;
     (agent.last_relay_at, agent.last_relay_worked) = (None, None);
     consent::clear(writer, &agent.id).await?;
+    outlets::forget(writer, &Target::Resource(agent.id.clone())).await?;
     queue::cancel(writer, Of::Agents(std::slice::from_ref(&agent.id))).await
 }
 

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use utoipa_axum::routes;
 use viewshed_agents::runs::calls;
 use viewshed_agents::runs::calls::{
-    ActionRequest, AgentCaller, AgentHits, AgentMemory, AgentSearch, DraftText, PostedReply,
-    ProfileRequest, Reply, RequestedAction, SenderProfile,
+    ActionRequest, AgentCaller, AgentDocument, AgentHits, AgentMemory, AgentReading, AgentSearch,
+    AgentSkills, DraftText, PostedReply, ProfileRequest, Reply, RequestedAction, SenderProfile,
+    SkillRequest,
 };
 use viewshed_door::extract::Json;
 use viewshed_door::{Error, Service, bearer};
@@ -19,6 +20,8 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(agent_reply))
         .routes(routes!(agent_draft))
         .routes(routes!(agent_search))
+        .routes(routes!(agent_read))
+        .routes(routes!(agent_skills))
         .routes(routes!(agent_remember))
         .routes(routes!(agent_profile))
         .routes(routes!(agent_action))
@@ -70,6 +73,26 @@ async fn agent_search(
     Json(search): Json<AgentSearch>,
 ) -> Result<Json<AgentHits>> {
     Ok(Json(calls::search(&agent, search).await?))
+}
+
+/// Reads a document of the searchable bases in order, a part at a time. Needs `knowledge:read`.
+#[utoipa::path(post, path = "/v1/agent/documents", tag = "agent calls", request_body = AgentReading,
+    responses((status = 200, description = "A part", body = AgentDocument)))]
+async fn agent_read(
+    AgentAuth(agent): AgentAuth,
+    Json(reading): Json<AgentReading>,
+) -> Result<Json<AgentDocument>> {
+    Ok(Json(calls::read_document(&agent, reading).await?))
+}
+
+/// Loads a bound skill that the person can see, or lists them.
+#[utoipa::path(post, path = "/v1/agent/skills", tag = "agent calls", request_body = SkillRequest,
+    responses((status = 200, description = "The skill, or the list", body = AgentSkills)))]
+async fn agent_skills(
+    AgentAuth(agent): AgentAuth,
+    Json(request): Json<SkillRequest>,
+) -> Result<Json<AgentSkills>> {
+    Ok(Json(calls::skills(&agent, request).await?))
 }
 
 /// Adds to the person's memory. Needs `memory:write`.

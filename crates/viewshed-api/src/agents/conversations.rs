@@ -21,6 +21,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(add_conversation_member, remove_conversation_member))
         .routes(routes!(list_messages, send_message))
         .routes(routes!(get_message))
+        .routes(routes!(stop_answer))
         .routes(routes!(get_draft))
 }
 
@@ -137,6 +138,14 @@ async fn send_message(
     responses((status = 200, description = "The message", body = Message)))]
 async fn get_message(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Message>> {
     Ok(Json(messages::get(&caller, &id).await?))
+}
+
+/// Stops the answer to the caller's message. What has been written stays, as its reply.
+#[utoipa::path(post, path = "/v1/messages/{id}/stop", tag = "conversations",
+    params(("id" = String, Path)),
+    responses((status = 200, description = "The message", body = Message)))]
+async fn stop_answer(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Message>> {
+    Ok(Json(viewshed_agents::chat::stop::stop(&caller, &id).await?))
 }
 
 /// A reply as far as it has been written, withheld as the reply would be.

@@ -1,5 +1,4 @@
 use axum::http::StatusCode;
-use axum::response::Response;
 use utoipa_axum::routes;
 use viewshed_agents::setup::consent::{AgentGrant, Membership};
 use viewshed_agents::setup::profile::{AgentProfile, DeliveryItem, Operations};
@@ -8,7 +7,7 @@ use viewshed_door::extract::{IfMatch, Json, Listing, Path};
 use viewshed_door::{Page, Paging};
 
 use crate::auth::Auth;
-use crate::tagged::tagged_by;
+use crate::tagged::Tagged;
 use crate::{Result, Routes};
 
 pub(super) fn routes() -> Routes {
@@ -52,11 +51,8 @@ async fn list_deliveries(
 #[utoipa::path(get, path = "/v1/agents/{id}/membership", tag = "agents",
     params(("id" = String, Path)),
     responses((status = 200, description = "The grant", body = Membership)))]
-async fn get_membership(Auth(caller): Auth, Path(id): Path<String>) -> Result<Response> {
-    Ok(tagged_by(
-        |membership| &membership.granted_scopes,
-        Membership { granted_scopes: consent::get(&caller, &id).await?.unwrap_or_default() },
-    ))
+async fn get_membership(Auth(caller): Auth, Path(id): Path<String>) -> Result<Tagged<Membership>> {
+    Ok(Tagged(consent::get(&caller, &id).await?.unwrap_or_default()))
 }
 
 /// Grants an agent some of the scopes that it requests, and no others.
@@ -68,9 +64,8 @@ async fn put_membership(
     Path(id): Path<String>,
     IfMatch(tags): IfMatch,
     Json(membership): Json<Membership>,
-) -> Result<Response> {
-    consent::set(&caller, &id, Some(&membership.granted_scopes), tags.as_deref()).await?;
-    Ok(tagged_by(|membership| &membership.granted_scopes, membership))
+) -> Result<Tagged<Membership>> {
+    Ok(Tagged(consent::set(&caller, &id, Some(membership), tags.as_deref()).await?))
 }
 
 /// Takes back every scope.

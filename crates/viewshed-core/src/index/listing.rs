@@ -1,5 +1,7 @@
 //! Lists of resources, as set arithmetic.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
@@ -73,6 +75,18 @@ impl Part {
             self.count += 1;
         }
         self.slots = kept;
+    }
+}
+
+impl ResourceSet<'_> {
+    /// Differs, all but surely, from that of any other set of the same index.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for part in &self.parts {
+            let words = part.slots.as_slice().iter().enumerate().filter(|(_, word)| **word != 0);
+            words.for_each(|word| (part.kind as usize, word).hash(&mut hasher));
+        }
+        hasher.finish()
     }
 }
 

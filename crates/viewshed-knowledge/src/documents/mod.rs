@@ -4,6 +4,7 @@ mod citations;
 pub(crate) mod clearing;
 pub mod command;
 pub(crate) mod filing;
+pub mod reading;
 pub(crate) mod rereading;
 
 use std::collections::HashMap;

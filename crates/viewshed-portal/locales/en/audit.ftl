@@ -122,6 +122,7 @@ audit-noun-knowledge = Knowledge
 audit-noun-audit = Audit trail
 audit-noun-store = Backup
 audit-noun-deny = Deny rules
+audit-verb-unasked_changed = for calls without asking changed
 audit-verb-inherited = inherited
 audit-verb-address_cleared = disconnected from its server
 audit-verb-created = created

@@ -118,6 +118,7 @@ audit-noun-knowledge = kho tri thức
 audit-noun-audit = nhật ký kiểm toán
 audit-noun-store = bản sao lưu
 audit-noun-deny = quy tắc ẩn
+audit-verb-unasked_changed = Đã đổi lựa chọn không hỏi lại trong
 audit-verb-inherited = Đã kế thừa
 audit-verb-address_cleared = Đã ngắt máy chủ của
 audit-verb-created = Đã tạo

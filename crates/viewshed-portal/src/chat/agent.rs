@@ -19,7 +19,7 @@ impl Agent {
         Ok(Self {
             profile: profile::get(&page.caller, id).await?,
             readiness: profile::readiness(&page.caller, id).await?,
-            granted: consent::get(&page.caller, id).await?,
+            granted: consent::get(&page.caller, id).await?.map(|it| it.granted_scopes),
         })
     }
 

@@ -78,7 +78,7 @@ pub async fn editor(page: &Page, id: &str) -> Result<Editor> {
     let agent = &Agent::load(page, id).await?;
     let (url, model, instructions) = match manifest.relay {
         Some(Relay::Webhook { url }) => (url, String::new(), String::new()),
-        Some(Relay::Model { model, instructions }) => {
+        Some(Relay::Model { model, instructions, .. }) => {
             (String::new(), model.to_string(), instructions)
         }
         None => Default::default(),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
+use super::deliveries::Delivery;
 use super::sources::{self, Sources};
 use super::{BY_ID, conversations, unwrapped};
 use crate::rows::put;
@@ -17,12 +18,22 @@ pub struct Approval {
     pub agent: Id,
     pub conversation: Id,
     pub person: Id,
+    /// It asks to have `arguments.text` remembered, and `app` is its agent.
+    pub is_memory: bool,
     pub app: Id,
     pub tool: String,
     /// Kept as text, so that what is shown and what is sent are read from the same bytes.
     pub arguments: String,
     #[sqlx(try_from = "Word<State>")]
     pub state: State,
+    /// Nobody was asked.
+    pub automatic: bool,
+    /// Its tool is `auto`, and its person has not chosen that.
+    pub offers_unasked: bool,
+    /// It was made with its person's own account.
+    pub own_account: bool,
+    /// It needs its person's own account, which they had not connected.
+    pub awaits_connection: bool,
     /// Committed before the app is called, so that it is never called again.
     pub started: bool,
     /// What the app answered, as JSON, which can take a hundred times as much once it is parsed.
@@ -48,7 +59,18 @@ pub enum State {
 
 unwrapped!(Word<State>);
 
+impl State {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::Approved)
+    }
+}
+
 impl Approval {
+    /// Whether it can go no further without its person.
+    pub fn needs_person(&self) -> bool {
+        self.state == State::Pending || self.state == State::Approved && self.awaits_connection
+    }
+
     pub fn arguments(&self) -> Result<Arguments> {
         Ok(serde_json::from_str(&self.arguments)?)
     }
@@ -140,6 +162,27 @@ pub async fn of_delivery(db: &Db, org: &Id, delivery: &Id) -> Result<Vec<Approva
     query.bind(org).bind(delivery).all(db).await
 }
 
+/// How many actions a person's message has led to, by way of any delivery.
+pub async fn count_of_message(db: &Db, org: &Id, delivery: &Delivery) -> Result<usize> {
+    let query = sql("SELECT COUNT(*) FROM deliveries d
+         JOIN approvals a ON a.org = d.org AND a.delivery = d.id
+         WHERE d.org = $1 AND d.conversation = $2 AND d.message = $3");
+    query.bind(org).bind(&delivery.conversation).bind(&delivery.message).count(db).await
+}
+
+/// Notes that `person` has connected `app`, and returns the actions that were waiting for that.
+pub async fn mark_connected(
+    transaction: &Transaction,
+    org: &Id,
+    app: &Id,
+    person: &Id,
+) -> Result<Vec<Approval>> {
+    let update = sql("UPDATE approvals SET awaits_connection = FALSE
+         WHERE org = $1 AND state IN ('pending', 'approved') AND awaits_connection
+         AND app = $2 AND person || '' = $3 RETURNING *");
+    update.bind(org).bind(app).bind(person).all(transaction).await
+}
+
 pub async fn put(transaction: &Transaction, org: &Id, approval: &Approval) -> Result<()> {
     put!(transaction, "approvals", BY_ID, {
         org: org,
@@ -148,10 +191,15 @@ pub async fn put(transaction: &Transaction, org: &Id, approval: &Approval) -> Re
         agent: &approval.agent,
         conversation: &approval.conversation,
         person: &approval.person,
+        is_memory: approval.is_memory,
         app: &approval.app,
         tool: &approval.tool,
         arguments: &approval.arguments,
         state: Word(approval.state),
+        automatic: approval.automatic,
+        offers_unasked: approval.offers_unasked,
+        own_account: approval.own_account,
+        awaits_connection: approval.awaits_connection,
         started: approval.started,
         result: approval.result.as_ref(),
         error: approval.error.as_ref(),

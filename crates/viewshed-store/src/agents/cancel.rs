@@ -3,7 +3,7 @@
 use viewshed_core::Id;
 
 use super::approvals::Approval;
-use super::deliveries::QUEUED;
+use super::deliveries::{QUEUED, UNFINISHED};
 use super::manifests::{Relay, RelayColumns};
 use crate::{Db, Result, Transaction, Value, sql};
 
@@ -35,14 +35,14 @@ pub struct Cancelled {
     pub approval: Option<Id>,
 }
 
-/// Cancels queued deliveries, and returns them. An app has none.
+/// Cancels unfinished deliveries, and returns them. An app has none.
 pub async fn deliveries(transaction: &Transaction, org: &Id, of: Of<'_>) -> Result<Vec<Cancelled>> {
     if matches!(of, Of::Apps(_)) {
         return Ok(Vec::new());
     }
     let (filter, value) = of.filter();
     let update = sql(format!(
-        "UPDATE deliveries SET status = 'cancelled' WHERE org = $1 AND {QUEUED} AND {filter}
+        "UPDATE deliveries SET status = 'cancelled' WHERE org = $1 AND {UNFINISHED} AND {filter}
          RETURNING agent, conversation, position, message, approval"
     ));
     update.bind(org).bind(value).all(transaction).await

@@ -5,6 +5,8 @@ use viewshed_core::{Id, Timestamp};
 
 use super::messages::Cited;
 use super::sources::{self, Sources};
+use super::steps::Step;
+use super::trouble::Trouble;
 use super::{conversations, unwrapped};
 use crate::rows::{IfTaken, put, put_all};
 use crate::{Db, Hold, Json, Newest, Result, Transaction, Value, Word, sql};
@@ -12,6 +14,9 @@ use crate::{Db, Hold, Json, Newest, Result, Transaction, Value, Word, sql};
 // SQLite uses a partial index only if a statement repeats its condition word for word.
 pub(super) const OPEN: &str = "status IN ('queued', 'delivered')";
 pub(crate) const QUEUED: &str = "status IN ('queued', 'delivered') AND status = 'queued'";
+/// Those that are queued, and the runs that wait for their person.
+pub(crate) const UNFINISHED: &str = "status IN ('queued', 'delivered') AND (status = 'queued'
+    OR EXISTS (SELECT 1 FROM runs t WHERE t.org = deliveries.org AND t.delivery = deliveries.id))";
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Delivery {
@@ -29,11 +34,16 @@ pub struct Delivery {
     #[sqlx(try_from = "Word<Status>")]
     pub status: Status,
     pub attempts: i64,
-    /// How many searches, memories and action requests the agent has made with it.
+    /// How many calls the agent has made with it, or how often its run has moved on.
     pub calls: i64,
     #[sqlx(try_from = "Json<Sources>")]
     pub sources: Sources,
+    #[sqlx(try_from = "Json<Vec<Step>>")]
+    pub steps: Vec<Step>,
+    /// For the agent's owner.
     pub last_error: Option<String>,
+    /// For the person who waits.
+    pub trouble: Option<Word<Trouble>>,
     pub created_at: Timestamp,
     /// Set by the first attempt.
     pub expires_at: Option<Timestamp>,
@@ -100,13 +110,13 @@ pub async fn create(transaction: &Transaction, org: &Id, delivery: &Delivery) ->
     })
 }
 
-/// Saves its counts, last error and expiry. No index holds those, so none is written.
+/// Saves its counts, steps, last error and expiry. No index holds those, so none is written.
 pub async fn save(transaction: &Transaction, org: &Id, delivery: &Delivery) -> Result<()> {
-    let update =
-        sql("UPDATE deliveries SET attempts = $3, calls = $4, last_error = $5, expires_at = $6
-         WHERE org = $1 AND id = $2");
+    let update = sql("UPDATE deliveries SET attempts = $3, calls = $4, last_error = $5,
+         expires_at = $6, steps = $7, trouble = $8 WHERE org = $1 AND id = $2");
     let update = update.bind(org).bind(&delivery.id).bind(delivery.attempts).bind(delivery.calls);
     let update = update.bind(delivery.last_error.as_ref()).bind(delivery.expires_at);
+    let update = update.bind(Json(&delivery.steps)).bind(delivery.trouble);
     transaction.write_soon("deliveries", update).await
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use viewshed_core::Id;
 
-use super::unwrapped;
-use crate::rows::{IfTaken, put};
+use super::{ids_of, unwrapped};
+use crate::rows::{IfTaken, put, put_all};
 use crate::{Db, Json, Result, Transaction, Value, sql};
 
 /// Something that an agent may do for a person who grants it.
@@ -48,11 +48,29 @@ pub type Scopes = BTreeSet<Scope>;
 
 unwrapped!(Json<Scopes>);
 
-pub async fn get(db: &Db, org: &Id, agent: &Id, person: &Id) -> Result<Option<Scopes>> {
-    let query =
-        sql("SELECT scopes FROM agent_grants WHERE org = $1 AND agent = $2 AND person = $3");
-    let row = query.bind(org).bind(agent).bind(person).optional(db).await?;
-    Ok(row.map(|(Json(scopes),)| scopes))
+/// One person's answer to one agent.
+#[derive(Clone, Default, PartialEq, sqlx::FromRow)]
+pub struct Grant {
+    #[sqlx(try_from = "Json<Scopes>")]
+    pub scopes: Scopes,
+    #[sqlx(try_from = "Json<Vec<Id>>")]
+    pub unasked_apps: Vec<Id>,
+}
+
+/// A subquery, in a statement whose `$1` is the organisation.
+pub(super) fn unasked_of(agent: &str, person: &str) -> String {
+    let rows =
+        format!("unasked_apps u WHERE u.org = $1 AND u.agent = {agent} AND u.person = {person}");
+    ids_of("u.app", &rows)
+}
+
+pub async fn get(db: &Db, org: &Id, agent: &Id, person: &Id) -> Result<Option<Grant>> {
+    let query = sql(format!(
+        "SELECT scopes, {} AS unasked_apps FROM agent_grants
+         WHERE org = $1 AND agent = $2 AND person = $3",
+        unasked_of("$2", "$3")
+    ));
+    query.bind(org).bind(agent).bind(person).optional(db).await
 }
 
 /// Each agent that `person` has answered, by id.
@@ -68,18 +86,27 @@ pub async fn set(
     org: &Id,
     agent: &Id,
     person: &Id,
-    scopes: Option<&Scopes>,
+    grant: Option<&Grant>,
 ) -> Result<()> {
-    if let Some(scopes) = scopes {
-        return put!(transaction, "agent_grants", IfTaken::Replace(&["org", "agent", "person"]), {
-            org: org,
-            agent: agent,
-            person: person,
-            scopes: Json(scopes),
-        });
-    }
     let delete = sql("DELETE FROM agent_grants WHERE org = $1 AND agent = $2 AND person = $3");
-    delete.bind(org).bind(agent).bind(person).execute(transaction).await.map(drop)
+    delete.bind(org).bind(agent).bind(person).execute(transaction).await?;
+    let Some(grant) = grant else { return Ok(()) };
+    put!(transaction, "agent_grants", IfTaken::Fail, {
+        org: org,
+        agent: agent,
+        person: person,
+        scopes: Json(&grant.scopes),
+    })?;
+    let row = |app: &Id| vec![org.into(), agent.into(), person.into(), app.into()];
+    let rows: Vec<_> = grant.unasked_apps.iter().map(row).collect();
+    let columns = &["org", "agent", "person", "app"];
+    put_all(transaction, "unasked_apps", IfTaken::Skip, columns, rows.into_iter()).await
+}
+
+/// Has everyone asked about `app` again.
+pub async fn clear_unasked(transaction: &Transaction, org: &Id, app: &Id) -> Result<()> {
+    let delete = sql("DELETE FROM unasked_apps WHERE org = $1 AND app = $2");
+    delete.bind(org).bind(app).execute(transaction).await.map(drop)
 }
 
 /// Returns whose grants were cleared, and what they were.

@@ -48,11 +48,21 @@ pub struct Terms {
     #[sqlx(try_from = "Json<Scopes>")]
     pub requested_scopes: Scopes,
     pub agent_epoch: i64,
+    #[sqlx(flatten)]
+    pub manner: Manner,
     pub taken_down_at: Option<Timestamp>,
 }
 
+/// How an agent is played, where its editor has said.
+#[derive(Clone, Copy, Default, sqlx::FromRow)]
+pub struct Manner {
+    pub max_steps: Option<i64>,
+    pub search_first: Option<bool>,
+}
+
 /// The columns of [`Terms`], from the agent `a`, which may have no row.
-pub(super) const TERMS: &str = "a.relay_url, a.relay_model, a.taken_down_at,
+pub(super) const TERMS: &str =
+    "a.relay_url, a.relay_model, a.taken_down_at, a.max_steps, a.search_first,
     COALESCE(a.requested_scopes, '[]') AS requested_scopes, COALESCE(a.epoch, 0) AS agent_epoch";
 
 #[derive(Clone, sqlx::FromRow)]
@@ -61,6 +71,8 @@ pub struct Agent {
     #[sqlx(flatten, try_from = "RelayColumns")]
     pub relay: Relay,
     pub instructions: String,
+    #[sqlx(flatten)]
+    pub manner: Manner,
     #[sqlx(try_from = "Json<Scopes>")]
     pub requested_scopes: Scopes,
     pub manifest_version: i64,
@@ -80,6 +92,7 @@ impl Agent {
             relay: self.relay.clone(),
             requested_scopes: self.requested_scopes.clone(),
             agent_epoch: self.epoch,
+            manner: self.manner,
             taken_down_at: self.taken_down_at,
         }
     }
@@ -92,6 +105,7 @@ pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Agent> {
         id: id.clone(),
         relay: Relay::Unset,
         instructions: String::new(),
+        manner: Manner::default(),
         requested_scopes: Scopes::new(),
         manifest_version: 0,
         epoch: 0,
@@ -111,6 +125,8 @@ pub async fn put(transaction: &Transaction, org: &Id, agent: &Agent) -> Result<(
         relay_url: agent.relay.url(),
         relay_model: agent.relay.model(),
         instructions: &agent.instructions,
+        max_steps: agent.manner.max_steps,
+        search_first: agent.manner.search_first,
         requested_scopes: Json(&agent.requested_scopes),
         manifest_version: agent.manifest_version,
         epoch: agent.epoch,
@@ -139,7 +155,7 @@ pub async fn note_relay(
     transaction.write_soon("agents", update).await
 }
 
-/// The knowledge bases and apps that are bound to `agent`, by id.
+/// The knowledge bases, skills and apps that are bound to `agent`, by id.
 pub async fn bindings(db: &Db, org: &Id, agent: &Id) -> Result<Vec<Id>> {
     let query =
         sql("SELECT resource FROM agent_bindings WHERE org = $1 AND agent = $2 ORDER BY resource");

@@ -5,6 +5,8 @@ use viewshed_core::{Id, Timestamp};
 
 use super::deliveries::{Delivery, Status};
 use super::sources::{self, Sources};
+use super::steps::Step;
+use super::trouble::Trouble;
 use super::{conversations, unwrapped};
 use crate::{Db, Json, Result, Sql, Transaction, Word, sql};
 
@@ -20,9 +22,18 @@ pub struct Message {
     #[sqlx(try_from = "Json<Vec<Cited>>")]
     pub citations: Vec<Cited>,
     pub created_at: Timestamp,
+    pub ending: Option<Word<Ending>>,
+    pub links: Option<Json<Vec<String>>>,
+    pub delivery: Id,
+    /// The delivery's person.
+    pub asker: Id,
     #[sqlx(try_from = "Word<Status>")]
     pub status: Status,
-    /// None for a person's.
+    /// A question has these two until it has a reply.
+    #[sqlx(try_from = "Json<Vec<Step>>")]
+    pub steps: Vec<Step>,
+    pub trouble: Option<Word<Trouble>>,
+    /// Of a reply, or of a question's steps.
     #[sqlx(try_from = "Json<Sources>")]
     pub sources: Sources,
 }
@@ -54,6 +65,8 @@ pub struct NewMessage<'a> {
     pub author: Option<&'a Id>,
     pub text: &'a str,
     pub citations: &'a [Cited],
+    pub ending: Option<Ending>,
+    pub links: Option<&'a [String]>,
     pub idempotency_key: Option<&'a str>,
     pub created_at: Timestamp,
 }
@@ -69,8 +82,14 @@ pub struct Placed {
 }
 
 fn select(org: &Id, more_columns: &str, condition: &str) -> Sql {
+    let is_unanswered = "d.status <> 'answered' AND NOT EXISTS (
+        SELECT 1 FROM messages y WHERE y.org = d.org AND y.delivery = d.id AND y.author IS NULL)";
     let query = sql(format!(
-        "SELECT m.*, d.status, CASE WHEN m.author IS NULL THEN {} ELSE '[]' END AS sources {more_columns}
+        "SELECT m.*, d.status, d.person AS asker,
+             CASE WHEN m.author IS NULL OR {is_unanswered} THEN d.steps ELSE '[]' END AS steps,
+             CASE WHEN d.status <> 'delivered' AND {is_unanswered} THEN d.trouble END AS trouble,
+             CASE WHEN m.author IS NULL OR d.steps <> '[]' AND {is_unanswered} THEN {}
+                 ELSE '[]' END AS sources {more_columns}
          FROM messages m JOIN deliveries d ON d.org = m.org AND d.id = m.delivery
          WHERE m.org = $1 AND {condition}",
         sources::of_delivery()
@@ -86,13 +105,15 @@ pub async fn append(
     message: NewMessage<'_>,
 ) -> Result<()> {
     let insert = sql("INSERT INTO messages
-         (org, conversation, id, author, delivery, text, citations, idempotency_key, created_at, position)
-         SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, COALESCE(MAX(position), 0) + 1
+         (org, conversation, id, author, delivery, text, citations, idempotency_key, created_at,
+             ending, links, position)
+         SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, COALESCE(MAX(position), 0) + 1
          FROM messages WHERE org = $1 AND conversation = $2");
     let insert = insert.bind(org).bind(&delivery.conversation).bind(message.id);
     let insert = insert.bind(message.author).bind(&delivery.id).bind(message.text);
     let insert = insert.bind(Json(message.citations)).bind(message.idempotency_key);
-    transaction.write_soon("messages", insert.bind(message.created_at)).await
+    let insert = insert.bind(message.created_at).bind(message.ending.map(Word));
+    transaction.write_soon("messages", insert.bind(message.links.map(Json))).await
 }
 
 pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<Placed>> {
@@ -140,13 +161,4 @@ pub async fn page_sizes(
         sql("SELECT CAST(octet_length(text) + octet_length(citations) AS BIGINT) FROM messages
          WHERE org = $1 AND conversation = $2 AND position > $3 ORDER BY position LIMIT $4");
     query.bind(org).bind(conversation).bind(after).bind(limit).sizes(db).await
-}
-
-/// The messages and replies of this delivery and those before it, to the same relay address,
-/// newest first. A cancelled delivery's message is left out: it was not to reach the agent.
-pub async fn up_to(db: &Db, org: &Id, delivery: &Delivery, limit: usize) -> Result<Vec<Message>> {
-    let condition = "d.org = $1 AND d.conversation = $2 AND d.position <= $3 AND d.epoch = $4
-         AND d.status <> 'cancelled' ORDER BY d.position DESC, m.position DESC LIMIT $5";
-    let query = select(org, "", condition).bind(&delivery.conversation).bind(delivery.position);
-    query.bind(delivery.epoch).bind(limit).all(db).await
 }

@@ -14,9 +14,12 @@ pub mod manifests;
 pub mod messages;
 pub mod models;
 pub mod outlets;
+pub mod runs;
 pub mod sources;
 pub mod standing;
+pub mod steps;
 pub mod trouble;
+pub mod usage;
 
 use viewshed_core::Id;
 

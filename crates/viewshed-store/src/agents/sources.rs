@@ -13,10 +13,16 @@ use crate::{Json, Result, Transaction, Value};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
-    /// A knowledge base, or an app whose tools or result it saw.
+    /// A knowledge base, a skill that it loaded, or an app whose result it saw.
     Resource(Id),
-    /// This person's memory.
+    /// An app or a skill that was described to it, and the person who had asked.
+    Offered(Id, Id),
+    /// This person's memory, where it is not known which statement.
     Memory(Id),
+    /// This person's memory, and the statement or document in it.
+    Statement(Id, Id),
+    /// Something that was fetched with this person's own account at an app.
+    Account(Id),
     /// One that has been deleted, and that nobody can read.
     Gone,
 }
@@ -29,19 +35,39 @@ impl Source {
     fn columns(&self) -> [Value; 2] {
         match self {
             Self::Resource(id) => ["resource".into(), id.into()],
-            Self::Memory(person) => ["memory".into(), person.into()],
+            Self::Offered(id, _) => ["offered".into(), id.into()],
+            Self::Memory(person) | Self::Statement(person, _) => ["memory".into(), person.into()],
+            Self::Account(person) => ["account".into(), person.into()],
             Self::Gone => ["gone".into(), "".into()],
         }
     }
+
+    pub fn resource(&self) -> Option<&Id> {
+        if let Self::Resource(id) | Self::Offered(id, _) = self { Some(id) } else { None }
+    }
+
+    pub fn statement(&self) -> Option<&Id> {
+        if let Self::Statement(_, statement) = self { Some(statement) } else { None }
+    }
+
+    pub fn is_memory(&self) -> bool {
+        matches!(self, Self::Memory(_) | Self::Statement(..))
+    }
 }
 
-/// A subquery for the sources of the delivery `d`.
+/// A subquery for the sources of the delivery `d`. What was only offered, and has been deleted, is
+/// left out.
 pub(super) fn of_delivery() -> String {
     json_list(
-        r#"CASE WHEN s.kind = 'gone' OR s.revision <= r.revision THEN '"gone"'
+        r#"CASE WHEN s.kind = 'offered' AND s.revision <= r.revision THEN NULL
+           WHEN s.kind = 'gone' OR s.revision <= r.revision THEN '"gone"'
+           WHEN s.kind = 'offered' THEN '{"offered":["' || s.source || '","' || d.person || '"]}'
+           WHEN s.kind = 'memory' AND s.item <> ''
+               THEN '{"statement":["' || s.source || '","' || s.item || '"]}'
            ELSE '{"' || s.kind || '":"' || s.source || '"}' END"#,
-        "delivery_sources s
-         LEFT JOIN retired_sources r ON r.org = s.org AND r.kind = s.kind AND r.source = s.source
+        "delivery_sources s LEFT JOIN retired_sources r ON r.org = s.org AND r.source = s.source
+             AND r.kind = CASE s.kind WHEN 'offered' THEN 'resource' WHEN 'account' THEN 'memory'
+                 ELSE s.kind END
          WHERE s.org = d.org AND s.delivery = d.id",
     )
 }
@@ -55,7 +81,8 @@ pub async fn add(
     read: &BTreeSet<(Source, Option<Id>)>,
 ) -> Result<()> {
     let row = |(source, item): &(Source, Option<Id>)| {
-        let ([kind, source], item) = (source.columns(), item.as_deref().unwrap_or_default());
+        let item = item.as_ref().or(source.statement()).map_or("", Id::as_str);
+        let [kind, source] = source.columns();
         vec![org.into(), delivery.into(), kind, source, item.into(), revision.into()]
     };
     let rows: Vec<_> = read.iter().map(row).collect();

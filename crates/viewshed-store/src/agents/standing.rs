@@ -5,7 +5,7 @@ use viewshed_core::Id;
 use super::deliveries::{self, Delivery, QUEUED};
 use super::grants::Scopes;
 use super::manifests::{TERMS, Terms};
-use super::{conversations, ids_of};
+use super::{conversations, grants, ids_of};
 use crate::{Db, Json, Result, Sql, Value, sql};
 
 #[derive(sqlx::FromRow)]
@@ -21,6 +21,9 @@ pub struct Standing {
     pub bindings: Vec<Id>,
     /// What the delivery's person has granted the agent.
     pub granted: Option<Json<Scopes>>,
+    /// The apps that they have chosen not to be asked about.
+    #[sqlx(try_from = "Json<Vec<Id>>")]
+    pub unasked_apps: Vec<Id>,
     /// The delivery that waits behind this one in its conversation.
     pub next_queued: Option<Id>,
 }
@@ -28,8 +31,10 @@ pub struct Standing {
 fn select(org: &Id, which: &str) -> Sql {
     let (delivery, members) = (deliveries::columns(), conversations::members_of("d.conversation"));
     let bindings = ids_of("b.resource", "agent_bindings b WHERE b.org = $1 AND b.agent = d.agent");
+    let unasked = grants::unasked_of("d.agent", "d.person");
     let query = sql(format!(
         "SELECT {delivery}, {TERMS}, a.pseudonym_key, {members} AS members, {bindings} AS bindings,
+             {unasked} AS unasked_apps,
              (SELECT scopes FROM agent_grants g
               WHERE g.org = $1 AND g.agent = d.agent AND g.person = d.person) AS granted,
              (SELECT id FROM deliveries WHERE org = $1 AND conversation = d.conversation

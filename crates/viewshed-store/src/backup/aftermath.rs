@@ -3,7 +3,7 @@
 use viewshed_core::{Id, Role, Timestamp};
 
 use crate::agents::approvals::Approval;
-use crate::agents::deliveries::QUEUED;
+use crate::agents::deliveries::UNFINISHED;
 use crate::{Db, Json, Result, Transaction, sql};
 
 /// Deletes every credential and returns their ids. Agents' signing keys go too, and the identity
@@ -25,12 +25,12 @@ pub async fn end_credentials(
     Ok(delete.all(transaction).await?.into_iter().map(|(id,)| id).collect())
 }
 
-/// Takes every delivery's authority away, and returns how many were still queued.
+/// Takes every delivery's authority away, and returns how many were unfinished.
 pub async fn end_deliveries(transaction: &Transaction, org: &Id, now: Timestamp) -> Result<u64> {
     let expire = sql("UPDATE deliveries SET expires_at = $2 WHERE org = $1 AND expires_at > $2");
     expire.bind(org).bind(now).execute(transaction).await?;
     let cancel =
-        sql(format!("UPDATE deliveries SET status = 'cancelled' WHERE org = $1 AND {QUEUED}"));
+        sql(format!("UPDATE deliveries SET status = 'cancelled' WHERE org = $1 AND {UNFINISHED}"));
     cancel.bind(org).execute(transaction).await
 }
 

@@ -4,6 +4,7 @@ pub mod documents;
 pub mod editions;
 pub mod log;
 pub mod passages;
+pub mod reading;
 pub mod readings;
 pub mod source_items;
 pub mod sources;

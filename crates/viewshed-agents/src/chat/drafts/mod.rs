@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 pub(crate) use board::Board;
 use itertools::Itertools;
-pub(crate) use pacer::{Pacers, Writing};
+pub(crate) use pacer::{Pacers, Writing, interrupt};
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Timestamp};
-use viewshed_kernel::access::AccessVersion;
+use viewshed_kernel::access::{AccessVersion, SharedWriter};
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Operator, Result, Service};
@@ -32,6 +32,8 @@ pub struct Draft {
     pub id: Id,
     pub conversation_id: Id,
     pub text: Option<String>,
+    /// As on a message. A played agent's draft has none.
+    pub links: Option<Vec<String>>,
     pub withheld: bool,
 }
 
@@ -78,7 +80,16 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Draft> {
     let withheld = !reads_all(&caller.index(), caller.person(), &standing.delivery.sources);
     let (conversation_id, text) =
         (standing.delivery.conversation.clone(), (!withheld).then_some(text));
-    Ok(Draft { id, conversation_id, text, withheld })
+    let links = standing.terms.relay.model().map(|_| Vec::new());
+    Ok(Draft { id, conversation_id, text, links, withheld })
+}
+
+/// What has been shown of a draft, on any node.
+pub(super) async fn text(writer: &SharedWriter, draft: &Id) -> Result<String> {
+    Ok(match board(writer.service()).get(writer.org(), draft) {
+        Some(entry) => entry.text.to_string(),
+        None => drafts::get(writer.db(), writer.org(), draft).await?.unzip().1.unwrap_or_default(),
+    })
 }
 
 /// The drafts whose reply may still come, as (conversation, draft), oldest first.

@@ -18,6 +18,7 @@ use viewshed_store::agents::standing;
 
 use super::{Checked, board, pass_to_other_nodes};
 use crate::Agents;
+use crate::outlets::Book;
 use crate::runs::authority::Authority;
 
 const SHORTEST_BEAT: Duration = Duration::from_millis(120);
@@ -59,6 +60,14 @@ pub(crate) struct Writing {
 
 fn pacers(operator: &Operator) -> &Mutex<HashMap<Id, Pacer>> {
     &operator.service().subject::<Agents>().pacers.0
+}
+
+/// Ends the delivery's request at once, if this node is making it.
+pub(crate) fn interrupt(operator: &Operator, delivery: &Id) {
+    let pacers = pacers(operator).lock();
+    if let Some(answer) = pacers.get(operator.org()).and_then(|it| it.answers.get(delivery)) {
+        answer.refused.cancel();
+    }
 }
 
 impl Writing {
@@ -143,8 +152,9 @@ async fn show(operator: &Operator, unshown: &Unshown) -> Result<()> {
     operator.refresh().await?;
     let (service, org, version) = (operator.service(), operator.org(), operator.access_version());
     let found = standing::of_each(operator.db(), org, &unshown.keys().collect_vec()).await?;
+    let outlets = Book::of(operator, operator.db()).await?;
     let mut standing: HashMap<Id, Authority> = (found.into_iter())
-        .filter_map(|standing| Authority::of(operator, standing).ok())
+        .filter_map(|standing| Authority::of(operator, standing, outlets.clone()).ok())
         .filter(|authority| {
             authority.delivery().is_live() && authority.delivery().status != Status::Answered
         })

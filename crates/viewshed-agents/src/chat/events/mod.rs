@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::mpsc;
-use tokio::time::{Interval, MissedTickBehavior};
-use viewshed_core::Id;
+use tokio::time::{Instant, Interval, MissedTickBehavior};
+use viewshed_core::{Id, ResourceType};
 use viewshed_kernel::access::AccessVersion;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
@@ -21,6 +21,7 @@ use viewshed_kernel::{Caller, Error, Result};
 use crate::Agents;
 use crate::chat::conversations::readable;
 use crate::runs::authority::sees;
+use crate::setup::manifest::BINDABLE;
 
 /// How often a quiet stream checks that its person and credential still stand.
 const CHECK_EVERY: Duration = Duration::from_millis(750);
@@ -31,7 +32,7 @@ const STREAMS_PER_PERSON: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
-    /// Events may have been missed: read everything again.
+    /// Events may have been missed, or what the person can see has changed: read everything again.
     Resync,
     MessageCreated {
         conversation_id: Id,
@@ -124,7 +125,33 @@ impl Streams {
 pub struct Stream {
     caller: Caller,
     offers: mpsc::Receiver<Arc<Offer>>,
+    sender: mpsc::WeakSender<Arc<Offer>>,
     checks: Interval,
+    sight: Sight,
+}
+
+/// Which agents and sources a person could see, and when.
+struct Sight {
+    version: AccessVersion,
+    digests: Vec<u64>,
+    taken_at: Instant,
+}
+
+impl Sight {
+    fn of(caller: &Caller) -> Self {
+        let (version, index) = (caller.access_version(), caller.index());
+        let kinds = BINDABLE.into_iter().chain([ResourceType::Agent]);
+        let digests = kinds.map(|kind| index.visible(caller.person(), Some(kind)).digest());
+        Self { version, digests: digests.collect(), taken_at: Instant::now() }
+    }
+
+    /// Looks again now and then. A change to what they cannot see makes no difference.
+    fn has_changed(&mut self, caller: &Caller) -> bool {
+        if self.version == caller.access_version() || self.taken_at.elapsed() < CHECK_EVERY {
+            return false;
+        }
+        std::mem::replace(self, Self::of(caller)).digests != self.digests
+    }
 }
 
 pub fn subscribe(caller: Caller) -> Stream {
@@ -133,12 +160,13 @@ pub fn subscribe(caller: Caller) -> Stream {
     let _ = sender.try_send(resync());
     let mut streams = caller.service().subject::<Agents>().streams.0.lock();
     let own = streams.entry((caller.org().clone(), caller.person().clone())).or_default();
+    let weak = sender.downgrade();
     own.push_front(sender);
     own.truncate(STREAMS_PER_PERSON);
     drop(streams);
     let mut checks = tokio::time::interval(CHECK_EVERY);
     checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    Stream { caller, offers, checks }
+    Stream { sight: Sight::of(&caller), caller, offers, sender: weak, checks }
 }
 
 impl Stream {
@@ -152,6 +180,9 @@ impl Stream {
             };
             self.checks.reset();
             self.caller.refresh().await.ok()?;
+            if self.sight.has_changed(&self.caller) {
+                self.sender.upgrade()?.try_send(resync()).ok()?;
+            }
             let Some(offer) = offer else { continue };
             if self.admits(offer.place.as_ref()).await.ok()? {
                 return Some(offer.event.clone());

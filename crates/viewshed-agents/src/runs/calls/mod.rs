@@ -1,17 +1,21 @@
 //! What an agent may call. The delivery is the only authority: it fixes the agent, the
 //! conversation and the person, and no body has a field that could name another.
 
-mod actions;
-mod knowledge;
+pub(crate) mod actions;
+pub(crate) mod knowledge;
+pub(crate) mod memories;
 mod replies;
+pub(crate) mod skills;
 
-pub(crate) use actions::offered_tools;
 pub use actions::{ActionRequest, RequestedAction, request_action};
-pub use knowledge::{AgentHit, AgentHits, AgentMemory, AgentSearch, remember, search};
-pub(crate) use knowledge::{find, give};
-pub(crate) use replies::post;
+pub use knowledge::{
+    AgentDocument, AgentHit, AgentHits, AgentReading, AgentSearch, read_document, search,
+};
+pub use memories::{AgentMemory, remember};
+pub(crate) use replies::{Answer, post};
 pub use replies::{DraftText, PostedReply, Reply, draft, reply};
 use serde::{Deserialize, Serialize};
+pub use skills::{AgentSkills, SkillRequest, skills};
 use utoipa::ToSchema;
 use viewshed_core::{Grant, Id, RefusalKind};
 use viewshed_kernel::access::SharedWriter;
@@ -25,13 +29,13 @@ use crate::Scope;
 use crate::runs::authority::Authority;
 use crate::runs::deliver;
 
-/// Searches, memories and action requests in one delivery.
+/// Searches, readings, memories and action requests in one delivery.
 const MAX_CALLS: i64 = 200;
 
-/// An agent, through its token or played by Viewshed. By itself it can do nothing.
+/// An agent, through its token. By itself it can do nothing.
 pub struct AgentCaller {
-    pub(crate) operator: Operator,
-    pub(crate) agent: Id,
+    operator: Operator,
+    agent: Id,
 }
 
 impl AgentCaller {
@@ -53,7 +57,7 @@ impl AgentCaller {
     }
 
     /// Begins a transaction in the delivery's conversation, and checks the delivery within it.
-    pub(crate) async fn hold(&self, delivery_id: &str) -> Result<(SharedWriter, Authority)> {
+    async fn hold(&self, delivery_id: &str) -> Result<(SharedWriter, Authority)> {
         let writer = deliver::hold(&self.operator, &id_or_missing(delivery_id)?).await?;
         let authority = self.authority(writer.db(), delivery_id).await?;
         Ok((writer, authority))
@@ -67,6 +71,7 @@ fn check_call_left(authority: &Authority) -> Result<()> {
     Ok(())
 }
 
+/// Also saves the delivery.
 async fn count_call(writer: &SharedWriter, authority: &mut Authority) -> Result<()> {
     check_call_left(authority)?;
     authority.standing.delivery.calls += 1;

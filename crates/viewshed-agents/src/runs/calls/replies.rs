@@ -8,14 +8,14 @@ use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Result};
 use viewshed_store::agents::deliveries::{self, Status};
-use viewshed_store::agents::messages::{self, Cited, NewMessage};
+use viewshed_store::agents::messages::{self, Cited, Ending, NewMessage};
+use viewshed_store::agents::standing::Standing;
 
 use super::AgentCaller;
 use crate::MAX_TEXT;
 use crate::chat::drafts;
 use crate::chat::events::{self, Event, Recipients};
 use crate::chat::messages::check_message;
-use crate::runs::authority::Authority;
 use crate::runs::queue;
 
 const MAX_CITATIONS: usize = 200;
@@ -59,18 +59,27 @@ pub async fn reply(agent: &AgentCaller, reply: Reply) -> Result<PostedReply> {
     }
     let (writer, authority) = agent.hold(&reply.delivery_id).await?;
     let citations = given(&writer, &authority.delivery().id, &refs).await?;
-    let posted = post(&writer, &authority, &reply.text, citations).await?;
+    let answer = Answer { text: reply.text, citations, ..Answer::default() };
+    let posted = post(&writer, &authority.standing, answer).await?;
     writer.commit().await?;
     Ok(posted)
 }
 
+#[derive(Default)]
+pub(crate) struct Answer {
+    pub text: String,
+    pub citations: Vec<Cited>,
+    pub ending: Option<Ending>,
+    pub links: Option<Vec<String>>,
+}
+
+/// Ends the delivery.
 pub(crate) async fn post(
     writer: &SharedWriter,
-    authority: &Authority,
-    text: &str,
-    citations: Vec<Cited>,
+    standing: &Standing,
+    Answer { text, citations, ending, links }: Answer,
 ) -> Result<PostedReply> {
-    let (db, org, delivery) = (writer.db(), writer.org(), authority.delivery());
+    let (db, org, delivery) = (writer.db(), writer.org(), &standing.delivery);
     if delivery.status == Status::Answered {
         let first = messages::reply_to(db, org, &delivery.id).await?;
         let same = first.filter(|first| first.text == text && first.citations == citations);
@@ -82,8 +91,10 @@ pub(crate) async fn post(
     let message = NewMessage {
         id: &id,
         author: None,
-        text,
+        text: &text,
         citations: &citations,
+        ending,
+        links: links.as_deref(),
         idempotency_key: None,
         created_at: writer.now(),
     };
@@ -92,8 +103,10 @@ pub(crate) async fn post(
         conversation_id: delivery.conversation.clone(),
         message_id: id.clone(),
     };
-    events::announce(writer, Recipients::members(&authority.standing), [created]).await?;
-    queue::finish(writer, &authority.standing, Status::Answered).await?;
+    events::announce(writer, Recipients::members(standing), [created]).await?;
+    // A delivery that was stopped is good for no more calls.
+    let status = if ending == Some(Ending::Stopped) { Status::Cancelled } else { Status::Answered };
+    queue::finish(writer, standing, status).await?;
     Ok(PostedReply { id, is_new: true })
 }
 

@@ -16,7 +16,7 @@ use crate::resources::content::MAX_TEXT;
 pub const MAX_BYTES: usize = 50 << 20;
 const MAX_FILES: usize = 2_000;
 const LONGEST_PATH: usize = 512;
-pub(crate) const SKILL_MD: &str = "SKILL.md";
+pub const SKILL_MD: &str = "SKILL.md";
 
 /// The text of `SKILL.md` and the files beside and below it. It may lie at the top of the archive
 /// or within a folder.

@@ -7,7 +7,7 @@ use viewshed_core::{Refusal, check_line, limits};
 use viewshed_kernel::Result;
 
 /// Keeps the YAML parser's work small, whatever the nesting.
-const MAX_BYTES: usize = 16 << 10;
+pub(super) const MAX_BYTES: usize = 16 << 10;
 const LONGEST_FOLDER: usize = 64;
 
 /// Other fields are passed over, so no alias in them is ever expanded.
@@ -20,6 +20,14 @@ pub struct FrontMatter {
 impl FrontMatter {
     pub fn parse(skill_md: &str) -> Result<Self> {
         Ok(Self::read(skill_md).map_err(|refusal| refusal.at("SKILL.md"))?)
+    }
+
+    pub(super) fn name_or(&self, title: &str) -> String {
+        self.name.as_deref().map_or_else(|| self.folder(title), |name| name.trim().into())
+    }
+
+    pub(super) fn description(&self) -> &str {
+        self.description.as_deref().unwrap_or_default().trim()
     }
 
     /// The skill's name or else `title`, as a folder that any system can make.

@@ -2,10 +2,12 @@
 
 mod archive;
 mod front_matter;
+mod outline;
 
 pub use archive::MAX_BYTES;
-pub(crate) use archive::SKILL_MD;
+pub use archive::SKILL_MD;
 pub use front_matter::FrontMatter;
+pub use outline::{Outline, outlines};
 use viewshed_core::ResourceType;
 use viewshed_kernel::access::{Read, Write};
 use viewshed_kernel::inside::*;

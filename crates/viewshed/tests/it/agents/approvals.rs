@@ -94,17 +94,19 @@ async fn scope_and_access_are_checked_again_on_approval() {
 }
 
 #[tokio::test]
-async fn an_outcomes_delivery_allows_only_drafts_and_one_reply() {
+async fn an_outcomes_delivery_keeps_its_parents_scopes_and_sources() {
     let (rig, _app, asked, approval) = requested(json!({"then": "fail"})).await;
     let rig = rig.with_document().await;
     let parents = rig.search(&asked.data, "discount").await.remove(0);
     rig.decide("bo", &approval, true).await.expect(200);
     let told = resolution(&rig).await;
-    assert_eq!((&told["action"]["state"], &told["scopes"]), (&json!("failed"), &json!([])));
+    assert_eq!((&told["action"]["state"], &told["scopes"]), (&json!("failed"), &json!(SCOPES)));
 
     let citing = json!({"text": "See", "citations": [parents["ref"]]});
     rig.call("replies", &told, citing).await.refused(422, "unknown_citation");
-    for ((name, body), status) in every_call().into_iter().zip([200, 403, 403, 403, 403, 201]) {
+    for ((name, body), status) in
+        every_call().into_iter().zip([200, 200, 200, 200, 201, 200, 202, 201])
+    {
         rig.call(name, &told, body).await.expect(status);
     }
     rig.call("replies", &told, json!({"text": "Again"})).await.refused(409, "already_answered");

@@ -47,9 +47,12 @@ async fn a_member_gets_their_own_grant() {
     let path = "/v1/agents/helper/membership";
     assert_eq!(
         rig.person("bo").get(path).await.expect(200),
-        json!({"granted_scopes": ["profile:read"]})
+        json!({"granted_scopes": ["profile:read"], "unasked_apps": []})
     );
-    assert_eq!(rig.person("ana").get(path).await.expect(200), json!({"granted_scopes": []}));
+    assert_eq!(
+        rig.person("ana").get(path).await.expect(200),
+        json!({"granted_scopes": [], "unasked_apps": []})
+    );
     assert_eq!(rig.person("bo").all("/v1/me/grants").await[0]["agent"]["id"], "helper");
     rig.app.deny("helper", json!({"person": "bo"})).await;
     assert!(rig.person("bo").all("/v1/me/grants").await.is_empty());

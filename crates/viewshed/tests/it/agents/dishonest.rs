@@ -82,8 +82,9 @@ async fn no_body_can_name_a_conversation_a_recipient_or_an_outcome() {
 #[tokio::test]
 async fn each_call_needs_its_own_scope() {
     let (rig, asked) = trusting().await;
-    let needs = [&SCOPES[..2], &SCOPES[2..3], &SCOPES[4..], &SCOPES[3..4]];
-    for ((name, body), needed) in every_call().into_iter().skip(1).zip(needs) {
+    let needs = [&SCOPES[..2], &SCOPES[..1], &SCOPES[2..3], &SCOPES[4..], &SCOPES[3..4]];
+    let scoped = every_call().into_iter().filter(|(name, _)| !["drafts", "skills"].contains(name));
+    for ((name, body), needed) in scoped.zip(needs) {
         let others: Vec<_> = SCOPES.into_iter().filter(|scope| !needed.contains(scope)).collect();
         rig.grant("bo", &others).await;
         let before = rig.footprint().await;
@@ -142,7 +143,7 @@ async fn an_action_needs_an_app_that_is_bound_and_visible() {
 #[tokio::test]
 async fn a_person_cannot_be_buried_in_requests() {
     let (rig, asked) = trusting().await;
-    for number in 0..10 {
+    for number in 0..20 {
         rig.request(&asked.data, json!({"number": number})).await;
     }
     rig.call("actions", &asked.data, action(json!({}))).await.refused(429, "too_many_calls");

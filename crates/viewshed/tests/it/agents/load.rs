@@ -138,7 +138,7 @@ async fn a_delivery_that_cannot_even_begin_is_given_up() {
     rig.send("bo", &conversation, "First").await;
     let held = rig.hook.next().await;
     rig.send("bo", &conversation, "Second").await;
-    rig.execute("UPDATE messages SET citations = 'damaged' WHERE text = 'Second'").await;
+    rig.execute("UPDATE agents SET endpoint_id = 'not an id'").await;
     held.answer(());
     let given_up = eventually("it is given up", async || {
         if rig.app.store.count_rows("jobs WHERE tries > 0 AND lease IS NULL").await > 0 {

@@ -14,5 +14,6 @@ mod models;
 mod outlets;
 mod races;
 pub mod rig;
+mod runs;
 mod sources;
 mod upgrade;

@@ -69,7 +69,7 @@ async fn the_model_gets_no_passage_without_consent_or_access() {
     for person in ["bo", "cy"] {
         let (_, message) = started(&rig, person, "What discount?").await;
         let sent = rig.hook.next().await.complete("No idea").to_string();
-        assert!(!sent.contains("ceiling") && !sent.contains("tools"), "{sent}");
+        assert!(!sent.contains("ceiling") && !sent.contains("open_ticket"), "{sent}");
         rig.await_status(person, &message, "answered").await;
     }
 }
@@ -169,7 +169,10 @@ async fn a_models_tool_call_waits_for_approval() {
     assert!(app.calls().is_empty());
     rig.decide("bo", &format!("/v1/approvals/{}", text(&asked["id"])), true).await.expect(200);
     let told = rig.hook.next().await.complete("Opened ticket 42");
-    assert!(told.to_string().contains("Ticket 42") && told.get("tools").is_none(), "{told}");
+    assert!(
+        told.to_string().contains("Ticket 42") && told["messages"][3]["role"] == "tool",
+        "{told}"
+    );
     let reply =
         eventually("it replies", async || rig.messages("bo", &conversation).await.get(1).cloned());
     assert_eq!(reply.await["text"], "Opened ticket 42");

@@ -233,7 +233,7 @@ async fn an_approved_action_that_is_still_connecting_does_not_run() {
             rig.decide("bo", &approvals[round], true).await.expect(200)["state"],
             "approved"
         );
-        race.until_counted("approvals WHERE started", round + 1).await;
+        race.until_counted("jobs WHERE kind = 'action' AND lease IS NOT NULL", 1).await;
         race.inflict(loss).await;
         road.clear();
         race.until_counted("approvals WHERE state NOT IN ('pending', 'approved')", round + 1).await;

@@ -10,6 +10,7 @@ pub async fn cases(app: &App) -> Vec<Case> {
     let (ana, hook) = (app.person("ana"), Listener::start().await);
     let agent = hidden_resource(app, "agent").await;
     let base = hidden_resource(app, "knowledge_base").await;
+    let skill = hidden_resource(app, "skill").await;
     let tool = hidden_resource(app, "connected_app").await;
     let manifest = json!({"relay": {"kind": "webhook", "url": hook.url},
         "requested_scopes": ["actions:request"], "connected_apps": [tool]});
@@ -51,6 +52,10 @@ pub async fn cases(app: &App) -> Vec<Case> {
         probe("PUT /v1/agents/{id}/manifest", &agent).body(manifest),
         binding("knowledge_bases", &base),
         binding("connected_apps", &tool),
+        binding("skills", &skill),
+        probe("PUT /v1/agents/{id}/membership", &tool)
+            .url(format!("/v1/agents/{open}/membership"))
+            .body(json!({"granted_scopes": [], "unasked_apps": ["$ID"]})),
         probe("POST /v1/agents/{id}/credentials", &agent).body("{}"),
         probe("GET /v1/agents/{id}/membership", &agent),
         probe("PUT /v1/agents/{id}/membership", &agent).body(grant),
@@ -65,6 +70,7 @@ pub async fn cases(app: &App) -> Vec<Case> {
         probe("GET /v1/conversations/{id}/messages", &chat),
         probe("POST /v1/conversations/{id}/messages", &chat).body(hello),
         probe("GET /v1/messages/{id}", &text(&message["id"])),
+        probe("POST /v1/messages/{id}/stop", &text(&message["id"])),
         probe("GET /v1/drafts/{id}", &text(&draft)),
         probe("GET /v1/approvals", &chat).url("/v1/approvals?conversation=$ID").answers(200),
         probe("GET /v1/approvals/{id}", &approval),
@@ -88,6 +94,8 @@ pub async fn cases(app: &App) -> Vec<Case> {
         "POST /v1/agent/replies",
         "POST /v1/agent/drafts",
         "POST /v1/agent/search",
+        "POST /v1/agent/documents",
+        "POST /v1/agent/skills",
         "POST /v1/agent/memories",
         "POST /v1/agent/profile",
         "POST /v1/agent/actions",

@@ -48,6 +48,7 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
         let (owner, path) = (owner_of(operator, id)?, format!("/agents/{id}"));
         let scopes = [Some(Scope::KnowledgeRead), app.map(|_| Scope::ActionsRequest)];
         let manifest = Manifest {
+            skills: None,
             relay: Some(Relay::Webhook { url: format!("{origin}{path}") }),
             requested_scopes: scopes.into_iter().flatten().collect(),
             knowledge_bases: bases.iter().map(|id| Id::new(id)).collect::<Result<_, _>>()?,

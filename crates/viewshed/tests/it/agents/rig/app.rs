@@ -20,12 +20,17 @@ pub struct TicketApp {
     tools: Tools,
 }
 
-#[derive(Clone, Default)]
-struct Tools(Arc<Mutex<Vec<Value>>>);
+/// Its calls, and its answer.
+#[derive(Clone)]
+struct Tools(Arc<Mutex<Vec<Value>>>, String);
 
 impl TicketApp {
     pub async fn start() -> Self {
-        let tools = Tools::default();
+        Self::answering("Ticket 42").await
+    }
+
+    pub async fn answering(answer: &str) -> Self {
+        let tools = Tools(Arc::default(), answer.into());
         let handler = tools.clone();
         let service = StreamableHttpService::new(
             move || Ok(handler.clone()),
@@ -72,7 +77,7 @@ impl ServerHandler for Tools {
         Ok(match arguments["then"].as_str() {
             Some("hang") => std::future::pending().await,
             Some("fail") => CallToolResult::error(vec![ContentBlock::text("No such queue")]).into(),
-            _ => CallToolResult::success(vec![ContentBlock::text("Ticket 42")]).into(),
+            _ => CallToolResult::success(vec![ContentBlock::text(&self.1)]).into(),
         })
     }
 }

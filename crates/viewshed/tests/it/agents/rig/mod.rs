@@ -6,7 +6,7 @@ mod stall;
 mod stream;
 
 pub use app::TicketApp;
-pub use listener::Listener;
+pub use listener::{Listener, Received};
 use serde_json::{Value, json};
 pub use stall::SlowRoad;
 pub use stream::Events;
@@ -223,13 +223,14 @@ impl Rig {
     /// How many rows there are of all that an agent can write.
     pub async fn footprint(&self) -> Vec<usize> {
         let (store, mut counts) = (self.app.store.open().await, Vec::new());
-        for table in
-            ["messages", "drafts", "approvals", "delivery_passages", "passages", "audit_entries"]
-        {
+        for table in ["messages", "approvals", "delivery_passages", "passages", "audit_entries"] {
             counts.push(
                 sql(format!("SELECT COUNT(*) FROM {table}")).count(store.db()).await.unwrap(),
             );
         }
+        // SQLite's one node keeps drafts in memory.
+        let conversations = self.person("ana").all("/v1/conversations").await;
+        counts.push(conversations.iter().flat_map(|it| it["drafts"].as_array()).flatten().count());
         counts
     }
 }
@@ -239,10 +240,12 @@ pub fn action(arguments: Value) -> Value {
 }
 
 /// A valid body for each call.
-pub fn every_call() -> [(&'static str, Value); 6] {
+pub fn every_call() -> [(&'static str, Value); 8] {
     [
         ("drafts", json!({"text": "Hel"})),
         ("search", json!({"query": "discount"})),
+        ("documents", json!({"name": "discounts.txt"})),
+        ("skills", json!({})),
         ("memories", json!({"text": "Likes tea"})),
         ("profile", json!({})),
         ("actions", action(json!({"title": "Printer"}))),

@@ -1,0 +1,62 @@
+//! Stopping an answer.
+
+use viewshed_core::Refusal;
+use viewshed_kernel::input::id_or_missing;
+use viewshed_kernel::inside::*;
+use viewshed_kernel::{Caller, Error, Result};
+use viewshed_store::agents::approvals::{self, State};
+use viewshed_store::agents::deliveries::Status;
+use viewshed_store::agents::messages::{self, Ending};
+use viewshed_store::agents::standing;
+
+use super::conversations::{hold, may_read};
+use super::drafts;
+use super::messages::Message;
+use crate::runs::approvals::move_to;
+use crate::runs::calls::{self, Answer};
+use crate::runs::queue::ACTION;
+
+/// Ends the delivery of the caller's message, and cancels the actions that have not begun. What
+/// had been written becomes its reply.
+pub async fn stop(caller: &Caller, id: &str) -> Result<Message> {
+    let found = messages::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
+    let found = found.filter(|found| may_read(caller, &found.members, &found.agent));
+    let question = found.ok_or(Error::NotFound)?.message;
+    if question.author.as_ref() != Some(caller.person()) {
+        return Err(Refusal::forbidden("only whoever sent a message can stop its answer").into());
+    }
+    let writer = hold(caller, &question.conversation).await?;
+    let (db, org) = (writer.db(), writer.org());
+    let found = standing::get(db, org, &question.delivery).await?;
+    let found = found.filter(|it| may_read(caller, &it.members, &it.delivery.agent));
+    let standing = found.ok_or(Error::NotFound)?;
+    let delivery = standing.delivery.clone();
+    match delivery.status {
+        Status::Queued | Status::Delivered => {}
+        Status::Answered => {
+            return Err(Refusal::conflict("already_answered", "the answer has already come").into());
+        }
+        Status::Failed | Status::Cancelled => {
+            writer.commit().await?;
+            return super::messages::get(caller, id).await;
+        }
+    }
+    for mut row in approvals::of_delivery(db, org, &delivery.id).await? {
+        if row.state.is_open() && !row.started {
+            move_to(&writer, &mut row, State::Cancelled);
+            approvals::put(db, org, &row).await?;
+            writer.schedule(&ACTION, &row.id, &row.agent, writer.now()).await?;
+        }
+    }
+    let answer = Answer {
+        text: drafts::text(&writer, &delivery.draft).await?.trim().into(),
+        ending: Some(Ending::Stopped),
+        links: standing.terms.relay.model().map(|_| Vec::new()),
+        citations: Vec::new(),
+    };
+    calls::post(&writer, &standing, answer).await?;
+    let operator = writer.operator().clone();
+    writer.commit().await?;
+    drafts::interrupt(&operator, &delivery.id);
+    super::messages::get(caller, id).await
+}

@@ -1,0 +1,31 @@
+//! Which addresses in a reply may be links. One that the model made up could hold what it read.
+
+use itertools::Itertools;
+use linkify::{LinkFinder, LinkKind};
+
+use super::transcript::Transcript;
+
+/// Those that stand whole in what people wrote, in `written`, or in what the run was given.
+pub(super) fn allowed(reply: &str, written: &[&str], transcript: &Transcript) -> Vec<String> {
+    if !reply.contains("://") && !reply.contains('@') {
+        return Vec::new();
+    }
+    // An app may repeat what it is sent, which would pass any address off as given.
+    let sent = transcript.calls().filter_map(|call| call.made.arguments());
+    let sent = sent.map(|arguments| serde_json::Value::Object(arguments).to_string()).join("\n");
+    let results = transcript.results().flat_map(|told| addresses(&told.content));
+    let passages = transcript.passages().into_iter().map(|given| given.text.as_str());
+    (written.iter().copied().chain(passages).flat_map(addresses))
+        .chain(results.filter(|(_, address)| !sent.contains(address)))
+        .unique()
+        .filter(|(_, address)| reply.contains(address))
+        .flat_map(|(is_mail, address)| {
+            is_mail.then(|| format!("mailto:{address}")).into_iter().chain([address.into()])
+        })
+        .collect()
+}
+
+/// Each with whether it is for mail.
+fn addresses(text: &str) -> impl Iterator<Item = (bool, &str)> {
+    LinkFinder::new().links(text).map(|link| (*link.kind() == LinkKind::Email, link.as_str()))
+}

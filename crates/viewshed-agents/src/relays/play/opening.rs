@@ -1,0 +1,132 @@
+//! What is fetched before the first step, so that a model that calls nothing still answers well.
+
+use itertools::Itertools;
+use viewshed_core::fold;
+use viewshed_kernel::{Error, Operator, Result};
+use viewshed_knowledge::documents::reading::{self, Part};
+use viewshed_knowledge::{MEMORY, Passage, statements};
+
+use crate::Scope;
+use crate::runs::authority::Authority;
+use crate::runs::calls::knowledge::{Ungiven, find, person};
+use crate::runs::history::History;
+
+const PASSAGES: usize = 6;
+const CHARACTERS: usize = 8_000;
+/// More are found than sent, in case one is from a document that the message names.
+const CANDIDATES: u32 = 12;
+const MEMORY_BYTES: usize = 1_500;
+const STATEMENTS: usize = 20;
+/// A longer message stands by itself.
+const FOLLOW_UP_CHARACTERS: usize = 300;
+/// As [`fold`] gives them.
+const SUMMARY_WORDS: [&str; 5] = ["summar", "tl;dr", "tldr", "tom tat", "tom luoc"];
+
+#[derive(Default)]
+pub(super) struct Fetched {
+    pub ungiven: Vec<Ungiven>,
+    pub found_nothing: bool,
+}
+
+/// `room` is that of the whole prompt.
+pub(super) async fn fetch(
+    operator: &Operator,
+    authority: &Authority,
+    history: &History,
+    room: usize,
+) -> Result<Fetched> {
+    let (question, mut fetched) =
+        (history.own.question.as_deref().unwrap_or_default(), Fetched::default());
+    let may_search = authority.has(Scope::KnowledgeRead) || authority.has(Scope::MemoryRead);
+    if may_search && authority.standing.terms.manner.search_first != Some(false) {
+        let mut found = search(operator, authority, question, history).await?;
+        fetched.found_nothing = found.is_empty();
+        let (mut most, mut room) = (PASSAGES, room / 2);
+        if let Some(whole) = whole_document(operator, authority, question, &found, room).await? {
+            found.retain(|hit| whole.passages.iter().all(|passage| passage.id != hit.id));
+            room = room.saturating_sub(whole.passages.iter().map(|it| it.text.len()).sum());
+            most /= 2;
+            fetched.ungiven.push(Ungiven::read(whole));
+        }
+        let found = best(found, most, room);
+        if !found.is_empty() || fetched.ungiven.is_empty() {
+            fetched.ungiven.push(Ungiven::found(authority, found));
+        }
+    }
+    if authority.has(Scope::MemoryRead) {
+        let (person, here) = (person(operator, authority)?, &authority.delivery().conversation);
+        let newest = statements::newest(&person, MEMORY, here).await?;
+        let room = MEMORY_BYTES.min(room / 8);
+        fetched.ungiven.push(Ungiven::recalled(fitting(newest, STATEMENTS, room)));
+    }
+    Ok(fetched)
+}
+
+/// The first of a search's results that fit.
+pub(super) fn best(found: Vec<Passage>, most: usize, room: usize) -> Vec<Passage> {
+    let mut characters = 0;
+    let short_enough = fitting(found, most, room).into_iter().take_while(|passage| {
+        let is_first = characters == 0;
+        characters += passage.text.chars().count();
+        is_first || characters <= CHARACTERS
+    });
+    short_enough.collect()
+}
+
+fn fitting(passages: Vec<Passage>, most: usize, mut room: usize) -> Vec<Passage> {
+    let fits = |it: &Passage| room.checked_sub(it.text.len()).map(|left| room = left).is_some();
+    passages.into_iter().filter(fits).take(most).collect()
+}
+
+/// A short message may be a follow-up or a new subject, so both readings get their turn.
+async fn search(
+    operator: &Operator,
+    authority: &Authority,
+    question: &str,
+    history: &History,
+) -> Result<Vec<Passage>> {
+    let alone = find(operator, authority, question, Some(CANDIDATES)).await?;
+    let earlier = history.questions().filter(|earlier| *earlier != question).take(2).collect_vec();
+    if earlier.is_empty() || question.chars().nth(FOLLOW_UP_CHARACTERS).is_some() {
+        return Ok(alone);
+    }
+    let start = |earlier: &str| earlier.chars().take(FOLLOW_UP_CHARACTERS).collect::<String>();
+    let thread = earlier.into_iter().rev().map(start).chain([question.into()]).join("\n");
+    let in_context = find(operator, authority, &thread, Some(CANDIDATES)).await?;
+    Ok(in_context.into_iter().interleave(alone).unique_by(|hit| hit.id.clone()).collect())
+}
+
+/// The document that the question names, or asks to have summarised, if all of it fits.
+async fn whole_document(
+    operator: &Operator,
+    authority: &Authority,
+    question: &str,
+    found: &[Passage],
+    room: usize,
+) -> Result<Option<Part>> {
+    let wants_summary = SUMMARY_WORDS.iter().any(|word| fold(question).contains(word));
+    let asked = words(question);
+    let is_named = |hit: &&Passage| {
+        let name = hit.document.as_ref().map_or("", |document| &document.name);
+        let title = words(name.rsplit_once('.').map_or(name, |(title, _)| title));
+        // One word, such as "leave", is more likely the subject than the file.
+        let is_distinct = wants_summary || title.trim().contains(' ');
+        !title.trim().is_empty()
+            && (asked.contains(&words(name)) || is_distinct && asked.contains(&title))
+    };
+    let mut documents =
+        found.iter().filter(|hit| hit.document.is_some() && hit.knowledge_base != MEMORY);
+    let first = documents.clone().next().filter(|_| wants_summary);
+    let Some(hit) = documents.find(is_named).or(first) else { return Ok(None) };
+    match reading::around(&person(operator, authority)?, hit, room).await {
+        Err(Error::NotFound) => Ok(None),
+        part => Ok(Some(part?).filter(|part| part.next.is_none())),
+    }
+}
+
+/// Folded, with one space around each.
+fn words(text: &str) -> String {
+    let folded = fold(text);
+    let words = folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    format!(" {} ", words.format(" "))
+}
