@@ -81,8 +81,8 @@ impl Connection {
             && complaint.refuses_user()
             && body.remove("user").is_some()
         {
+            self.habits.lock().1.refuses_user = true;
             answer = self.exchange(&body, step).await;
-            self.habits.lock().1.refuses_user |= answer.is_ok();
         }
         let answer = answer.map_err(|broken| match broken {
             Broken::Failed(failure) => failure,

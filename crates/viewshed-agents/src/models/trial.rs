@@ -14,6 +14,7 @@ use super::completion::{Completion, Request};
 use super::connection::Connection;
 use super::require_settings;
 use crate::relays::failure::Failure;
+use crate::schemas::DeliveryTrouble;
 
 const FUNCTION: &str = "get_ticket";
 /// In a pseudonym's form, and nobody's.
@@ -35,7 +36,7 @@ pub struct ModelCheck {
     pub streamed: bool,
     /// With the server's own words, less any secret that they repeat.
     pub error: Option<String>,
-    #[schema(value_type = Option<String>)]
+    #[schema(value_type = Option<DeliveryTrouble>)]
     pub trouble: Option<Trouble>,
 }
 

@@ -102,6 +102,60 @@ async fn a_refused_user_field_is_left_out_from_then_on_and_content_may_be_a_list
     }
 }
 
+#[tokio::test]
+async fn a_finish_reason_on_every_piece_cuts_nothing_off() {
+    let (rig, _) = played(json!({})).await;
+    let question = ask(&rig, "Hello").await;
+    let pieces = ["One, ", "two"].map(|text| chunk(json!({"content": text}), Some("stop")));
+    rig.hook.next().await.answer(events(pieces));
+    assert_eq!(question.reply().await["text"], "One, two");
+}
+
+#[tokio::test]
+async fn an_answer_that_is_cut_filtered_or_refused_is_marked_and_not_asked_for_again() {
+    let (rig, _) = played(json!({})).await;
+    let refusing = json!([{"content": null, "refusal": "I cannot "}, {"refusal": "help"}]);
+    for (deltas, reason, words, ending) in [
+        (json!([{"content": "It is"}]), "stop", "It is", Value::Null),
+        (json!([{"content": "It is"}]), "length", "It is", json!("length")),
+        (json!([{"content": "It is"}]), "content_filter", "It is", json!("filtered")),
+        (refusing, "stop", "I cannot help", json!("filtered")),
+        (json!([{"content": "<think>hmm"}]), "length", "", json!("length")),
+    ] {
+        let question = ask(&rig, "Hello").await;
+        rig.hook.next().await.answer(streamed(deltas, reason));
+        let reply = question.reply().await;
+        assert_eq!((&reply["text"], &reply["ending"]), (&json!(words), &ending));
+    }
+}
+
+#[tokio::test]
+async fn calls_go_back_with_their_signatures_under_ids_of_their_own() {
+    let (rig, _) = played(json!({})).await;
+    let rig = rig.with_document().await;
+    rig.grant("bo", &["knowledge:read"]).await;
+    let question = ask(&rig, "What discount?").await;
+    let search = |arguments| {
+        let function = json!({"name": "search_knowledge", "arguments": arguments});
+        json!({"tool_calls": [{"id": "", "type": "function", "function": function}]})
+    };
+    let signature = json!({"google": {"thought_signature": "c2lnbg=="}});
+    let signed = json!({"tool_calls": [{"index": 0, "extra_content": signature}]});
+    let deltas = json!([search("{\"query\":\"ceiling\"}"), signed, search("{\"query\":")]);
+    rig.hook.next().await.answer(streamed(deltas, "stop"));
+
+    let sent = rig.hook.next().await.answer(hello());
+    let [.., made, found, garbled] = &sent["messages"].as_array().unwrap()[..] else {
+        unreachable!()
+    };
+    let [first, second] = [&made["tool_calls"][0], &made["tool_calls"][1]];
+    assert_eq!((&first["extra_content"], second.get("extra_content")), (&signature, None));
+    assert_eq!(second["function"]["arguments"], "{}");
+    assert!(text(&first["id"]).len() == 9 && first["id"] != second["id"], "{made}");
+    assert_eq!([&found["tool_call_id"], &garbled["tool_call_id"]], [&first["id"], &second["id"]]);
+    question.reply().await;
+}
+
 /// Streams `pieces`, and waits until the draft is `shown`. No draft on the way holds "hmm".
 async fn drafts(rig: &Rig, pieces: &[Value], shown: &str) {
     let mut events = Events::open(&rig.person("bo")).await;
