@@ -6,6 +6,7 @@ mod backup;
 mod certificates;
 pub mod cluster;
 mod crashes;
+mod demo;
 mod first_release;
 mod nodes;
 mod outages;

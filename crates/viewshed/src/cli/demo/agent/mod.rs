@@ -1,22 +1,27 @@
 //! The demo's agents and connected apps. One loopback server stands behind them all, and Viewshed
-//! treats it as it would any other: signed deliveries in, `/v1/agent` calls back.
+//! treats it as it would any other: signed deliveries in, `/v1/agent` calls back, and for the one
+//! agent that Viewshed plays, chat completions.
 
 mod app;
 mod quoter;
+mod script;
 mod wording;
 
 use anyhow::{Context, Result};
 use app::App;
 use axum::Router;
+use axum::routing::post;
 use quoter::Quoter;
+use serde_json::{from_value, json};
 use tokio::net::TcpListener;
-use viewshed_agents::Scope;
 use viewshed_agents::setup::manifest::{Manifest, Relay};
 use viewshed_agents::setup::{keys, manifest};
+use viewshed_agents::{Scope, models};
 use viewshed_catalogue::resources;
 use viewshed_catalogue::resources::{ContentInput, ResourceEdit};
 use viewshed_core::Id;
 use viewshed_kernel::Operator;
+use viewshed_kernel::inside::*;
 
 use super::company::owner_of;
 
@@ -40,10 +45,12 @@ const AGENTS: [(&str, &[&str], Option<App>); 8] = [
     ("expense-checker", &["handbook"], Some(BILLING)),
 ];
 
+const PLAYED: &str = "objection-coach";
+
 /// `listener` is on loopback, and outbound calls may reach it.
 pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
     let origin = format!("http://{}", listener.local_addr()?);
-    let mut routes = Router::new();
+    let mut routes = Router::new().route("/script/chat/completions", post(script::complete));
     for (id, bases, app) in AGENTS {
         let (owner, path) = (owner_of(operator, id)?, format!("/agents/{id}"));
         let scopes = [Some(Scope::KnowledgeRead), app.map(|_| Scope::ActionsRequest)];
@@ -74,5 +81,21 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
         let edit = ResourceEdit { content, ..Default::default() };
         resources::edit(&owner_of(operator, app.id)?, app.id, edit, None).await?;
     }
+    play(operator, &origin).await.with_context(|| format!("cannot set up {PLAYED}"))
+}
+
+async fn play(operator: &Operator, origin: &str) -> Result<()> {
+    let model = json!({
+        "name": "Demo script (not a real model)", "url": format!("{origin}/script"),
+        "model": "script", "everyone": true,
+    });
+    let model = models::create(&operator.clone().acting_as("alex")?, from_value(model)?).await?;
+    let instructions = "Load the skill on objections, log the call, and say what to answer.";
+    let manifest = json!({
+        "relay": {"kind": "model", "model": model.id, "instructions": instructions},
+        "requested_scopes": [Scope::ActionsRequest],
+        "connected_apps": [CUSTOMERS.id], "skills": ["objections"],
+    });
+    manifest::put(&owner_of(operator, PLAYED)?, PLAYED, from_value(manifest)?, None).await?;
     Ok(())
 }

@@ -14,6 +14,11 @@ pub struct Wording {
     pub may_not_act: &'static str,
     pub ran: &'static str,
     pub did_not_run: &'static str,
+    pub scripted: &'static str,
+    pub skill_says: &'static str,
+    pub no_skill: &'static str,
+    pub call_ended: &'static str,
+    pub no_app: &'static str,
 }
 
 const ENGLISH: Wording = Wording {
@@ -24,6 +29,11 @@ const ENGLISH: Wording = Wording {
     may_not_act: "I could not ask for that. Either my app is not shared with you, or you have not allowed me to use apps under **Permissions**.",
     ran: "Viewshed tells me that the call went through. The demo’s apps store nothing.",
     did_not_run: "Viewshed tells me that the call did not go through.",
+    scripted: "I am a demo agent with no language model. A fixed script stands in for one: it loads my skill, calls my app, and quotes what came back. The steps and the approval are real.",
+    skill_says: "My skill says:",
+    no_skill: "I was offered no skill.",
+    call_ended: "The call to my app ended with:",
+    no_app: "I was offered no app. Either it is not shared with you, or you have not allowed me to use apps under **Permissions**.",
 };
 
 const VIETNAMESE: Wording = Wording {
@@ -34,9 +44,20 @@ const VIETNAMESE: Wording = Wording {
     may_not_act: "Tôi không thể xin làm việc đó. Ứng dụng của tôi chưa được chia sẻ với bạn, hoặc bạn chưa cho phép tôi dùng ứng dụng trong mục **Quyền**.",
     ran: "Viewshed báo rằng lệnh gọi đã thành công. Các ứng dụng minh họa không lưu gì cả.",
     did_not_run: "Viewshed báo rằng lệnh gọi không được hoàn tất.",
+    scripted: "Tôi là trợ lý minh họa, không dùng mô hình ngôn ngữ. Một kịch bản cố định thay cho mô hình: nó nạp kỹ năng, gọi ứng dụng, rồi trích lại kết quả. Các bước và việc phê duyệt là thật.",
+    skill_says: "Kỹ năng của tôi viết:",
+    no_skill: "Tôi không được giao kỹ năng nào.",
+    call_ended: "Lệnh gọi tới ứng dụng kết thúc với:",
+    no_app: "Tôi không được giao ứng dụng nào. Ứng dụng chưa được chia sẻ với bạn, hoặc bạn chưa cho phép tôi dùng ứng dụng trong mục **Quyền**.",
 };
 
 impl Wording {
+    /// A model is not told its person's locale, so this goes by letters that only Vietnamese has.
+    pub fn for_text(text: &str) -> &'static Self {
+        let is_vietnamese = |letter| matches!(letter, 'đ' | 'ơ' | 'ư' | 'Ạ'..='ỹ');
+        if text.contains(is_vietnamese) { &VIETNAMESE } else { &ENGLISH }
+    }
+
     pub fn of(locale: &str) -> &'static Self {
         match Language::choose(locale) {
             Language::English => &ENGLISH,
