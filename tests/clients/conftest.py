@@ -2,7 +2,10 @@
 
 import json
 import os
+import queue
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
@@ -92,3 +95,21 @@ def viewshed(tmp_path):
     yield server
     server.stop()
     print(server.log.read_text())
+
+
+@pytest.fixture
+def hook():
+    """A server that accepts every delivery, and keeps its raw body and headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            server.received.put((body, dict(self.headers)))
+            self.send_response(204)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.received, server.url = queue.Queue(), f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()

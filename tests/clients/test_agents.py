@@ -2,74 +2,19 @@
 
 import json
 import os
-import queue
 import socket
 import subprocess
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
 import pytest
-import uvicorn
+from agents import Agent, eventually, ok, serving
 from mcp.server.mcpserver import MCPServer
 from standardwebhooks import Webhook, WebhookAsymmetric, WebhookVerificationError
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/agent/agent.py"
-
-
-def ok(reply):
-    assert reply.is_success, reply.text
-    return reply.json()
-
-
-def eventually(ask):
-    deadline = time.monotonic() + 60
-    while not (answer := ask()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return answer
-
-
-class Agent:
-    """An agent of Ana's, to which she has granted all that it requests, and her conversation."""
-
-    def __init__(self, viewshed, url, scopes=(), **bindings):
-        self.ana = viewshed.person("ana")
-        made = ok(self.ana.post("/v1/resources", json={"type": "agent", "name": "Helper"}))
-        self.path = f"/v1/agents/{made['id']}"
-        manifest = {"relay": {"kind": "webhook", "url": url}, "requested_scopes": scopes}
-        ok(self.ana.put(f"{self.path}/manifest", json=manifest | bindings))
-        ok(self.ana.put(f"{self.path}/membership", json={"granted_scopes": scopes}))
-        self.keys = self.rotate()
-        conversation = ok(self.ana.post("/v1/conversations", json={"agent": made["id"]}))
-        self.messages = f"/v1/conversations/{conversation['id']}/messages"
-
-    def rotate(self, **body):
-        return ok(self.ana.post(f"{self.path}/credentials", json=body))
-
-    def send(self, text):
-        ok(self.ana.post(self.messages, json={"text": text}))
-
-
-@pytest.fixture
-def hook():
-    """A server that accepts every delivery, and keeps its raw body and headers."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            server.received.put((body, dict(self.headers)))
-            self.send_response(204)
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.received, server.url = queue.Queue(), f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def verifies(keys, body, headers):
@@ -163,14 +108,8 @@ def tickets(request):
         else:
             await app(scope, receive, send)
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        running = uvicorn.Server(uvicorn.Config(guarded, timeout_graceful_shutdown=1))
-        thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
-        thread.start()
-        eventually(lambda: running.started)
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", calls
-        running.should_exit = True
-        thread.join()
+    with serving(lambda _: guarded) as origin:
+        yield f"{origin}/mcp", calls
 
 
 def test_an_approved_action_calls_an_sdk_server_once(viewshed, hook, tickets):
