@@ -142,6 +142,9 @@ def test_a_revoked_token_ends_the_connection_and_no_other_is_used(
     assert desk.is_connected("ana")
     assert desk.provider.calls == []
 
+    desk.connect("bo")
+    assert desk.result() == answer_for("bo")
+
 
 @pytest.mark.parametrize(
     ("name", "value", "cause"),

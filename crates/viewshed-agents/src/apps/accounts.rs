@@ -21,6 +21,7 @@ use super::content::with_tools;
 use super::endings;
 use super::keys::Credential;
 use super::listing::{self, STEP_TIMEOUT};
+use crate::runs::waiting;
 
 /// Whose account the caller's calls to an app carry, and where it is used.
 #[derive(Debug, Serialize, ToSchema)]
@@ -175,6 +176,7 @@ pub(super) async fn connect(caller: &Caller, app: &App, credential: &Credential)
     };
     connections::put(writer.db(), org, &row).await?;
     writer.audit(Event::new("connection.created").resource(&app.id).subject(person));
+    waiting::on_connected(&writer, &app.id, person).await?;
     let may_list = readable(caller, &app.id)?.access().write;
     if may_list {
         apps::outdate_listing(writer.db(), org, &app.id).await?;

@@ -10,6 +10,7 @@ use viewshed_store::agents::apps::connections::{self, Of};
 use viewshed_store::agents::cancel;
 
 use crate::runs::queue;
+use crate::setup::consent;
 
 pub(super) async fn end(writer: &SharedWriter, of: Of<'_>) -> Result<()> {
     for (app, person) in connections::end(writer.db(), writer.org(), of).await? {
@@ -21,6 +22,7 @@ pub(super) async fn end(writer: &SharedWriter, of: Of<'_>) -> Result<()> {
 /// What people agreed to was for another address, or another kind of account.
 pub(super) async fn start_afresh(writer: &Writer, app: &Id) -> Result<()> {
     queue::cancel(writer, cancel::Of::Apps(std::slice::from_ref(app))).await?;
+    consent::forget_app(writer, app).await?;
     end(writer, Of::App(app)).await
 }
 

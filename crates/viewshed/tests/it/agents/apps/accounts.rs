@@ -146,7 +146,7 @@ async fn tools_are_listed_only_with_an_editors_connection() {
 async fn a_connection_ends_when_its_secret_would_go_elsewhere_or_its_person_leaves() {
     let rig = Rig::start().await;
     let (app, other) = (personal_app(&rig).await, GuardedApp::accepting(&[]).await);
-    let outlets = "/v1/knowledge/pricing/outlets";
+    let (outlets, membership) = ("/v1/knowledge/pricing/outlets", "/v1/agents/helper/membership");
     rig.person("ana").put(outlets, json!({"only": true, "to": ["tickets"]})).await.expect(200);
     for (to, content, stays, outlets_left) in [
         (&app, json!({}), true, 1),
@@ -159,7 +159,11 @@ async fn a_connection_ends_when_its_secret_would_go_elsewhere_or_its_person_leav
         let usual = json!({"auth": "personal", "header": "Authorization", "scheme": "Bearer"});
         app.save(&rig, usual).await;
         connect(&rig, "bo").await;
+        let choice = json!({"granted_scopes": ["actions:request"], "unasked_apps": ["tickets"]});
+        rig.person("bo").put(membership, choice).await.expect(200);
         to.save(&rig, content.clone()).await;
+        let unasked = rig.person("bo").get(membership).await.expect(200)["unasked_apps"].take();
+        assert_eq!(unasked == json!(["tickets"]), stays, "{content}");
         assert_eq!(is_connected(&rig, "bo").await, stays, "{content}");
         assert_eq!(rig.app.store.count_rows("app_connections").await, usize::from(stays));
         let named = rig.person("ana").get(outlets).await.expect(200)["to"].take();
@@ -195,7 +199,30 @@ async fn a_secret_that_the_app_refuses_ends_only_its_own_connection() {
         eventually("it has ended", async || (!is_connected(&rig, "bo").await).then_some(())).await;
         assert!(is_connected(&rig, "ana").await);
         assert_eq!(app.desk().calls, [""; 0]);
+
+        // A call that was sent is never sent again. One that was not waits for a new secret.
+        app.desk().accepted.push(bearer("renewed-key"));
+        paste(&rig, "bo", "renewed-key").await.expect(200);
+        rig.await_state("bo", &approval, if greets_anyone { "failed" } else { "succeeded" }).await;
+        assert_eq!(app.desk().calls, vec![bearer("renewed-key"); usize::from(!greets_anyone)]);
     }
+}
+
+#[tokio::test]
+async fn an_approved_call_waits_for_its_own_person_to_connect() {
+    let rig = Rig::start().await;
+    let app = personal_app(&rig).await;
+    let approval = ask_for(&rig, "bo", json!({})).await;
+    rig.decide("bo", &approval, true).await.expect(200);
+    eventually("it asks to connect", async || {
+        (rig.person("bo").get(&approval).await.expect(200)["connect"] == true).then_some(())
+    })
+    .await;
+    for person in ["ana", "bo"] {
+        connect(&rig, person).await;
+    }
+    rig.await_state("bo", &approval, "succeeded").await;
+    assert_eq!(app.desk().calls, [bearer(&secret_of("bo"))]);
 }
 
 #[tokio::test]
