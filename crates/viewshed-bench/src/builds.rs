@@ -19,6 +19,11 @@ impl Builds {
         self.binaries.iter().map(PathBuf::as_path).map(work).collect()
     }
 
+    /// Only the one that is judged.
+    pub fn last(&self) -> Self {
+        Self { binaries: self.binaries.last().cloned().into_iter().collect() }
+    }
+
     /// The builds' numbers, turn by turn. Each round reverses the order of the last, so that
     /// neither going first nor a drift in the machine's pace favours one.
     pub fn turns(&self, rounds: u32) -> impl Iterator<Item = usize> + use<> {

@@ -3,16 +3,18 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 use tokio::time::sleep;
 
+use super::app::App;
 use super::denies::Waits;
 use super::model::ANSWER_TIME;
 use super::node::{Database, Store};
-use super::room::{Answered, Room, fill};
+use super::room::{Answered, FILLED_AT_ONCE, Room, fill};
+use super::waiting;
 use crate::Bench;
 use crate::builds::Builds;
 use crate::race::median_time;
@@ -44,6 +46,12 @@ pub struct Options {
     /// How often everyone asks, after the warm-up.
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// How many people ask for a run with two tool calls, of the last build. 0 leaves it out.
+    #[arg(long, default_value_t = 100)]
+    with_tools: usize,
+    /// How many runs then wait for approval. 0 leaves it out.
+    #[arg(long, default_value_t = 1_000)]
+    waiting: usize,
 }
 
 /// One build's results, over all its rounds.
@@ -73,6 +81,7 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             let store = Store::create(bench, binary, database)?;
             let room = Room::open(bench, store, most, options.agents.get(), None)?;
             bench.runtime.block_on(warm_up(&room, most))?;
+            room.model.slow_down();
             Ok(room)
         })?;
         let alone: Vec<_> =
@@ -83,17 +92,59 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             for build in options.builds.turns(options.rounds) {
                 round(bench, &mut rooms[build], people, options.spread, &mut tallies[build])?;
             }
-            print(bench, options, database, people, &tallies)?;
+            let title = title("Chat", options, database, people);
+            print(bench, &options.builds, &title, database, people, &tallies)?;
+        }
+        drop(rooms);
+        if options.with_tools > 0 || options.waiting > 0 {
+            let last = options.builds.last();
+            last.each(|binary| {
+                with_tools(bench, options, database, Store::create(bench, binary, database)?)
+            })?;
         }
     }
     Ok(())
+}
+
+/// Runs that search and call an app before they answer.
+fn with_tools(
+    bench: &Bench,
+    options: &Options,
+    database: Database,
+    mut store: Store,
+) -> Result<()> {
+    let (app, people) = (bench.runtime.block_on(App::start())?, options.with_tools);
+    store.has_metrics = true;
+    // Nobody has two runs under way at once, whose events could be taken for each other's.
+    let most = people.max(FILLED_AT_ONCE);
+    let mut room = Room::open(bench, store, most, options.agents.get(), Some(app.address))?;
+    bench.runtime.block_on(async {
+        room.connect(&app).await?;
+        warm_up(&room, most).await?;
+        if options.waiting > 0 {
+            waiting::run(bench, database, &room, &app, options.waiting).await?;
+        }
+        room.set_policy("auto").await
+    })?;
+    if people == 0 {
+        return Ok(());
+    }
+    room.model.slow_down();
+    app.take_calls();
+    let written_for_a_deny = written_for_a_deny(bench, &mut room)?;
+    let mut tally = Tally { written_for_a_deny, ..Tally::default() };
+    for _ in 0..options.rounds {
+        round(bench, &mut room, people, options.spread, &mut tally)?;
+    }
+    ensure!(app.take_calls() == tally.answers.len(), "each run did not call the app once");
+    let title = title("Runs with two tool calls", options, database, people);
+    print(bench, &options.builds.last(), &title, database, people, &[tally])
 }
 
 /// Everyone gets one answer from a model that takes no time.
 async fn warm_up(room: &Room<'_>, people: usize) -> Result<()> {
     fill(people, async |person| room.ask(&mut room.seat(person).await?).await).await?;
     room.deny().await?;
-    room.model.slow_down();
     room.server.seal(&room.admin).await
 }
 
@@ -169,21 +220,26 @@ impl Tally {
     }
 }
 
+fn title(what: &str, options: &Options, database: Database, people: usize) -> String {
+    let starts = if options.spread { "spread out" } else { "at once" };
+    format!("{what}, {database}: {people} people {starts}, agents: {}", options.agents)
+}
+
 fn print(
     bench: &Bench,
-    options: &Options,
+    builds: &Builds,
+    title: &str,
     database: Database,
     people: usize,
     tallies: &[Tally],
 ) -> Result<()> {
-    let (report, starts) = (&bench.report, if options.spread { "spread out" } else { "at once" });
-    let title = format!("Chat, {database}: {people} people {starts}, agents: {}", options.agents);
-    options.builds.table(report, &title, ["Measure", "Target"]);
+    let report = &bench.report;
+    builds.table(report, title, ["Measure", "Target"]);
     let row = |measure: &str, cell: &dyn Fn(&Tally) -> String| {
         report.side_by_side(measure, tallies.iter().map(cell), "");
     };
     let budgeted = |measure: &str, budget: String, cell: &dyn Fn(&Tally) -> (String, f64)| {
-        report.budgeted([&title, measure], tallies.iter().map(cell), &budget)
+        report.budgeted([title, measure], tallies.iter().map(cell), &budget)
     };
     let cpu = |used: Option<Duration>| used.map_or("not on this machine".into(), time);
     let kib = |kib: f64| format!("{} KiB", rounded(kib));

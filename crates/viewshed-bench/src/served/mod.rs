@@ -1,5 +1,6 @@
 //! The release binary over HTTP, with credentials, the read barrier and JSON included.
 
+mod app;
 mod changes;
 pub mod chat;
 pub mod compare;
@@ -12,6 +13,7 @@ mod relay;
 mod room;
 pub mod round_trips;
 mod site;
+mod waiting;
 mod wrk;
 
 use std::path::PathBuf;

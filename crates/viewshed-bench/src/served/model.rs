@@ -1,4 +1,5 @@
-//! A stand-in for a model, which streams OpenAI's format at a set pace.
+//! A stand-in for a model, which streams OpenAI's format at a set pace. Offered the app's tool, it
+//! first searches, and then calls that.
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -20,10 +21,14 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
+use super::app::{RESULT, TOOL};
+use super::room::QUESTION;
+
 const WORDS: u32 = 300;
 const PACE: Duration = Duration::from_millis(25);
 pub const ANSWER_TIME: Duration = PACE.saturating_mul(WORDS);
-const SENTENCE: &str = "Everyone gets twenty days of annual leave and may carry five of them over.";
+const SENTENCE: &str =
+    "Everyone gets twenty days of annual leave and may carry five of them over [1].";
 
 /// Every word but the first, each with the space before it.
 fn later_words() -> impl Iterator<Item = String> {
@@ -72,7 +77,12 @@ async fn complete(State(paced): State<Arc<AtomicBool>>, request: Json<Value>) ->
             .map(Bytes::from)
             .collect()
     });
-    let last = request["messages"].as_array().and_then(|messages| messages.last());
+    let messages = request["messages"].as_array().map_or(&[][..], Vec::as_slice);
+    if let Some(call) = next_call(&request["tools"], messages) {
+        let events = event(json!({"tool_calls": [call]}), Some("tool_calls")) + "data: [DONE]\n\n";
+        return ([(CONTENT_TYPE, "text/event-stream")], Body::from(events));
+    }
+    let last = messages.iter().rfind(|message| message["role"] == "user");
     let question = last.and_then(|message| message["content"].as_str()).unwrap_or_default();
     let first = event(json!({"role": "assistant", "content": first_word(question)}), None);
     let events = [Bytes::from(first)].into_iter().chain(LATER.iter().cloned());
@@ -87,6 +97,20 @@ async fn complete(State(paced): State<Arc<AtomicBool>>, request: Json<Value>) ->
         Body::from(events.collect::<Vec<_>>().concat())
     };
     ([(CONTENT_TYPE, "text/event-stream")], body)
+}
+
+/// It goes on only from the result that it expects, so a call that fails is made again and counted.
+fn next_call(tools: &Value, messages: &[Value]) -> Option<Value> {
+    tools.as_array()?.iter().find(|tool| tool["function"]["name"] == TOOL)?;
+    let last = messages.last()?;
+    let result = last["content"].as_str().filter(|_| last["role"] == "tool").unwrap_or_default();
+    let (name, arguments) = match result {
+        _ if result.contains(RESULT) => return None,
+        _ if result.contains("annual leave") => (TOOL, json!({"days": 5})),
+        _ => ("search_knowledge", json!({"query": format!("in grade 7, {QUESTION}")})),
+    };
+    let function = json!({"name": name, "arguments": arguments.to_string()});
+    Some(json!({"index": 0, "id": format!("call{}", messages.len()), "function": function}))
 }
 
 fn event(delta: Value, finish_reason: Option<&str>) -> String {

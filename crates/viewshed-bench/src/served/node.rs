@@ -48,6 +48,8 @@ pub struct Store<'a> {
     binary: &'a Path,
     directory: TempDir,
     pub postgres: Option<Scratch<'a>>,
+    /// Whether its server keeps metrics, which adds a little to each request.
+    pub has_metrics: bool,
 }
 
 /// What `org create` prints.
@@ -64,7 +66,7 @@ impl<'a> Store<'a> {
             Database::Sqlite => None,
             Database::Postgres => Some(Scratch::create(bench)?.context("give --database-url")?),
         };
-        Ok(Self { binary, directory: tempfile::tempdir()?, postgres })
+        Ok(Self { binary, directory: tempfile::tempdir()?, postgres, has_metrics: false })
     }
 
     pub fn create_org(&self, slug: &str) -> Result<Admin> {
@@ -108,13 +110,15 @@ impl<'a> Store<'a> {
         // The limiter still does its work, but lets the one admin make every change.
         let mut command = self.command(&["serve", "--listen=127.0.0.1:0", "--rate-limit=1000000"]);
         command.args(stand_ins.iter().map(|address| format!("--allow-egress={address}")));
+        command.args(self.has_metrics.then_some("--metrics-listen=127.0.0.1:0"));
         let client = Client::builder().no_proxy().pool_idle_timeout(IDLE_LIMIT).build()?;
         let process = command.stdout(log.try_clone()?).stderr(log).spawn()?;
-        let mut server = Server { url: String::new(), client, process };
+        let mut server = Server { url: String::new(), metrics: None, client, process };
         let start = Instant::now();
         while start.elapsed() < START_LIMIT && server.process.try_wait()?.is_none() {
-            if let Some(url) = announced_url(&fs::read_to_string(&log_path)?) {
-                server.url = url;
+            let log = fs::read_to_string(&log_path)?;
+            if let Some(url) = announced(&log, "listening") {
+                (server.url, server.metrics) = (url, announced(&log, "metrics"));
                 if succeed(server.client.get(format!("{}/readyz", server.url))).await.is_ok() {
                     return Ok(server);
                 }
@@ -144,14 +148,15 @@ impl<'a> Store<'a> {
     }
 }
 
-fn announced_url(log: &str) -> Option<String> {
+fn announced(log: &str, field: &str) -> Option<String> {
     let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    lines.find_map(|line| line["listening"].as_str().map(String::from))
+    lines.find_map(|line| line[field].as_str().map(String::from))
 }
 
 /// A running server, which stops when this is dropped.
 pub struct Server {
     pub url: String,
+    metrics: Option<String>,
     client: Client,
     process: Child,
 }
@@ -210,18 +215,23 @@ impl Server {
         self.get(admin.caller(), "/v1/audit/checkpoint").await.map(drop)
     }
 
+    pub async fn gauges<const N: usize>(&self, names: [&str; N]) -> Result<[f64; N]> {
+        let url = self.metrics.as_ref().context("the server keeps no metrics")?;
+        let text = String::from_utf8(succeed(self.client.get(url)).await?)?;
+        let mut values = [0.0; N];
+        for (value, name) in values.iter_mut().zip(names) {
+            let found = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+            *value = found.with_context(|| format!("the server has no {name}"))?.parse()?;
+        }
+        Ok(values)
+    }
+
     pub fn resident_mib(&self) -> Result<f64> {
-        self.memory_mib("VmRSS:")
+        self.process().resident_mib()
     }
 
     pub fn peak_mib(&self) -> Result<f64> {
-        self.memory_mib("VmHWM:")
-    }
-
-    fn memory_mib(&self, field: &str) -> Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let kib = status.split_whitespace().skip_while(|word| *word != field).nth(1);
-        Ok(kib.context("the server has ended")?.parse::<f64>()? / 1024.0)
+        self.process().peak_mib()
     }
 }
 

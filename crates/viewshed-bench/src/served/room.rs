@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use sse_stream::{Sse, SseStream};
 use tokio::sync::watch;
 
+use super::app::{App, TOOL};
 use super::denies::Denies;
 use super::model::{Model, answer_to};
 use super::node::{Admin, Caller, Server, Store, succeed};
@@ -22,8 +23,9 @@ use crate::report::preparing;
 pub const ORG: &str = "bench";
 pub const HANDBOOK: &str = "handbook";
 pub const QUESTION: &str = "how many days of annual leave do I get?";
+const APP: &str = "leave-planner";
 const SECTIONS: usize = 200;
-const FILLED_AT_ONCE: usize = 8;
+pub const FILLED_AT_ONCE: usize = 8;
 const ANSWER_LIMIT: Duration = Duration::from_secs(300);
 
 pub struct Room<'a> {
@@ -65,7 +67,7 @@ impl<'a> Room<'a> {
         mut store: Store<'a>,
         people: usize,
         agents: usize,
-        webhook: Option<SocketAddr>,
+        other_server: Option<SocketAddr>,
     ) -> Result<Self> {
         let _spinner = preparing("Setting up people and agents");
         let (admin, key) = (store.create_org(ORG)?, store.create_act_as_key(ORG)?);
@@ -73,7 +75,7 @@ impl<'a> Room<'a> {
         let records = chain!(
             people.iter().map(|id| person(id)),
             (0..agents).map(|number| shared(&agent(number), "agent", &admin)),
-            [shared(HANDBOOK, "knowledge_base", &admin)],
+            [shared(HANDBOOK, "knowledge_base", &admin), shared(APP, "connected_app", &admin)],
             Denies::records(&admin),
         );
         store.import_records(ORG, records)?;
@@ -81,7 +83,7 @@ impl<'a> Room<'a> {
         bench.runtime.block_on(async {
             let model = Model::start().await?;
             let server =
-                store.serve_reaching(&chain!([model.address], webhook).collect_vec()).await?;
+                store.serve_reaching(&chain!([model.address], other_server).collect_vec()).await?;
             let denies = Denies::new();
             let room = Self { server, model, admin, denies, people, agents, key, store };
             room.furnish().await?;
@@ -106,13 +108,46 @@ impl<'a> Room<'a> {
             server.put(admin, &format!("/v1/agents/{}/manifest", agent(number)), &manifest).await
         })
         .await?;
-        let grant = json!({"granted_scopes": ["knowledge:read"]});
+        self.grant(&json!({"granted_scopes": ["knowledge:read"]})).await
+    }
+
+    async fn grant(&self, grant: &Value) -> Result<()> {
+        let server = &self.server;
         fill(self.people.len(), async |person| {
             let path = format!("/v1/agents/{}/membership", self.agent_of(person));
-            server.put(self.caller(person), &path, &grant).await
+            server.put(self.caller(person), &path, grant).await
         })
         .await?;
         server.seal(&self.admin).await
+    }
+
+    /// Binds the app to every agent, and has everyone let its tool run unasked.
+    pub async fn connect(&self, app: &App) -> Result<()> {
+        let (server, admin) = (&self.server, self.admin.caller());
+        let content = json!({"content": {"url": format!("http://{}/mcp", app.address)}});
+        server.patch(admin, &format!("/v1/resources/{APP}"), &content).await?;
+        let outlets = json!({"only": false, "to": [APP]});
+        server.put(admin, &format!("/v1/knowledge/{HANDBOOK}/outlets"), &outlets).await?;
+        self.set_policy("auto").await?;
+        let scopes = json!(["knowledge:read", "actions:request"]);
+        fill(self.agents, async |number| {
+            let path = format!("/v1/agents/{}/manifest", agent(number));
+            let mut manifest = server.get(admin, &path).await?;
+            manifest["requested_scopes"] = scopes.clone();
+            manifest["connected_apps"] = json!([APP]);
+            server.put(admin, &path, &manifest).await
+        })
+        .await?;
+        self.grant(&json!({"granted_scopes": scopes, "unasked_apps": [APP]})).await
+    }
+
+    pub async fn set_policy(&self, policy: &str) -> Result<()> {
+        let path = format!("/v1/apps/{APP}/tools/{TOOL}");
+        self.server.put(self.admin.caller(), &path, &json!({"policy": policy})).await.map(drop)
+    }
+
+    pub fn people(&self) -> usize {
+        self.people.len()
     }
 
     pub fn caller(&self, person: usize) -> Caller<'_> {
@@ -144,7 +179,10 @@ impl<'a> Room<'a> {
     }
 
     pub async fn seat(&self, person: usize) -> Result<Seat> {
-        let messages = self.converse(person, &self.agent_of(person)).await?;
+        self.seat_at(person, self.converse(person, &self.agent_of(person)).await?).await
+    }
+
+    pub async fn seat_at(&self, person: usize, messages: String) -> Result<Seat> {
         let request = self.server.request(self.caller(person), Method::GET, "/v1/events");
         let bytes = request.send().await?.error_for_status()?.bytes_stream();
         let mut events = SseStream::from_bytes_stream(bytes).err_into().boxed();
@@ -152,16 +190,33 @@ impl<'a> Room<'a> {
         Ok(Seat { person, messages, events })
     }
 
+    fn question(&self, person: usize) -> String {
+        format!("{} asks: {QUESTION}", self.people[person])
+    }
+
+    /// Returns the message's id.
+    pub async fn put_question(&self, seat: &Seat) -> Result<String> {
+        let message = json!({"text": self.question(seat.person)});
+        self.server.create(self.caller(seat.person), &seat.messages, &message).await
+    }
+
     /// Fails unless the reply is whole, is this person's, and cites the handbook.
+    pub async fn check_reply(&self, person: usize, id: &str) -> Result<()> {
+        let reply = self.server.get(self.caller(person), &format!("/v1/messages/{id}")).await?;
+        ensure!(
+            reply["text"] == answer_to(&self.question(person)),
+            "a reply is not whole: {reply}"
+        );
+        ensure!(reply["citations"][0].is_object(), "a reply cites nothing: {reply}");
+        Ok(())
+    }
+
     pub async fn ask(&self, seat: &mut Seat) -> Result<Answered> {
         let caller = self.caller(seat.person);
-        let question = format!("{} asks: {QUESTION}", self.people[seat.person]);
-        let (expected, start) = (answer_to(&question), Instant::now());
-        let asked = self.server.create(caller, &seat.messages, &json!({"text": question})).await?;
+        let (person, start) = (seat.person, Instant::now());
+        let asked = self.put_question(seat).await?;
         let (tell, told) = watch::channel(Due::Nothing);
-        let both = async {
-            tokio::try_join!(seat.listen(&asked, &tell), self.read(caller, &expected, told))
-        };
+        let both = async { tokio::try_join!(seat.listen(&asked, &tell), self.read(person, told)) };
         let Ok(outcome) = tokio::time::timeout(ANSWER_LIMIT, both).await else {
             let message = self.server.get(caller, &format!("/v1/messages/{asked}")).await?;
             bail!("no reply came to {message}");
@@ -172,16 +227,12 @@ impl<'a> Room<'a> {
 
     /// As in the portal, one read at a time: events that come meanwhile lead to one more.
     /// Returns how many drafts came before the reply.
-    async fn read(
-        &self,
-        caller: Caller<'_>,
-        expected: &str,
-        mut told: watch::Receiver<Due>,
-    ) -> Result<u32> {
+    async fn read(&self, person: usize, mut told: watch::Receiver<Due>) -> Result<u32> {
         #[derive(Deserialize)]
         struct Draft {
             text: String,
         }
+        let (caller, expected) = (self.caller(person), answer_to(&self.question(person)));
         let mut drafts = 0;
         loop {
             told.changed().await?;
@@ -199,9 +250,7 @@ impl<'a> Room<'a> {
                     }
                 }
                 Due::Reply(id) => {
-                    let reply = self.server.get(caller, &format!("/v1/messages/{id}")).await?;
-                    ensure!(reply["text"] == expected, "a reply is not whole: {reply}");
-                    ensure!(reply["citations"][0].is_object(), "a reply cites nothing: {reply}");
+                    self.check_reply(person, &id).await?;
                     return Ok(drafts);
                 }
             }
@@ -210,6 +259,19 @@ impl<'a> Room<'a> {
 }
 
 impl Seat {
+    /// An id that the next such event holds.
+    pub async fn until(&mut self, name: &str, field: &str) -> Result<String> {
+        loop {
+            let next = tokio::time::timeout(ANSWER_LIMIT, self.events.try_next()).await;
+            let next = next.with_context(|| format!("no {name} came"))??;
+            let event = next.context("an event stream closed")?;
+            if event.event.as_deref() == Some(name) {
+                let data: Value = serde_json::from_str(&event.data.unwrap_or_default())?;
+                return Ok(data[field].as_str().context("an event lacks its id")?.into());
+            }
+        }
+    }
+
     /// Ends with the first message after the one that was `asked`.
     async fn listen(&mut self, asked: &str, tell: &watch::Sender<Due>) -> Result<()> {
         #[derive(Deserialize)]

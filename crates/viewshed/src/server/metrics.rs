@@ -19,7 +19,11 @@ pub fn serve(listener: TcpListener) -> anyhow::Result<()> {
             upkeep.run_upkeep();
         }
     });
-    let app = Router::new().route("/metrics", get(async move || recorder.render()));
+    let render = async move || {
+        let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
+        format!("{}# TYPE viewshed_tasks gauge\nviewshed_tasks {tasks}\n", recorder.render())
+    };
+    let app = Router::new().route("/metrics", get(render));
     tokio::spawn(axum::serve(listener, app).into_future());
     Ok(())
 }
