@@ -30,7 +30,7 @@ struct Shown {
     id: Id,
     place: Option<String>,
     headings: Vec<Quote>,
-    /// The sheet and headings above it.
+    /// The headings above it.
     context: Option<Quote>,
     blocks: Vec<Block>,
 }
@@ -45,6 +45,12 @@ impl Shown {
         let (headings, body) = blocks.split_at(own_heading.map_or(0, |at| at + 1));
         let name = passage.document.as_ref().map(|document| document.name.as_str());
         let above = name.and_then(|name| passage.context.strip_prefix(name)?.strip_prefix(" > "));
+        // A sheet is named as the passage's place.
+        let sheet = location.and_then(|location| location.strip_prefix("sheet "));
+        let above = above.and_then(|above| match sheet.and_then(|it| above.strip_prefix(it)) {
+            Some(rest) => rest.strip_prefix(" > "),
+            None => Some(above),
+        });
         Self {
             context: above.map(|above| Quote::whole(&above.replace(" > ", " › "), query)),
             place: place(page, location.filter(|_| section.is_none())),

@@ -50,6 +50,19 @@ async fn a_passages_context_is_searched_returned_and_shown_with_its_table() {
     assert!(!portal.get(&format!("/passages/{statement}")).await.text().contains("<table"));
 }
 
+#[tokio::test]
+async fn a_cited_sheet_is_named_once() {
+    let app = App::start().await;
+    let (ana, base) = (app.person("ana"), shared_base(&app).await);
+    let file = std::fs::read(format!("{READERS_FILES}/suites/stock.xlsx")).unwrap();
+    send_file(&ana, &base, "zzz.xlsx", file).await.expect(201);
+    let hit = search(&ana, "zzz").await.remove(0);
+    let sheet = hit["location"].as_str().unwrap().strip_prefix("sheet ").unwrap();
+    let page = app.signed_in("bo").await.get(&format!("/passages/{}", id_of(&hit))).await.text();
+    let cited = page.split_once(r#"id="cited""#).unwrap().1;
+    assert_eq!(cited.split_once("<table").unwrap().0.matches(sheet).count(), 1, "{cited}");
+}
+
 async fn serve_without_ocr(store: &Store) -> Server {
     let mut command = store.command(&["serve", "--listen", "127.0.0.1:0", "--rate-limit", "0"]);
     command.env("VIEWSHED_OCR_LANGUAGES", "none");
