@@ -14,7 +14,7 @@ RUN apt-get update \
     && install --directory --owner viewshed --mode 0700 /data
 COPY --from=build /source/target/release/viewshed /usr/local/bin/
 USER 10001
-ENV VIEWSHED_DATA=/data VIEWSHED_LISTEN=0.0.0.0:7700
+ENV VIEWSHED_DATA=/data HF_HOME=/data/huggingface VIEWSHED_LISTEN=0.0.0.0:7700
 VOLUME /data
 EXPOSE 7700
 HEALTHCHECK --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:7700/readyz"]

@@ -6,6 +6,7 @@ mod base;
 pub mod connectors;
 pub mod documents;
 mod erasure;
+pub mod meaning;
 pub mod passages;
 mod search;
 pub mod statements;
@@ -18,7 +19,7 @@ use documents::rereading;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 pub use passages::Passage;
-pub use search::{Found, MAX_QUERY_CHARS, Search, search};
+pub use search::{Found, MAX_QUERY_CHARS, Mode, Search, search};
 use viewshed_core::Change;
 use viewshed_extract::{Extractor, Ocr};
 use viewshed_kernel::access::Writer;
@@ -31,6 +32,8 @@ pub use viewshed_store::knowledge::log::hold;
 #[derive(Clone, Default)]
 pub struct Settings {
     pub microsoft: connectors::MicrosoftCloud,
+    /// The embedding model. With none, search goes by words.
+    pub embedding: Option<meaning::Source>,
 }
 
 pub struct Knowledge {
@@ -38,6 +41,7 @@ pub struct Knowledge {
     /// Looking for tesseract runs it, which most commands have no need of.
     extractor: LazyLock<Extractor>,
     followers: search::follower::Followers,
+    meaning: meaning::Meaning,
     /// Until every index has first caught up.
     is_starting: AtomicBool,
     syncs: connectors::Syncs,
@@ -46,6 +50,7 @@ pub struct Knowledge {
 impl Knowledge {
     pub fn new(config: &Config, settings: Settings) -> Self {
         Self {
+            meaning: meaning::Meaning::new(settings.embedding.clone()),
             settings,
             extractor: LazyLock::new(extractor),
             followers: search::follower::Followers::new(config.data.join("search")),
@@ -67,6 +72,7 @@ impl Subject for Knowledge {
             clearing,
             &rereading::REREADING,
             &rereading::RECOGNITION,
+            &meaning::queue::EMBEDDING,
             &statements::EXPIRY,
             &connectors::SYNC,
             &connectors::STALENESS,
@@ -82,6 +88,7 @@ impl Subject for Knowledge {
         // Before the binary can be replaced under a running server.
         LazyLock::force(&self.extractor);
         rereading::start(service);
+        meaning::start(service);
         search::upkeep::start(service).map(Ok).boxed()
     }
 

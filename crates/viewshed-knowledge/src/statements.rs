@@ -101,6 +101,7 @@ async fn insert(
     if let Some(end) = row.expires_at {
         writer.schedule(&EXPIRY, &row.id, writer.org(), end).await?;
     }
+    crate::meaning::queue::add(writer, &row.id).await?;
     locked.audit("statement.added", &row.id);
     Ok(Passage::new(writer.caller()?, row))
 }

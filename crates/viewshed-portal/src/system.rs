@@ -1,4 +1,4 @@
-//! The first-run checklist, invitations and service keys.
+//! The first-run checklist, how search by meaning stands, invitations and service keys.
 
 use askama::Template;
 use axum::Router;
@@ -9,6 +9,7 @@ use viewshed_door::{Paging, Service};
 use viewshed_identity::credentials::keys;
 use viewshed_identity::credentials::keys::Key;
 use viewshed_identity::directory::{people, units};
+use viewshed_knowledge::meaning::{self, Standing};
 
 use super::{Page, Rendered, Result, chat, render, sso};
 
@@ -22,6 +23,15 @@ struct Checklist {
     page: Page,
     tasks: [Task; 5],
     done: usize,
+    model: String,
+    standing: Standing,
+    uses_server: bool,
+}
+
+impl Checklist {
+    fn size(&self, bytes: &u64) -> String {
+        self.page.size(&bytes.cast_signed())
+    }
 }
 
 struct Task {
@@ -60,7 +70,10 @@ async fn checklist(page: Page) -> Rendered {
         ("share", "/new/prompt", has_resources(&page)?),
     ]
     .map(|(key, href, done)| Task { key, href, done });
-    render(&Checklist { done: tasks.iter().filter(|task| task.done).count(), page, tasks })
+    let done = tasks.iter().filter(|task| task.done).count();
+    let (model, standing) = meaning::report(caller)?;
+    let uses_server = meaning::uses_server(caller.service());
+    render(&Checklist { page, tasks, done, model, standing, uses_server })
 }
 
 async fn list_keys(page: Page) -> Rendered {

@@ -55,7 +55,11 @@ impl PassageIndex {
         let index = Index::builder()
             .schema(schema)
             .settings(schema::settings())
-            .open_or_create(MmapDirectory::open(files).map_err(TantivyError::from)?)?;
+            .open_or_create(MmapDirectory::open(files).map_err(TantivyError::from)?)
+            .map_err(|error| match error {
+                TantivyError::SchemaError(_) => Error::OtherFormat,
+                other => other.into(),
+            })?;
         let checkpoint = verify(&index)?;
         let opened = Self {
             fields,
@@ -265,8 +269,6 @@ fn verify(index: &Index) -> Result<Option<String>, Error> {
     if let Some(file) = index.validate_checksum()?.iter().next() {
         return Err(Error::Damaged(format!("{} fails its checksum", file.display())));
     }
-    let other_format = || Error::Damaged("it was written in another format".to_owned());
-    (meta.payload.as_deref())
-        .map(|payload| payload.strip_prefix(FORMAT).map(str::to_owned).ok_or_else(other_format))
-        .transpose()
+    let checkpoint = |payload: &str| payload.strip_prefix(FORMAT).map(str::to_owned);
+    meta.payload.map(|payload| checkpoint(&payload).ok_or(Error::OtherFormat)).transpose()
 }

@@ -1,4 +1,4 @@
-//! The passage index: BM25 over a given set of knowledge bases.
+//! The passage index: BM25, and nearness in meaning, over a given set of knowledge bases.
 //!
 //! It knows no people and stores no text. Every number behind a score comes from the live
 //! passages of the searched bases, so nothing outside them can change a result.
@@ -19,20 +19,28 @@
 //! # }
 //! ```
 
+mod candidates;
 mod compounds;
 mod conditions;
+mod frame;
+mod fusion;
 mod index;
+mod nibbles;
 mod postings;
 mod ranking;
 mod schema;
 mod scope;
 mod segment;
 mod spelling;
+mod vectors;
 mod words;
 
+pub use candidates::Candidates;
 pub use conditions::Conditions;
+pub use frame::{Direction, Frame, cosine};
 pub use index::{Batch, PassageIndex, View};
 pub use scope::Scope;
+pub use vectors::Vectors;
 pub use words::{matches, passage_terms, query_terms};
 
 /// A passage on its way into the index.
@@ -87,6 +95,9 @@ pub enum Error {
     /// The files cannot be trusted: start again with [`PassageIndex::recreate`].
     #[error("the search index is damaged: {0}")]
     Damaged(String),
+    /// The files are whole, but need [`PassageIndex::recreate`] too.
+    #[error("another release wrote the search index, in another format")]
+    OtherFormat,
 }
 
 impl From<tantivy::TantivyError> for Error {

@@ -22,9 +22,10 @@ pub(crate) struct ZoneSummary {
     dilution: f32,
 }
 
+#[derive(Clone)]
 pub(crate) enum Postings {
     /// Decoded once and filtered: `(passage, frequency)`, and how many were scored or skipped.
-    Rare(Vec<(DocId, u32)>, usize),
+    Rare(Arc<Vec<(DocId, u32)>>, usize),
     /// Decoded only in the zones that could reach the top.
     Frequent(Box<BlockSegmentPostings>, Arc<[ZoneSummary]>),
 }
@@ -34,7 +35,7 @@ impl Postings {
     pub fn open(part: &Part, absent: &[DocId], term: &str) -> Result<(Self, u64), Error> {
         let segment = &*part.segment;
         let Some(info) = segment.terms.terms().get(term)? else {
-            return Ok((Self::Rare(Vec::new(), 0), 0));
+            return Ok((Self::Rare(Arc::default(), 0), 0));
         };
         let blocks =
             segment.terms.read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)?;
@@ -51,7 +52,7 @@ impl Postings {
                 found.retain(|(doc, _)| absent.binary_search(doc).is_err());
             }
             let count = found.len() as u64;
-            return Ok((Self::Rare(found, 0), count));
+            return Ok((Self::Rare(found.into(), 0), count));
         }
 
         let summaries = summaries(segment, &info, &blocks);
@@ -79,7 +80,7 @@ impl Postings {
             }
             Self::Rare(found, _) => {
                 let (mut current, mut before, mut best) = (NO_ZONE, 0.0, 0.0_f32);
-                for &(doc, frequency) in found {
+                for &(doc, frequency) in found.iter() {
                     let zone = segment.zone_of[doc as usize];
                     if zone != current {
                         (current, before, best) = (zone, bounds[zone as usize], 0.0);

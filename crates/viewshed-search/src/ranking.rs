@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use tantivy::DocId;
+
 use crate::Hit;
 use crate::words::TermKind;
 
@@ -17,7 +19,7 @@ const BOUND_MARGIN: f32 = 1.0001;
 /// One query term's part of BM25.
 #[derive(Clone, Copy)]
 pub(crate) struct Weight {
-    ceiling: f32,
+    pub ceiling: f32,
     per_passage: f32,
     per_term: f32,
 }
@@ -46,16 +48,36 @@ impl Weight {
     }
 }
 
+/// A hit, and where it lies in its scope.
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    pub hit: Hit,
+    pub part: usize,
+    pub doc: DocId,
+}
+
 /// The best hits, with the worst on top. Positive floats sort as their bits do.
 pub(crate) struct Top {
     limit: usize,
-    hits: BinaryHeap<(Reverse<u32>, u64)>,
+    hits: BinaryHeap<(Reverse<u32>, u64, usize, DocId)>,
     floor: f32,
 }
 
 impl Top {
     pub fn new(limit: usize) -> Self {
-        Self { limit, hits: BinaryHeap::new(), floor: f32::MIN_POSITIVE }
+        Self::above(f32::MIN_POSITIVE, limit)
+    }
+
+    pub fn above(floor: f32, limit: usize) -> Self {
+        Self { limit, hits: BinaryHeap::new(), floor }
+    }
+
+    pub fn floor(&self) -> f32 {
+        self.floor
+    }
+
+    pub fn raise(&mut self, floor: f32) {
+        self.floor = self.floor.max(floor);
     }
 
     /// A score equal to the worst may still win, by being older.
@@ -67,20 +89,24 @@ impl Top {
         self.admits(bound * BOUND_MARGIN)
     }
 
-    pub fn offer(&mut self, hit: Hit) {
-        self.hits.push((Reverse(hit.score.to_bits()), hit.key));
+    pub fn offer(&mut self, Found { hit, part, doc }: Found) {
+        self.hits.push((Reverse(hit.score.to_bits()), hit.key, part, doc));
         if self.hits.len() > self.limit {
             self.hits.pop();
         }
         if self.hits.len() == self.limit
-            && let Some((Reverse(worst), _)) = self.hits.peek()
+            && let Some((Reverse(worst), ..)) = self.hits.peek()
         {
-            self.floor = f32::from_bits(*worst);
+            self.raise(f32::from_bits(*worst));
         }
     }
 
-    pub fn into_hits(self) -> Vec<Hit> {
-        let best_first = self.hits.into_sorted_vec().into_iter();
-        best_first.map(|(Reverse(bits), key)| Hit { key, score: f32::from_bits(bits) }).collect()
+    pub fn into_best(self) -> Vec<Found> {
+        let found = |(Reverse(bits), key, part, doc)| Found {
+            hit: Hit { key, score: f32::from_bits(bits) },
+            part,
+            doc,
+        };
+        self.hits.into_sorted_vec().into_iter().map(found).collect()
     }
 }

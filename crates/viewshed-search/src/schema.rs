@@ -8,7 +8,7 @@ use tantivy::{IndexSettings, IndexSortByField, Order, TantivyDocument};
 use crate::words::{TermKind, for_each_term};
 use crate::{Conditions, Error, Passage};
 
-/// Leads every checkpoint. An index of another format counts as damaged, and so is rebuilt.
+/// Leads every checkpoint. An index of another format is rebuilt.
 pub(crate) const FORMAT: &str = "3:";
 
 pub(crate) const KEY: &str = "key";

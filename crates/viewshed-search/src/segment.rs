@@ -46,6 +46,15 @@ pub(crate) struct Zone {
     pub docs: Range<DocId>,
     pub live_passages: u32,
     pub live_terms: u64,
+    /// Positions in the segment's `runs`.
+    pub runs: Range<u32>,
+}
+
+/// Live passages that follow each other both in a zone and by their keys, as a document's do.
+pub(crate) struct Run {
+    pub doc: DocId,
+    pub count: u32,
+    pub key: u64,
 }
 
 /// A segment as of one set of deletions.
@@ -54,6 +63,7 @@ pub(crate) struct Segment {
     pub terms: Arc<InvertedIndexReader>,
     pub keys: Column<u64>,
     pub zones: Vec<Zone>,
+    pub runs: Vec<Run>,
     pub zone_of: Vec<u32>,
     pub lengths: Vec<u32>,
     /// Live passages that have conditions, in order.
@@ -76,6 +86,7 @@ impl Segment {
             terms: reader.inverted_index(terms)?,
             keys: columns.u64(KEY)?,
             zones: Vec::new(),
+            runs: Vec::new(),
             zone_of: vec![NO_ZONE; size],
             lengths: vec![0; size],
             conditional: Vec::new(),
@@ -85,6 +96,7 @@ impl Segment {
             let base = base_column.ords().first(doc).and_then(|at| base_numbers.get(at as usize));
             let length = length_column.first(doc).ok_or_else(|| lacks(LENGTH))?;
             segment.place(doc, *base.ok_or_else(|| lacks(BASE))?, length);
+            segment.join_run(doc, segment.key(doc)?);
             if let Some(column) = &condition_column
                 && let Some(ordinal) = column.ords().first(doc)
             {
@@ -104,12 +116,26 @@ impl Segment {
                 zone.live_terms += length;
             }
             _ => {
-                let docs = doc..doc + 1;
-                self.zones.push(Zone { base, docs, live_passages: 1, live_terms: length });
+                let (docs, runs) = (doc..doc + 1, self.runs.len() as u32..self.runs.len() as u32);
+                self.zones.push(Zone { base, docs, live_passages: 1, live_terms: length, runs });
             }
         }
         self.zone_of[doc as usize] = self.zones.len() as u32 - 1;
         self.lengths[doc as usize] = length as u32;
+    }
+
+    /// For the passage that was placed last.
+    fn join_run(&mut self, doc: DocId, key: u64) {
+        let Some(zone) = self.zones.last_mut() else { return };
+        match self.runs[zone.runs.start as usize..].last_mut() {
+            Some(run) if (run.doc + run.count, run.key + u64::from(run.count)) == (doc, key) => {
+                run.count += 1;
+            }
+            _ => {
+                self.runs.push(Run { doc, count: 1, key });
+                zone.runs.end += 1;
+            }
+        }
     }
 
     pub fn is_view_of(&self, reader: &SegmentReader) -> bool {

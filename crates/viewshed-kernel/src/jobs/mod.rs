@@ -14,7 +14,7 @@ use crate::{Operator, Result};
 
 /// A kind of work, which its subject lists in [`crate::Subject::jobs`].
 pub struct Kind {
-    /// As it is stored.
+    /// As it is stored, unless a node sets a queue of its own for it.
     pub name: &'static str,
     /// How many run at once on a node. A lane gets another only while it has fewer than are free.
     pub places: usize,
@@ -70,14 +70,14 @@ impl SharedWriter {
         at: Timestamp,
     ) -> Result<()> {
         let service = self.service().clone();
+        let Some(queue) = service.queue(kind) else { return Ok(()) };
         self.after_commit(move || service.wake(kind));
-        Ok(jobs::schedule(self.db(), self.org(), kind.name, (id, lane), at).await?)
+        Ok(jobs::schedule(self.db(), self.org(), &queue, (id, lane), at).await?)
     }
 
     pub async fn unschedule(&self, kind: &Kind, ids: &[Id]) -> Result<()> {
-        if ids.is_empty() {
-            return Ok(());
-        }
-        Ok(jobs::remove(self.db(), self.org(), kind.name, ids).await?)
+        let queue = self.service().queue(kind).filter(|_| !ids.is_empty());
+        let Some(queue) = queue else { return Ok(()) };
+        Ok(jobs::remove(self.db(), self.org(), &queue, ids).await?)
     }
 }

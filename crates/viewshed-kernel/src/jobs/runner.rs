@@ -32,6 +32,8 @@ type Key = (Id, Id);
 
 pub(crate) struct Runner {
     pub kind: &'static Kind,
+    /// What its jobs are stored under. None while this node can do none of them.
+    pub queue: Mutex<Option<Arc<str>>>,
     pub wake: Notify,
     state: Mutex<State>,
 }
@@ -58,7 +60,8 @@ fn has_room(kind: &Kind, taken: usize, free: usize) -> bool {
 
 impl Runner {
     pub fn new(kind: &'static Kind) -> Arc<Self> {
-        Arc::new(Self { kind, wake: Notify::new(), state: Mutex::default() })
+        let queue = Mutex::new(Some(kind.name.into()));
+        Arc::new(Self { kind, queue, wake: Notify::new(), state: Mutex::default() })
     }
 
     pub fn start(self: &Arc<Self>, service: &Service) {
@@ -81,6 +84,7 @@ impl Runner {
 
     /// Starts what is due, and returns how long nothing else will be.
     async fn start_due(self: &Arc<Self>, service: &Service) -> Result<Duration> {
+        let Some(queue) = self.queue.lock().clone() else { return Ok(POLL_EVERY) };
         let (mut lanes, running) = {
             let mut state = self.state.lock();
             // Until the choice below is made, whatever ends may have made room.
@@ -92,8 +96,7 @@ impl Runner {
         let full = lanes.iter().filter(|(_, taken)| !has_room(self.kind, **taken, free));
         let full: Vec<_> = full.map(|((org, lane), _)| (org, lane)).collect();
         let (now, limit) = (Timestamp::now(), CLAIMED_AT_ONCE + running.len());
-        let mut due =
-            jobs::upcoming(service.db(), self.kind.name, now + POLL_EVERY, &full, limit).await?;
+        let mut due = jobs::upcoming(service.db(), &queue, now + POLL_EVERY, &full, limit).await?;
         let (has_full_lanes, may_be_more) = (!full.is_empty(), due.len() == limit);
         let later = due.split_off(due.partition_point(|job| job.due_at <= now));
 
@@ -107,8 +110,7 @@ impl Runner {
         self.state.lock().is_crowded = has_full_lanes || due.len() < found;
         if !due.is_empty() {
             let (lease, now) = (Id::random("lease"), Timestamp::now());
-            let claim =
-                jobs::claim(service.store(), self.kind.name, &due, &lease, (now, now + LEASE));
+            let claim = jobs::claim(service.store(), &queue, &due, &lease, (now, now + LEASE));
             let claimed = claim.await?;
             let goes_on = may_be_more && !claimed.is_empty();
             for row in claimed {

@@ -141,9 +141,16 @@ impl Service {
         format!("{}{path}", self.public_url.as_str().trim_end_matches('/'))
     }
 
+    fn runner(&self, kind: &Kind) -> Option<&Arc<Runner>> {
+        self.runners.iter().find(|runner| runner.kind.name == kind.name)
+    }
+
     pub(crate) fn wake(&self, kind: &Kind) {
-        let runner = self.runners.iter().find(|runner| runner.kind.name == kind.name);
-        runner.inspect(|runner| runner.wake.notify_one());
+        self.runner(kind).inspect(|runner| runner.wake.notify_one());
+    }
+
+    pub(crate) fn queue(&self, kind: &Kind) -> Option<Arc<str>> {
+        self.runner(kind).map_or(Some(kind.name.into()), |runner| runner.queue.lock().clone())
     }
 
     pub(crate) fn subjects(&self) -> &[Box<dyn Subject>] {
@@ -170,6 +177,15 @@ pub impl Service {
     /// Background work, which [`Service::close`] waits for.
     fn tasks(&self) -> &TaskTracker {
         &self.0.tasks
+    }
+
+    /// For work that only some nodes can do: this one stores and claims the kind's jobs under
+    /// `name`. With none it does neither.
+    fn set_queue(&self, kind: &Kind, name: Option<String>) {
+        if let Some(runner) = self.runner(kind) {
+            *runner.queue.lock() = name.map(Arc::from);
+            runner.wake.notify_one();
+        }
     }
 
     /// Counts a request that no credential of ours came with against `person`'s rate.

@@ -201,7 +201,9 @@ impl Run {
             let (writer, mut entries) = (self.lock().await?, Vec::new());
             for (item, name) in names {
                 let row = documents::rename_synced(writer.db(), org, id, item, name).await?;
-                entries.extend(row.as_ref().map(filing::added));
+                if let Some(row) = row {
+                    entries.push(filing::renamed(&writer, &row).await?);
+                }
             }
             log::append(writer.db(), org, entries).await?;
             writer.commit().await?;

@@ -4,6 +4,7 @@
 //! and puts it in the old one's place.
 
 use std::io;
+use std::ops::Range;
 
 use sha2::{Digest, Sha256};
 use viewshed_core::{Id, Refusal, Timestamp};
@@ -15,12 +16,13 @@ use viewshed_store::knowledge::documents::{self as stored, Document as Row};
 use viewshed_store::knowledge::editions::{self, PART_BYTES, PASSAGES_AT_A_TIME};
 use viewshed_store::knowledge::log::{self, Entry};
 use viewshed_store::knowledge::passages::{self, Filed};
+use viewshed_store::knowledge::vectors;
 use viewshed_store::{Db, Json, Transaction, jobs};
 
 use super::clearing::{self, CLEARING, is_little};
 use super::rereading;
-use crate::Knowledge;
 use crate::base::{Base, LockedBase};
+use crate::{Knowledge, meaning};
 
 const EDITION: &str = "edn";
 
@@ -180,6 +182,7 @@ impl Edition {
         }
         log::append(db, org, entries).await?;
         rereading::queue(writer, &row).await?;
+        meaning::queue::add(writer, &row.edition).await?;
         Ok(row)
     }
 }
@@ -221,8 +224,17 @@ async fn write_passages(
 
 /// Has every node index a document, or index it again.
 pub(crate) fn added(row: &Row) -> Entry {
-    let positions = row.first_position..row.first_position + row.passages;
-    Entry::Added { base: row.base.clone(), item: row.edition.clone(), positions }
+    Entry::Added { base: row.base.clone(), item: row.edition.clone(), positions: positions(row) }
+}
+
+/// The same for one that has a new name, which is a part of what its vectors were made from.
+pub(crate) async fn renamed(writer: &SharedWriter, row: &Row) -> Result<Entry> {
+    vectors::forget(writer.db(), writer.org(), positions(row)).await?;
+    Ok(added(row))
+}
+
+fn positions(row: &Row) -> Range<i64> {
+    row.first_position..row.first_position + row.passages
 }
 
 fn given_up() -> Error {

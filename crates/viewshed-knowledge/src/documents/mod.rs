@@ -6,6 +6,7 @@ pub mod command;
 pub(crate) mod filing;
 pub mod reading;
 pub(crate) mod rereading;
+mod status;
 
 use std::collections::HashMap;
 
@@ -22,7 +23,7 @@ use viewshed_store::knowledge::editions;
 use viewshed_store::{Db, contents};
 
 use self::filing::{Filing, Origin, refusal, remove};
-pub use self::rereading::{Status, status};
+pub use self::status::{Status, status};
 use crate::base::{Base, LockedBase, may_read, write_as};
 
 pub const MAX_BYTES: usize = viewshed_extract::MAX_FILE_BYTES;

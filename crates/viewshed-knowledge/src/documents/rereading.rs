@@ -4,14 +4,12 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use serde::Serialize;
-use utoipa::ToSchema;
 use viewshed_core::Timestamp;
 use viewshed_extract::READER_VERSION;
-use viewshed_kernel::access::{Read, SharedWriter};
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::{Job, Kind, Next};
-use viewshed_kernel::{Caller, Operator, Result, Service};
+use viewshed_kernel::{Operator, Result, Service};
 use viewshed_store::knowledge::documents::{self as stored, Document as Row};
 use viewshed_store::knowledge::editions;
 use viewshed_store::knowledge::readings::{self, Readers};
@@ -19,8 +17,8 @@ use viewshed_store::{Json, jobs};
 
 use super::citations;
 use super::filing::{Edition, reader_failure, spool};
-use crate::base::{Base, write_for};
-use crate::{Knowledge, statements};
+use crate::Knowledge;
+use crate::base::write_for;
 
 const LOOK_EVERY: Duration = Duration::from_hours(1);
 
@@ -39,24 +37,7 @@ pub(crate) static RECOGNITION: Kind = Kind {
     run: |operator, job| run(operator, job, true).boxed(),
 };
 
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = KnowledgeStatus)]
-pub struct Status {
-    /// Those of its documents, and its statements.
-    pub passages: i64,
-    /// How many documents wait for text recognition, or for a newer reader.
-    pub pending: i64,
-}
-
-pub async fn status(caller: &Caller, address: &str) -> Result<Status> {
-    let base = Base::<Read>::check(caller, address)?;
-    let (readers, db) = (readers(caller.service()), &caller.service().store().snapshot().await?);
-    let (excerpts, pending) = readers.progress(db, caller.org(), base.key()).await?;
-    let statements = statements::readable(caller, db, &base).await?.count(db).await?;
-    Ok(Status { passages: excerpts + statements as i64, pending })
-}
-
-fn readers(service: &Service) -> Readers {
+pub(super) fn readers(service: &Service) -> Readers {
     let has_ocr = service.subject::<Knowledge>().extractor.can_recognise();
     Readers { version: READER_VERSION.into(), has_ocr }
 }

@@ -17,6 +17,8 @@ use viewshed_store::knowledge::log::{self, Head};
 use viewshed_store::knowledge::passages;
 
 use super::backlog::{Backlog, SLICE, Wanted};
+use super::loaded::Loaded;
+use crate::meaning::space::Space;
 use crate::passages::context_of;
 
 const PASSAGES_PER_READ: usize = 2_000;
@@ -69,6 +71,14 @@ struct Reached {
     view: View,
     head: Head,
     backlog: Backlog,
+    /// They go with the index, since another history may give the same keys to other passages.
+    vectors: Arc<Mutex<Option<Arc<Loaded>>>>,
+}
+
+/// What one search reads.
+pub(super) struct Searchable {
+    pub index: View,
+    pub vectors: Option<Arc<Loaded>>,
 }
 
 /// What the index's files say of themselves.
@@ -97,28 +107,54 @@ impl From<viewshed_store::Error> for Failure {
 }
 
 impl Follower {
-    /// The index, with every change to the `wanted` bases that was acknowledged before this call.
-    /// None if there never was one.
-    pub async fn reach(
+    /// The index, with every change to the `wanted` bases that was acknowledged before this call,
+    /// and every vector that `space` had by then. None if there never was a change.
+    pub(super) async fn reach(
         self: &Arc<Self>,
         service: &Service,
         wanted: &Wanted,
-    ) -> Result<Option<View>> {
-        let head = log::head(service.db(), &self.org).await?;
+        space: Option<&Space>,
+    ) -> Result<Option<Searchable>> {
+        let (head, revision) = match space {
+            Some(space) => space.stored(&self.org).heads(service.db()).await?,
+            None => (log::head(service.db(), &self.org).await?, 0),
+        };
         if head == Head::default() {
             return Ok(None);
         }
+        let reached = self.reach_head(service, wanted, head).await?;
+        let vectors = space.map(|space| {
+            let mut kept = reached.vectors.lock();
+            kept.take_if(|loaded| loaded.space != space.id);
+            kept.get_or_insert_with(|| Arc::new(Loaded::new(&self.org, space))).clone()
+        });
+        if let Some(vectors) = &vectors {
+            vectors.reach(service.db(), revision).await?;
+        }
+        Ok(Some(Searchable { index: reached.view.clone(), vectors }))
+    }
+
+    pub(super) fn vectors(&self) -> Option<Arc<Loaded>> {
+        self.reached()?.vectors.lock().clone()
+    }
+
+    async fn reach_head(
+        self: &Arc<Self>,
+        service: &Service,
+        wanted: &Wanted,
+        head: Head,
+    ) -> Result<Arc<Reached>> {
         // Any head will do once a step has begun after this call did.
         let mut needed = Some(head);
         loop {
-            if let Some(view) = self.at(needed, wanted) {
-                return Ok(Some(view));
+            if let Some(reached) = self.at(needed, wanted) {
+                return Ok(reached);
             }
             let is_long = self.reached().is_some_and(|it| it.backlog.count(wanted) > SLICE);
             let _turn = if is_long { Some(self.long_turn.lock().await) } else { None };
             let mut is_damaged = self.advancing.clone().lock_owned().await;
-            if let Some(view) = self.at(needed, wanted) {
-                return Ok(Some(view));
+            if let Some(reached) = self.at(needed, wanted) {
+                return Ok(reached);
             }
             // On a thread of its own, so that a client who hangs up does not abandon a rebuild.
             let (follower, node, own) = (self.clone(), service.clone(), wanted.clone());
@@ -167,9 +203,9 @@ impl Follower {
         self.current.read().clone()
     }
 
-    fn at(&self, head: Option<Head>, wanted: &Wanted) -> Option<View> {
+    fn at(&self, head: Option<Head>, wanted: &Wanted) -> Option<Arc<Reached>> {
         let reached = self.reached().filter(|it| head.is_none_or(|head| head == it.head))?;
-        (reached.backlog.count(wanted) == 0).then(|| reached.view.clone())
+        (reached.backlog.count(wanted) == 0).then_some(reached)
     }
 
     fn advance(
@@ -187,6 +223,10 @@ impl Follower {
                 catch_unwind(AssertUnwindSafe(|| self.step(service, runtime, wanted, afresh)));
             self.is_rebuilding.store(false, Ordering::Relaxed);
             match outcome.unwrap_or_else(|_| Err(IndexError::Damaged("a panic".into()).into())) {
+                Err(Failure::Index(cause @ IndexError::OtherFormat)) if !afresh => {
+                    tracing::info!(org = %self.org, %cause, "rebuilding the search index");
+                    *is_damaged = true;
+                }
                 Err(Failure::Index(cause)) if !afresh => {
                     tracing::warn!(org = %self.org, %cause, "rebuilding the search index");
                     *is_damaged = true;
@@ -267,7 +307,8 @@ impl Follower {
             let settled = checkpoint.filter(|_| !backlog.is_empty()).map_or(head, |it| it.settled);
             batch.commit(&serde_json::json!(Checkpoint { head, settled }).to_string())?;
         }
-        Ok(Reached { view: index.view(), index, head, backlog })
+        let vectors = known.map(|known| known.vectors.clone()).unwrap_or_default();
+        Ok(Reached { view: index.view(), index, head, backlog, vectors })
     }
 }
 

@@ -2,24 +2,32 @@
 
 mod backlog;
 pub(crate) mod follower;
+mod loaded;
 pub(crate) mod upkeep;
 
+use std::pin::pin;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
+use futures_util::future::FusedFuture;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use viewshed_core::{ResourceType, Timestamp, check_text};
+use viewshed_core::{Refusal, ResourceType, Timestamp, check_text};
 use viewshed_kernel::access::Read;
 use viewshed_kernel::input::check_limit;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
-use viewshed_search::{Hit, Query, Scope, View};
+use viewshed_search::{Candidates, Direction, Hit, Query, Scope, View, query_terms};
 use viewshed_store::knowledge::passages;
 
 use self::backlog::Wanted;
+use self::follower::Searchable;
+use self::loaded::Loaded;
 use crate::Knowledge;
 use crate::base::{Base, MEMORY, address_of, may_read, may_read_source, memory_key};
 use crate::connectors::is_stale;
+use crate::meaning::engine::Engine;
+use crate::meaning::{Meaning, Standing};
 use crate::passages::{Passage, is_readable};
 use crate::statements::check_conversation;
 
@@ -32,7 +40,7 @@ const ATTEMPTS: usize = 3;
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
-    /// Plain text, of which any word may match.
+    /// Plain text, never syntax.
     pub query: String,
     /// Ids, and `me`. By default every base that the caller can see, and `me`.
     pub knowledge_bases: Option<Vec<String>>,
@@ -41,13 +49,27 @@ pub struct Search {
     /// 10 by default.
     #[schema(minimum = 1, maximum = 100)]
     pub limit: Option<u32>,
+    /// `both` by default.
+    pub mode: Option<Mode>,
+}
+
+/// What a search goes by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = SearchMode)]
+pub enum Mode {
+    /// Words and meaning, or words alone while there is no model.
+    #[default]
+    Both,
+    Words,
+    Meaning,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Found {
     #[serde(flatten)]
     pub passage: Passage,
-    /// BM25, among the passages that were searched.
+    /// Higher is better, within one answer. By words alone it is BM25.
     pub score: f32,
 }
 
@@ -83,30 +105,85 @@ impl Search {
         index.scope(ids.chain([memory.as_str()]))
     }
 
-    fn run(&self, caller: &Caller, index: &View, now: Timestamp) -> anyhow::Result<Vec<Hit>> {
+    fn mode(&self) -> Mode {
+        self.mode.unwrap_or_default()
+    }
+
+    /// The query's vector. None if the search is to go by words alone.
+    async fn vector(&self, engine: Option<&Engine>) -> Result<Option<Direction>> {
+        let Some(engine) = engine else { return Ok(None) };
+        match engine.embed_query(&self.query).await {
+            Ok(vector) => Ok(Some(vector)),
+            Err(_) if self.mode() == Mode::Meaning => Err(no_meaning("the model failed")),
+            Err(cause) => {
+                tracing::warn!(%cause, "a search went by words alone");
+                Ok(None)
+            }
+        }
+    }
+
+    fn engine(&self, caller: &Caller) -> Result<Option<Arc<Engine>>> {
+        let meaning = Meaning::of(caller.service());
+        match (self.mode(), meaning.engine()) {
+            (Mode::Words, _) => Ok(None),
+            (Mode::Meaning, None) => Err(no_meaning(match meaning.standing() {
+                Standing::Off => "this server runs without a model",
+                Standing::Failed(_) => "the model failed",
+                _ => "the model is not ready yet",
+            })),
+            // Without a word or a number, a query means nothing.
+            (_, engine) => Ok(engine.filter(|_| !query_terms(&self.query).is_empty())),
+        }
+    }
+
+    fn candidates(
+        &self,
+        caller: &Caller,
+        index: &View,
+        now: Timestamp,
+    ) -> anyhow::Result<Candidates> {
         let query = Query {
-            text: &self.query,
+            text: if self.mode() == Mode::Meaning { "" } else { &self.query },
             limit: self.limit.unwrap_or(DEFAULT_RESULTS) as usize,
             now: now.micros(),
             conversation: self.conversation.as_deref(),
             source_is_readable: &|source| may_read_source(caller, source),
         };
-        Ok(self.scope(caller, index).search(&query)?)
+        Ok(self.scope(caller, index).candidates(&query)?)
     }
+}
+
+fn no_meaning(cause: &str) -> Error {
+    let detail = format!("search by meaning alone is not available, because {cause}");
+    Refusal::conflict("meaning_unavailable", detail).into()
 }
 
 /// The best passages, best first. A base that is hidden or missing adds nothing and raises nothing.
 pub async fn search(caller: &Caller, search: Search) -> Result<Vec<Found>> {
     search.check()?;
     let follower = caller.service().subject::<Knowledge>().followers.of(caller.org());
-    let (wanted, mut found) = (search.wanted(caller), None);
+    let (wanted, engine, mut found) = (search.wanted(caller), search.engine(caller)?, None);
+    let space = engine.as_ref().map(|engine| &engine.space);
+    // The query is embedded once, while the words are looked up.
+    let (mut embedding, mut vector) = (pin!(search.vector(engine.as_deref()).fuse()), None);
     for _ in 0..ATTEMPTS {
-        let Some(index) = follower.reach(caller.service(), &wanted).await? else {
+        let by_words = async {
+            let reached = follower.reach(caller.service(), &wanted, space).await?;
+            let Some(Searchable { index, vectors }) = reached else { return Ok(None) };
+            let (asker, search, now) = (caller.clone(), search.clone(), Timestamp::now());
+            let candidates = off_thread(move || search.candidates(&asker, &index, now)).await;
+            Ok(Some((candidates, vectors, now)))
+        };
+        let embedded = async {
+            if !embedding.is_terminated() {
+                vector = embedding.as_mut().await?;
+            }
+            Result::<()>::Ok(())
+        };
+        let ((), Some((candidates, vectors, now))) = tokio::try_join!(embedded, by_words)? else {
             return Ok(Vec::new());
         };
-        let (asker, search, now) = (caller.clone(), search.clone(), Timestamp::now());
-        let ranking = tokio::task::spawn_blocking(move || search.run(&asker, &index, now));
-        match ranking.await.unwrap_or_else(|panic| Err(panic.into())) {
+        match rank(candidates, vector.clone().zip(vectors)).await {
             Err(cause) => follower.distrust(&cause).await,
             // A hit that has gone since may have been replaced, which another attempt would find.
             Ok(hits) if found.insert(load(caller, &hits, now).await?).len() < hits.len() => {}
@@ -114,6 +191,20 @@ pub async fn search(caller: &Caller, search: Search) -> Result<Vec<Found>> {
         }
     }
     found.ok_or_else(|| Error::Unavailable("the search index cannot be read".into()))
+}
+
+async fn rank(
+    candidates: anyhow::Result<Candidates>,
+    meaning: Option<(Direction, Arc<Loaded>)>,
+) -> anyhow::Result<Vec<Hit>> {
+    let Some((query, loaded)) = meaning else { return Ok(candidates?.by_words()) };
+    off_thread(move || Ok(candidates?.with_meaning(&query, &loaded.vectors.read()))).await
+}
+
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    tokio::task::spawn_blocking(work).await?
 }
 
 /// The text comes from the database, and is checked once more: the index is never the authority.

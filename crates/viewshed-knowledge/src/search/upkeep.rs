@@ -11,6 +11,7 @@ use viewshed_search::PassageIndex;
 
 use super::backlog::Wanted;
 use crate::Knowledge;
+use crate::meaning::Meaning;
 
 /// Indexes that catch up within this are whole before the node listens.
 const START_WAIT: Duration = Duration::from_secs(1);
@@ -38,7 +39,8 @@ async fn begin(service: Service) {
 async fn catch_up(service: &Service, org: &Id) -> Result<()> {
     let everything: Wanted = Arc::new(|_: &str| true);
     let follower = service.subject::<Knowledge>().followers.of(org);
-    follower.reach(service, &everything).await?;
+    let engine = Meaning::of(service).engine();
+    follower.reach(service, &everything, engine.as_ref().map(|engine| &engine.space)).await?;
     follower.tidy(PassageIndex::rest).await
 }
 
@@ -50,5 +52,8 @@ async fn follow(operator: Operator) -> Result<()> {
 async fn erase_removed(operator: Operator) -> Result<()> {
     let follower = operator.service().subject::<Knowledge>().followers.of(operator.org());
     follower.tidy(|index| index.erase_removed().map(|()| true)).await?;
+    if let Some(vectors) = follower.vectors() {
+        vectors.forget_deleted(operator.db()).await?;
+    }
     Ok(tokio::task::spawn_blocking(move || follower.discard_abandoned()).await?)
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 use viewshed_door::{Page as List, Paging};
 use viewshed_knowledge::connectors::{FileOutcome, Source, SyncState};
-use viewshed_knowledge::documents::Document;
+use viewshed_knowledge::documents::{Document, Status};
 use viewshed_knowledge::{MEMORY, Passage, connectors, documents, statements};
 
 use super::results::Results;
@@ -17,8 +17,7 @@ pub struct Contents {
     base: String,
     may_write: bool,
     is_stale: bool,
-    /// How many documents are being read in the background.
-    pending: i64,
+    status: Status,
     results: Option<Results>,
     view: &'static str,
     /// Each view, and how many it holds.
@@ -67,7 +66,7 @@ impl Contents {
             base: base.into(),
             may_write,
             is_stale: connectors::has_stale_source(caller, base).await?,
-            pending: documents::status(caller, base).await?.pending,
+            status: documents::status(caller, base).await?,
             results: Results::new(page, Some(base)).await?,
             view,
             views,

@@ -1,5 +1,5 @@
 use askama::Template;
-use viewshed_knowledge::{Found, Passage, Search};
+use viewshed_knowledge::{Found, Passage, Search, matches};
 
 use super::quote::Quote;
 use super::{base_link, place};
@@ -18,6 +18,8 @@ pub struct Results {
     /// The address that shows further hits, if there are any.
     more: Option<String>,
     is_cut: bool,
+    /// Whether any hit has a word of the query.
+    has_words: bool,
 }
 
 struct Hit {
@@ -38,8 +40,8 @@ impl Results {
         let search = Search {
             query: query.into(),
             knowledge_bases: base.map(|base| vec![base.into()]),
-            conversation: None,
             limit: Some(MOST.min(shown + 1)),
+            ..Search::default()
         };
         let hit = |Found { passage, .. }| {
             let (name, _) = base_link(page, &passage.knowledge_base).ok()?;
@@ -52,7 +54,10 @@ impl Results {
         let further = || format!("{}#hit-{shown}", page.link_with("hits", shown + STEP));
         let more = (found.len() > shown as usize).then(further);
         let is_cut = found.len() == MOST as usize;
+        let has_words = found.iter().any(|Found { passage, .. }| {
+            [&passage.text, &passage.context].iter().any(|text| !matches(text, query).is_empty())
+        });
         let hits = found.into_iter().take(shown as usize).filter_map(hit).collect();
-        Ok(Some(Self { page: page.clone(), hits, more, is_cut }))
+        Ok(Some(Self { page: page.clone(), hits, more, is_cut, has_words }))
     }
 }

@@ -57,6 +57,19 @@ fn damage_is_reported_and_recreating_clears_it() {
 }
 
 #[test]
+fn an_index_of_another_format_is_not_called_damaged() {
+    for (old, new) in [(r#""payload": ""#, r#""payload": "0"#), (r#""length""#, r#""size""#)] {
+        let directory = tempfile::tempdir().unwrap();
+        let index = PassageIndex::open(directory.path()).unwrap();
+        fill(&index, &["some words"]);
+        index.close().unwrap();
+        let meta = directory.path().join("segments/meta.json");
+        fs::write(&meta, fs::read_to_string(&meta).unwrap().replace(old, new)).unwrap();
+        assert!(matches!(PassageIndex::open(directory.path()), Err(Error::OtherFormat)), "{old}");
+    }
+}
+
+#[test]
 fn erasing_takes_removed_words_off_the_disk() {
     let directory = tempfile::tempdir().unwrap();
     let index = PassageIndex::open(directory.path()).unwrap();

@@ -2,6 +2,7 @@
 
 mod files;
 mod matching;
+mod meaning;
 mod properties;
 
 use viewshed_search::{Passage, PassageIndex, Query};
@@ -18,4 +19,9 @@ fn fill(index: &PassageIndex, texts: &[&str]) {
 fn keys(index: &PassageIndex, text: &str) -> Vec<u64> {
     let hits = index.scope(["kb"]).search(&Query::new(text, 10)).unwrap();
     hits.iter().map(|hit| hit.key).collect()
+}
+
+fn unit(vector: Vec<f32>) -> Vec<f32> {
+    let length = viewshed_search::cosine(&vector, &vector).sqrt();
+    vector.into_iter().map(|number| number / length).collect()
 }

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use viewshed_search::{Conditions, Hit, Passage, PassageIndex, Query};
+use viewshed_search::{Conditions, Direction, Frame, Hit, Passage, PassageIndex, Query, Vectors};
+
+use crate::unit;
 
 const VISIBLE: [&str; 2] = ["b0", "b2"];
 const NOW: i64 = 5;
@@ -70,6 +72,21 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
+/// Sixty-four directions, so that many passages tie and others are close.
+fn vector_of(seed: u64) -> Vec<f32> {
+    let bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
+    let number =
+        |at: u64| (at as f32 * (1.0 + bits as f32 / 500.0)).sin() + f32::from(at == 3) * 5.0;
+    unit((0..70).map(number).collect())
+}
+
+/// Every seventh passage still waits for its own.
+fn vectors_of(frame: &Frame, keys: impl Iterator<Item = u64>) -> Vectors {
+    let mut vectors = Vectors::new(frame);
+    keys.filter(|key| key % 7 != 0).for_each(|key| vectors.put(key, &frame.store(&vector_of(key))));
+    vectors
+}
+
 /// Returns the rows that are left.
 fn replay(index: &PassageIndex, steps: &[Step]) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
@@ -110,10 +127,26 @@ fn replay(index: &PassageIndex, steps: &[Step]) -> Vec<Row> {
     rows
 }
 
-fn search(index: &PassageIndex, text: &str, limit: usize) -> Vec<Hit> {
+fn query(text: &str, limit: usize) -> Query<'_> {
     let source_is_readable = &|source: &str| source == "readable";
-    let query = Query { text, limit, now: NOW, conversation: Some("this"), source_is_readable };
-    index.scope(VISIBLE).search(&query).unwrap()
+    Query { text, limit, now: NOW, conversation: Some("this"), source_is_readable }
+}
+
+fn search(index: &PassageIndex, text: &str, limit: usize) -> Vec<Hit> {
+    index.scope(VISIBLE).search(&query(text, limit)).unwrap()
+}
+
+fn joined(index: &PassageIndex, text: &str, by: (&Direction, &Vectors), limit: usize) -> Vec<Hit> {
+    index.scope(VISIBLE).candidates(&query(text, limit)).unwrap().with_meaning(by.0, by.1)
+}
+
+/// An index that never held anything but these rows, added in another order.
+fn fill_with(index: &PassageIndex, rows: &[Row]) {
+    let mut batch = index.batch();
+    for row in rows.iter().rev() {
+        batch.add(&Passage::new(row.key, &row.base, &row.item, &row.text)).unwrap();
+    }
+    batch.commit("").unwrap();
 }
 
 /// The textbook formula, with a quarter for each two neighbours, in order of key.
@@ -156,12 +189,7 @@ proptest! {
         let [whole, bare] = directories.each_ref().map(|d| PassageIndex::open(d.path()).unwrap());
         let mut rows = replay(&whole, &steps);
         rows.retain(Row::is_searched);
-
-        let mut batch = bare.batch();
-        for row in rows.iter().rev() {
-            batch.add(&Passage::new(row.key, &row.base, &row.item, &row.text)).unwrap();
-        }
-        batch.commit("").unwrap();
+        fill_with(&bare, &rows);
 
         for query in &queries {
             let all = search(&whole, query, usize::MAX);
@@ -179,6 +207,51 @@ proptest! {
                 prop_assert_eq!(hit.key, key);
                 prop_assert!((f64::from(hit.score) / score - 1.0).abs() < 1e-5);
             }
+        }
+    }
+
+    #[test]
+    fn hidden_and_deleted_vectors_and_their_order_change_no_result(
+        steps in prop::collection::vec(step(), 5..40),
+        queries in prop::collection::vec((text(4), any::<u64>()), 6),
+    ) {
+        let directories = [tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap()];
+        let [whole, bare] = directories.each_ref().map(|d| PassageIndex::open(d.path()).unwrap());
+        let mut rows = replay(&whole, &steps);
+        rows.retain(Row::is_searched);
+        fill_with(&bare, &rows);
+        let written = |step: &Step| if let Step::Put { texts, .. } = step { texts.len() } else { 0 };
+        let keys = 0..steps.iter().map(written).sum::<usize>() as u64;
+        let frame = &Frame::new(&[1, 2, 3].map(vector_of));
+        let (all, mut swept) = (vectors_of(frame, keys.clone()), vectors_of(frame, keys));
+        let own = vectors_of(frame, rows.iter().rev().map(|row| row.key));
+        swept.retain(|key| rows.binary_search_by_key(&key, |row| row.key).is_ok());
+        prop_assert_eq!(swept.keys().count(), own.keys().count());
+
+        for (text, seed) in &queries {
+            let query = &frame.direction(&vector_of(*seed));
+            let among = |vectors| (query, vectors);
+            let best = joined(&bare, text, among(&own), 100);
+            prop_assert_eq!(&best, &joined(&whole, text, among(&all), 100));
+            prop_assert_eq!(&best, &joined(&whole, text, among(&swept), 100));
+            prop_assert!(best.is_sorted_by_key(|hit| (-hit.score, hit.key)));
+            prop_assert_eq!(&joined(&whole, text, among(&all), 3)[..], &best[..best.len().min(3)]);
+
+            // A passage that only meaning puts forward gets its words' full score too.
+            let everything = joined(&whole, text, among(&all), usize::MAX);
+            prop_assert!(best.iter().all(|hit| everything.contains(hit)));
+
+            // The scan, with its bounds, finds what comparing each in full does.
+            let hit = |row: &Row| Some(Hit { key: row.key, score: own.nearness(query, row.key)? });
+            let mut nearest: Vec<_> = rows.iter().filter_map(hit).collect();
+            nearest.retain(|hit| hit.score >= 0.05);
+            nearest.sort_by(|one, other| other.score.total_cmp(&one.score));
+            nearest.truncate(100);
+            prop_assert_eq!(joined(&whole, "", among(&all), 100), nearest);
+
+            let matching: Vec<_> = search(&bare, text, usize::MAX).iter().map(|it| it.key).collect();
+            let mut below_unmatched = best.iter().skip_while(|hit| matching.contains(&hit.key));
+            prop_assert!(below_unmatched.all(|hit| hit.key % 7 != 0), "one that waits was passed");
         }
     }
 }

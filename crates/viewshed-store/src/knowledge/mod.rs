@@ -8,3 +8,5 @@ pub mod reading;
 pub mod readings;
 pub mod source_items;
 pub mod sources;
+pub mod spaces;
+pub mod vectors;

@@ -156,6 +156,15 @@ impl Statements<'_> {
         self.filter(query.bind(self.org)).count(db).await
     }
 
+    /// Those that have no vector in `space`.
+    pub async fn count_unembedded(&self, db: &Db, space: &Id) -> Result<usize> {
+        let (filter, waits) = (Self::FILTER, super::vectors::statement_waits("$5"));
+        let query = sql(format!(
+            "SELECT COUNT(*) FROM passages p WHERE p.org = $1 AND {filter} AND {waits}"
+        ));
+        self.filter(query.bind(self.org)).bind(space).count(db).await
+    }
+
     /// Newest first.
     pub async fn page(&self, db: &Db, page: Newest<'_>) -> Result<Vec<Passage>> {
         let rest = format!(

@@ -15,7 +15,7 @@ use viewshed_knowledge::{Settings, documents};
 use walkdir::{DirEntry, WalkDir};
 
 use super::output::{Bar, print};
-use super::{OrgArg, StoreArgs};
+use super::{OrgArg, StoreArgs, embedding};
 
 /// Enough to have one file being saved while others are read.
 const FILES_AT_ONCE: usize = 3;
@@ -48,12 +48,17 @@ pub struct ServeArgs {
     #[arg(long, env = "VIEWSHED_MICROSOFT_GRAPH_URL", value_name = "URL",
         default_value_t = MicrosoftCloud::default().graph)]
     microsoft_graph_url: Url,
+    #[command(flatten)]
+    embedding: embedding::Args,
 }
 
 impl ServeArgs {
-    pub fn settings(self) -> Settings {
+    pub fn settings(self) -> Result<Settings> {
         let (login, graph) = (self.microsoft_login_url, self.microsoft_graph_url);
-        Settings { microsoft: MicrosoftCloud { login, graph } }
+        Ok(Settings {
+            microsoft: MicrosoftCloud { login, graph },
+            embedding: self.embedding.source()?,
+        })
     }
 }
 

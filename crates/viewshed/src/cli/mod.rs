@@ -3,6 +3,7 @@
 mod audit;
 mod backup;
 mod demo;
+mod embedding;
 mod keys;
 mod knowledge;
 mod logging;

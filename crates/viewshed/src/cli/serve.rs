@@ -86,7 +86,7 @@ pub async fn run(args: Args, store: &StoreArgs) -> Result<()> {
     };
 
     let bar = Bar::new("Opening the store");
-    let service = crate::wiring::open(config, args.knowledge.settings()).await?;
+    let service = crate::wiring::open(config, args.knowledge.settings()?).await?;
     service.start(&bar.progress()).await?;
     drop(bar);
     let started =

@@ -14,6 +14,7 @@ mod knowledge;
 mod limits;
 mod logs;
 #[cfg(target_os = "linux")]
+mod meaning;
 mod memory;
 mod operations;
 mod plain_words;

@@ -21,6 +21,7 @@ use viewshed_door::problem::ApiError;
 use viewshed_egress::Egress;
 use viewshed_identity::credentials::sessions;
 use viewshed_kernel::{Config, Error, Operator};
+use viewshed_knowledge::Settings;
 use viewshed_portal::sign_in;
 
 use super::output::{Bar, print};
@@ -33,6 +34,8 @@ pub struct Args {
     /// A loopback address [default: 127.0.0.1:7700, or a free port if that is taken]
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<SocketAddr>,
+    #[command(flatten)]
+    embedding: super::embedding::Args,
 }
 
 pub async fn run(args: Args, store: &super::StoreArgs) -> Result<()> {
@@ -51,7 +54,8 @@ pub async fn run(args: Args, store: &super::StoreArgs) -> Result<()> {
     };
 
     let bar = Bar::new("Making up a company");
-    let service = crate::wiring::open(config, Default::default()).await?;
+    let settings = Settings { embedding: args.embedding.source()?, ..Settings::default() };
+    let service = crate::wiring::open(config, settings).await?;
     service.start(&bar.progress()).await?;
     let operator = company::found(&service).await?;
     knowledge::load(&operator).await?;

@@ -3,6 +3,7 @@ use viewshed_store::sql;
 
 use super::microsoft::{LIBRARY, Microsoft, SECRET};
 use super::{each, found, id_of, search, shared_base};
+use crate::meaning::{StandIn, until_embedded};
 use crate::support::{App, Client, Reply, eventually};
 
 pub struct Site {
@@ -108,6 +109,22 @@ async fn deleted_files_leave_the_index_and_a_failed_listing_deletes_nothing() {
     assert_eq!(site.sync().await["error"], Value::Null);
     assert_eq!(found(&site.ana(), "policy").await.len(), 8);
     assert!(site.microsoft.library().downloads.is_empty(), "unchanged files are not fetched");
+}
+
+#[tokio::test]
+async fn a_renamed_file_is_embedded_again_under_its_new_name() {
+    let (mut site, model) = (Site::start().await, StandIn::start().await);
+    site.flags.extend(model.flags().map(String::from));
+    site.restart().await;
+    site.microsoft.library().file("a", "root", "car.txt", "rule");
+    site.attach(LIBRARY).await;
+    until_embedded(&site.ana(), &site.base).await;
+    assert_eq!(found(&site.ana(), "automobile").await, ["rule"]);
+
+    site.microsoft.library().file("a", "root", "hound.txt", "rule");
+    site.sync().await;
+    until_embedded(&site.ana(), &site.base).await;
+    assert!(search(&site.ana(), "dog").await[0]["score"].as_f64().unwrap() > 0.4);
 }
 
 #[tokio::test]

@@ -8,7 +8,6 @@ pub use client::{Client, Reply, ids};
 pub use frozen::Frozen;
 pub use process::{Server, Store};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 /// Ana and Bo are in Sales, and Bo is a contractor. Cy is in Legal. Dee is in compliance and Eve
 /// an auditor. Max may manage and publish every type.
@@ -93,10 +92,7 @@ impl App {
 
     /// A new session, with its CSRF token, as the portal's scripts call the API.
     pub async fn signed_in(&self, person: &str) -> Client {
-        let cookie = self.session_cookie(person).await;
-        let csrf =
-            hex::encode(Sha256::digest(format!("csrf {}", cookie.split_once('=').unwrap().1)));
-        self.server.anonymous().with_header("cookie", &cookie).with_header("x-csrf-token", &csrf)
+        self.server.with_session(&self.session_cookie(person).await)
     }
 
     /// The `Cookie` header of a new session.

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
@@ -172,6 +173,13 @@ impl Server {
 
     pub fn person(&self, org: &Org, id: &str) -> Client {
         self.bearer(&org.key).with_header("viewshed-act-as", id)
+    }
+
+    /// With a session's `Cookie` header and its CSRF token.
+    pub fn with_session(&self, cookie: &str) -> Client {
+        let csrf =
+            hex::encode(Sha256::digest(format!("csrf {}", cookie.split_once('=').unwrap().1)));
+        self.anonymous().with_header("cookie", cookie).with_header("x-csrf-token", &csrf)
     }
 
     /// Presses a sign-in link's button, and returns the session's `Cookie` header.

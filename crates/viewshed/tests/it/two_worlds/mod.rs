@@ -11,6 +11,7 @@ use transcript::Transcript;
 use world::{HIDDEN_IDS, WORDS, World};
 
 use crate::agents::rig::Events;
+use crate::meaning::StandIn;
 
 /// Every `GET` of the OpenAPI document, with every id that could matter, through all its pages.
 async fn read_the_api(world: &World, seen: &mut Transcript) {
@@ -61,9 +62,11 @@ async fn read_the_api(world: &World, seen: &mut Transcript) {
 async fn search(world: &World, seen: &mut Transcript) {
     let (bo, bases) = (world.rig.person("bo"), world.ids());
     for query in WORDS.into_iter().chain(["alpha delta"]) {
-        for body in
-            [json!({"query": query}), json!({"query": query, "knowledge_bases": bases, "limit": 3})]
-        {
+        for body in [
+            json!({"query": query}),
+            json!({"query": query, "mode": "meaning"}),
+            json!({"query": query, "knowledge_bases": bases, "limit": 3}),
+        ] {
             seen.note(&format!("search {query}"), &bo.post("/v1/search", body).await.wire());
         }
     }
@@ -142,8 +145,8 @@ async fn converse(world: &mut World, seen: &mut Transcript) {
     world.own.extend([asked.conversation, asked.message, reply]);
 }
 
-async fn all_that_bo_gets(seed: u64, with_hidden: bool) -> Transcript {
-    let mut world = World::build(seed, with_hidden).await;
+async fn all_that_bo_gets(seed: u64, with_hidden: bool, model: Option<&StandIn>) -> Transcript {
+    let mut world = World::build(seed, with_hidden, model).await;
     let mut seen = Transcript::new(&world.rig.app.server.url);
     converse(&mut world, &mut seen).await;
     search(&world, &mut seen).await;
@@ -157,7 +160,15 @@ async fn all_that_bo_gets(seed: u64, with_hidden: bool) -> Transcript {
 async fn what_is_hidden_changes_no_byte() {
     for seed in 0..2 {
         let (bare, crowded) =
-            tokio::join!(all_that_bo_gets(seed, false), all_that_bo_gets(seed, true));
+            tokio::join!(all_that_bo_gets(seed, false, None), all_that_bo_gets(seed, true, None));
         assert_eq!(bare.first_difference(&crowded), None, "seed {seed}");
     }
+}
+
+#[tokio::test]
+async fn nor_does_it_with_vectors() {
+    let model = StandIn::start().await;
+    let world = |with_hidden| all_that_bo_gets(2, with_hidden, Some(&model));
+    let (bare, crowded) = tokio::join!(world(false), world(true));
+    assert_eq!(bare.first_difference(&crowded), None);
 }

@@ -3,7 +3,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::agents::rig::{MANIFEST, Rig, SCOPES, webhook};
+use crate::agents::rig::{LOOPBACK, MANIFEST, Rig, SCOPES, webhook};
+use crate::meaning::{StandIn, until_embedded};
 
 pub const WORDS: [&str; 4] = ["alpha", "beta", "gamma", "delta"];
 /// One of each type, in the world that has them.
@@ -30,9 +31,12 @@ fn words(random: &mut StdRng, most: usize) -> String {
 impl World {
     /// The visible part follows from `seed` alone. Hidden things are made in between, so that any
     /// counter that they share with it moves.
-    pub async fn build(seed: u64, with_hidden: bool) -> Self {
+    pub async fn build(seed: u64, with_hidden: bool, model: Option<&StandIn>) -> Self {
         let hidden = with_hidden.then(|| StdRng::seed_from_u64(!seed));
-        let rig = Rig::start().await.with_document().await;
+        let mut rig = Rig::start().await.with_document().await;
+        if let Some(model) = model {
+            rig.app.restart(&[LOOPBACK, &model.flags()].concat()).await;
+        }
         let mut world =
             Self { rig, own: Vec::new(), hidden, hidden_made: 0, hidden_bases: Vec::new() };
         let mut random = StdRng::seed_from_u64(seed);
@@ -58,6 +62,10 @@ impl World {
             bo.post("/v1/knowledge/me/statements", json!({"text": words(&mut random, 5)}))
                 .await
                 .expect(201);
+        }
+        // How long a vector takes is timing. Hidden ones are still being made from here on.
+        for base in ["v3", "v9", "pricing", "me"] {
+            until_embedded(&world.rig.person("bo"), base).await;
         }
         world
     }

@@ -1,0 +1,231 @@
+//! One model's vectors in memory, by their passages' keys. It knows nothing of bases or deletions:
+//! a search asks it only about the passages that the word index says are there.
+//!
+//! A scan waits for memory, so each number's high four bits are kept apart from its low four. The
+//! high ones bound a vector's nearness, and the low are read only if that bound could reach the top.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use foldhash::HashMap;
+
+use crate::frame::HEAD_BYTES;
+use crate::nibbles::{CHUNK, Nibbles, multiply, pack};
+use crate::{Direction, Frame};
+
+/// Slots in one allocation, so that growing never copies much.
+const SHELF_SLOTS: usize = 1_024;
+/// Neighbouring keys that share one table of slots.
+const PAGE_KEYS: usize = 256;
+const NO_SLOT: u32 = u32::MAX;
+/// The middle of what four bits can hold.
+const MIDDLE: f32 = 7.5;
+/// Covers the rounding in a bound.
+const BOUND_MARGIN: f32 = 64.0;
+const ROWS_AT_ONCE: usize = u64::BITS as usize;
+
+/// A vector takes a byte a dimension, and 24 more.
+pub struct Vectors {
+    dimensions: usize,
+    /// In one row.
+    chunks: usize,
+    level: Level,
+    pages: HashMap<u64, Box<[u32; PAGE_KEYS]>>,
+    shelves: Vec<Shelf>,
+}
+
+/// Its numbers are kept with 128 added, so that neither half has a sign.
+#[derive(Default)]
+struct Shelf {
+    high: Vec<Nibbles>,
+    low: Vec<Nibbles>,
+    heads: Vec<Head>,
+    keys: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Head {
+    scale: f32,
+    offset: f32,
+    /// How far its low halves lie from [`MIDDLE`], all together.
+    slack: f32,
+}
+
+/// A vector whose high halves leave it a chance.
+pub(crate) struct Sifted {
+    /// The caller's own number for it.
+    pub number: u32,
+    slot: u32,
+    high: i32,
+}
+
+impl Vectors {
+    pub fn new(frame: &Frame) -> Self {
+        let dimensions = frame.dimensions();
+        let (chunks, level) = (dimensions.div_ceil(CHUNK), Level::new());
+        Self { dimensions, chunks, level, pages: HashMap::default(), shelves: Vec::new() }
+    }
+
+    pub(crate) fn dimensions(&self) -> usize {
+        self.dimensions
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = u64> {
+        self.shelves.iter().flat_map(|shelf| &shelf.keys).copied()
+    }
+
+    /// Adds or replaces the vectors of the keys from `first` on, as [`Frame::store`] gave them.
+    pub fn put(&mut self, first: u64, stored: &[u8]) {
+        for (key, stored) in (first..).zip(stored.chunks_exact(HEAD_BYTES + self.dimensions)) {
+            let (head, numbers) = stored.split_at(HEAD_BYTES);
+            let [scale, offset] = [0, 1].map(|at| f32::from_le_bytes(head.as_chunks().0[at]));
+            let twice_off = numbers.iter().map(|byte| 2 * i32::from(byte & 15) - 15);
+            let slack = (twice_off.map(|off| off * off).sum::<i32>() as f32).sqrt() / 2.0;
+            let (shelf, row) = self.slot_for(key, Head { scale, offset, slack });
+            for (at, numbers) in row.zip(numbers.chunks(CHUNK)) {
+                let mut chunk = [0; CHUNK];
+                chunk[..numbers.len()].copy_from_slice(numbers);
+                shelf.high[at] = pack(chunk.map(|byte| (byte ^ 128) >> 4));
+                shelf.low[at] = pack(chunk.map(|byte| byte & 15));
+            }
+        }
+    }
+
+    /// Sets a key's head, and says where its row goes.
+    fn slot_for(&mut self, key: u64, head: Head) -> (&mut Shelf, Range<usize>) {
+        let slot = self.slot_of(key).unwrap_or_else(|| self.make_room(key));
+        let (row, shelf) = (self.row(slot), &mut self.shelves[slot / SHELF_SLOTS]);
+        shelf.heads[slot % SHELF_SLOTS] = head;
+        (shelf, row)
+    }
+
+    fn make_room(&mut self, key: u64) -> usize {
+        if self.shelves.last().is_none_or(|last| last.keys.len() == SHELF_SLOTS) {
+            // Only the first grows by steps, which keeps a small organisation small.
+            let slots = if self.shelves.is_empty() { 0 } else { SHELF_SLOTS };
+            let [high, low] = [(); 2].map(|()| Vec::with_capacity(slots * self.chunks));
+            let (heads, keys) = (Vec::with_capacity(slots), Vec::with_capacity(slots));
+            self.shelves.push(Shelf { high, low, heads, keys });
+        }
+        let number = self.shelves.len() - 1;
+        let shelf = &mut self.shelves[number];
+        let slot = number * SHELF_SLOTS + shelf.keys.len();
+        shelf.heads.push(Head::default());
+        shelf.keys.push(key);
+        shelf.high.resize(shelf.keys.len() * self.chunks, Nibbles::default());
+        shelf.low.resize(shelf.high.len(), Nibbles::default());
+        let page = self.pages.entry(key / PAGE_KEYS as u64);
+        page.or_insert_with(|| Box::new([NO_SLOT; _]))[key as usize % PAGE_KEYS] = slot as u32;
+        slot
+    }
+
+    /// Forgets the others. Those that stay keep their order, so that a scan still reads straight on.
+    pub fn retain(&mut self, is_kept: impl Fn(u64) -> bool) {
+        self.pages.clear();
+        for old in std::mem::take(&mut self.shelves) {
+            for (at, &key) in old.keys.iter().enumerate().filter(|&(_, &key)| is_kept(key)) {
+                let from = self.row(at);
+                let (shelf, row) = self.slot_for(key, old.heads[at]);
+                shelf.high[row.clone()].copy_from_slice(&old.high[from.clone()]);
+                shelf.low[row].copy_from_slice(&old.low[from]);
+            }
+        }
+    }
+
+    fn slot_of(&self, key: u64) -> Option<usize> {
+        let slot = self.pages.get(&(key / PAGE_KEYS as u64))?[key as usize % PAGE_KEYS];
+        (slot != NO_SLOT).then_some(slot as usize)
+    }
+
+    /// Where a slot's numbers are within its shelf.
+    fn row(&self, slot: usize) -> Range<usize> {
+        let start = slot % SHELF_SLOTS * self.chunks;
+        start..start + self.chunks
+    }
+
+    /// 0 for unrelated texts and 1 for the same. None for a passage that has no vector yet.
+    pub fn nearness(&self, query: &Direction, key: u64) -> Option<f32> {
+        let (mut sifted, mut found) = (Vec::new(), None);
+        self.sift(query, key..key + 1, 0, f32::NEG_INFINITY, &mut sifted);
+        self.finish(query, &sifted, |_, _, nearness| found = Some(nearness));
+        found
+    }
+
+    /// Adds at least those of `keys` that are as near as `floor`. The first key's number is `number`.
+    pub(crate) fn sift(
+        &self,
+        query: &Direction,
+        mut keys: Range<u64>,
+        mut number: u32,
+        floor: f32,
+        sifted: &mut Vec<Sifted>,
+    ) {
+        let follows = |&one: &u32, &next: &u32| {
+            one.wrapping_add(1) == next && !(next as usize).is_multiple_of(SHELF_SLOTS)
+        };
+        while !keys.is_empty() {
+            let within = keys.start as usize % PAGE_KEYS;
+            let count =
+                (PAGE_KEYS - within).min(ROWS_AT_ONCE).min((keys.end - keys.start) as usize);
+            let page = self.pages.get(&(keys.start / PAGE_KEYS as u64));
+            let slots = &page.map_or(&[NO_SLOT; PAGE_KEYS], |page| page)[within..][..count];
+            for slots in slots.chunk_by(follows) {
+                if slots[0] != NO_SLOT {
+                    self.sift_slots(query, slots, number, floor, sifted);
+                }
+                number += slots.len() as u32;
+            }
+            keys.start += count as u64;
+        }
+    }
+
+    /// The slots follow each other on one shelf.
+    fn sift_slots(
+        &self,
+        query: &Direction,
+        slots: &[u32],
+        number: u32,
+        floor: f32,
+        sifted: &mut Vec<Sifted>,
+    ) {
+        let first = slots[0] as usize;
+        let (shelf, mut highs) = (&self.shelves[first / SHELF_SLOTS], [0; ROWS_AT_ONCE]);
+        let rows = shelf.high[self.row(first).start..].chunks_exact(self.chunks);
+        multiply(self.level, &query.numbers, rows, &mut highs[..slots.len()]);
+        // By Cauchy and Schwarz, the low halves add at most their middle and length × slack.
+        let middle = MIDDLE * query.sum as f32 + BOUND_MARGIN;
+        let (heads, mut chances) = (&shelf.heads[first % SHELF_SLOTS..][..slots.len()], 0_u64);
+        for (at, (head, &high)) in heads.iter().zip(&highs).enumerate() {
+            let most = (16 * high - 128 * query.sum) as f32 + middle + query.length * head.slack;
+            chances |= u64::from(query.nearness(most, head.scale, head.offset) >= floor) << at;
+        }
+        while chances != 0 {
+            let at = chances.trailing_zeros();
+            sifted.push(Sifted {
+                number: number + at,
+                slot: slots[0] + at,
+                high: highs[at as usize],
+            });
+            chances &= chances - 1;
+        }
+    }
+
+    /// Hands over each one's number, key and nearness. Their low halves lie scattered, and are read
+    /// in one tight loop so that the waits for them overlap.
+    pub(crate) fn finish(
+        &self,
+        query: &Direction,
+        sifted: &[Sifted],
+        mut take: impl FnMut(u32, u64, f32),
+    ) {
+        let shelf_of = |it: &Sifted| &self.shelves[it.slot as usize / SHELF_SLOTS];
+        let rows = sifted.iter().map(|it| &shelf_of(it).low[self.row(it.slot as usize)]);
+        let mut lows = vec![0; sifted.len()];
+        multiply(self.level, &query.numbers, rows, &mut lows);
+        for (it, low) in sifted.iter().zip(lows) {
+            let (shelf, at) = (shelf_of(it), it.slot as usize % SHELF_SLOTS);
+            let (dot, head) = (16 * it.high + low - 128 * query.sum, shelf.heads[at]);
+            take(it.number, shelf.keys[at], query.nearness(dot as f32, head.scale, head.offset));
+        }
+    }
+}
