@@ -44,7 +44,7 @@ pub struct Message {
     pub citations: Vec<Citation>,
     /// What Viewshed did for the answer. A question has them until there is a reply.
     pub steps: Vec<Step>,
-    /// Why a reply ends early, if it does.
+    /// Why a reply ends early, if it does. A question that was stopped says so too.
     #[schema(value_type = Option<MessageEnding>)]
     pub ending: Option<Ending>,
     /// The only addresses in `text` that may be shown as links, since following any other could
@@ -102,7 +102,7 @@ fn view(caller: &Caller, row: Row) -> Message {
         id: row.id,
         conversation_id: row.conversation,
         steps: steps.filter_map(|step| steps::view(&index, reader, &row.asker, step)).collect(),
-        ending: row.ending.map(|ending| ending.0).filter(|_| !withheld),
+        ending: (row.ending.map(|ending| ending.0)).or(row.is_stopped.then_some(Ending::Stopped)).filter(|_| !withheld),
         links: row.links.map(|links| links.0).filter(|_| !withheld),
         trouble: row.trouble.map(|trouble| trouble.0).filter(is_told),
         delivery: row.author.is_some().then_some(MessageDelivery { status: row.status }),
@@ -223,6 +223,7 @@ pub async fn send(
         delivery: delivery.id,
         asker: delivery.person,
         status: delivery.status,
+        is_stopped: false,
         steps: Vec::new(),
         trouble: None,
         sources: Sources::new(),

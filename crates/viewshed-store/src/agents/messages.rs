@@ -29,6 +29,7 @@ pub struct Message {
     pub asker: Id,
     #[sqlx(try_from = "Word<Status>")]
     pub status: Status,
+    pub is_stopped: bool,
     /// A question has these two until it has a reply.
     #[sqlx(try_from = "Json<Vec<Step>>")]
     pub steps: Vec<Step>,
@@ -86,6 +87,7 @@ fn select(org: &Id, more_columns: &str, condition: &str) -> Sql {
         SELECT 1 FROM messages y WHERE y.org = d.org AND y.delivery = d.id AND y.author IS NULL)";
     let query = sql(format!(
         "SELECT m.*, d.status, d.person AS asker,
+             d.status = 'cancelled' AND NOT ({is_unanswered}) AS is_stopped,
              CASE WHEN m.author IS NULL OR {is_unanswered} THEN d.steps ELSE '[]' END AS steps,
              CASE WHEN d.status <> 'delivered' AND {is_unanswered} THEN d.trouble END AS trouble,
              CASE WHEN m.author IS NULL OR d.steps <> '[]' AND {is_unanswered} THEN {}

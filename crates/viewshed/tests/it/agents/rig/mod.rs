@@ -229,7 +229,7 @@ impl Rig {
             );
         }
         // SQLite's one node keeps drafts in memory.
-        let conversations = self.person("ana").all("/v1/conversations").await;
+        let conversations = self.person("bo").all("/v1/conversations").await;
         counts.push(conversations.iter().flat_map(|it| it["drafts"].as_array()).flatten().count());
         counts
     }
