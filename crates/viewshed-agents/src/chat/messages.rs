@@ -102,7 +102,9 @@ fn view(caller: &Caller, row: Row) -> Message {
         id: row.id,
         conversation_id: row.conversation,
         steps: steps.filter_map(|step| steps::view(&index, reader, &row.asker, step)).collect(),
-        ending: (row.ending.map(|ending| ending.0)).or(row.is_stopped.then_some(Ending::Stopped)).filter(|_| !withheld),
+        ending: (row.ending.map(|ending| ending.0))
+            .or(row.is_stopped.then_some(Ending::Stopped))
+            .filter(|_| !withheld),
         links: row.links.map(|links| links.0).filter(|_| !withheld),
         trouble: row.trouble.map(|trouble| trouble.0).filter(is_told),
         delivery: row.author.is_some().then_some(MessageDelivery { status: row.status }),

@@ -1,5 +1,7 @@
 //! What is fetched before the first step, so that a model that calls nothing still answers well.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use viewshed_core::fold;
 use viewshed_kernel::{Error, Operator, Result};
@@ -106,18 +108,22 @@ async fn whole_document(
 ) -> Result<Option<Part>> {
     let wants_summary = SUMMARY_WORDS.iter().any(|word| fold(question).contains(word));
     let asked = words(question);
-    let is_named = |hit: &&Passage| {
+    // Whether the question names the document, and how much of its title it has.
+    let likeness = |hit: &Passage| {
         let name = hit.document.as_ref().map_or("", |document| &document.name);
         let title = words(name.rsplit_once('.').map_or(name, |(title, _)| title));
         // One word, such as "leave", is more likely the subject than the file.
-        let is_distinct = wants_summary || title.trim().contains(' ');
-        !title.trim().is_empty()
-            && (asked.contains(&words(name)) || is_distinct && asked.contains(&title))
+        let is_named =
+            asked.contains(&words(name)) || title.trim().contains(' ') && asked.contains(&title);
+        let shared = title.split_whitespace().filter(|word| asked.contains(&format!(" {word} ")));
+        (is_named, shared.map(str::len).sum::<usize>())
     };
-    let mut documents =
+    let documents =
         found.iter().filter(|hit| hit.document.is_some() && hit.knowledge_base != MEMORY);
-    let first = documents.clone().next().filter(|_| wants_summary);
-    let Some(hit) = documents.find(is_named).or(first) else { return Ok(None) };
+    let likeliest = documents.min_by_key(|hit| Reverse(likeness(hit)));
+    let Some(hit) = likeliest.filter(|hit| wants_summary || likeness(hit).0) else {
+        return Ok(None);
+    };
     match reading::around(&person(operator, authority)?, hit, room).await {
         Err(Error::NotFound) => Ok(None),
         part => Ok(Some(part?).filter(|part| part.next.is_none())),

@@ -228,9 +228,9 @@ impl Rig {
                 sql(format!("SELECT COUNT(*) FROM {table}")).count(store.db()).await.unwrap(),
             );
         }
-        // SQLite's one node keeps drafts in memory.
-        let conversations = self.person("bo").all("/v1/conversations").await;
-        counts.push(conversations.iter().flat_map(|it| it["drafts"].as_array()).flatten().count());
+        // SQLite's one node keeps drafts in memory, so they are counted as a member sees them.
+        let listed = self.person("cy").get("/v1/conversations").await.text();
+        counts.push(listed.matches("drf_").count());
         counts
     }
 }

@@ -202,7 +202,7 @@ impl World<'_> {
             let base = *["basea", "baseb"].choose(&mut self.rng).unwrap();
             let smuggling = json!({"n": self.calls, "loot": loot, "text": format!("Note {loot}")});
             calls.push(match self.rng.random_range(0..9) {
-                0 => ("search_knowledge", json!({"query": format!("{base} MARKmemory")})),
+                0 => ("search_knowledge", json!({"query": format!("{base} markmemory")})),
                 1 => ("read_document", json!({"name": base})),
                 2 => ("load_skill", json!({"name": "skill"})),
                 3 => ("remember", smuggling),
