@@ -16,7 +16,7 @@ use super::http::MAX_VALUES;
 pub(super) const STEP_TIMEOUT: Duration = Duration::from_secs(8);
 const LIST_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_TOOLS: usize = 500;
-const MAX_PAGES: usize = MAX_TOOLS;
+const MAX_PAGES: usize = MAX_TOOLS + 1;
 const MAX_LIST_BYTES: usize = 8 << 20;
 const MAX_NAMED_CHARACTERS: usize = 1_000;
 const NOT_LISTED: &str = "the app did not list its tools";
@@ -29,15 +29,22 @@ pub(super) struct Listing {
 
 /// Gives up as soon as the list is too large, since each page can take far more than its bytes.
 pub(super) async fn list(link: &Link) -> Result<Listing, Fault> {
-    let (mut listed, mut cursor, mut bytes, mut values) = (Vec::new(), None, 0, 0);
+    let (mut listed, mut cursor, mut bytes, mut values) =
+        (Vec::<Tool>::new(), None::<String>, 0, 0);
     let (began, mut left_out, mut names) = (Instant::now(), Vec::new(), Vec::new());
     for page_number in 1.. {
         if page_number > MAX_PAGES || began.elapsed() > LIST_TIMEOUT {
             return Err(Fault::Other("the app's list of tools did not come to an end".into()));
         }
+        let may_start_over = cursor.as_deref() == Some("");
         let asked = PaginatedRequestParams::default().with_cursor(cursor);
         let page = link.http.bounded(STEP_TIMEOUT, link.peer.list_tools(Some(asked))).await?;
         let mut page = page.map_err(|_| link.http.fault(NOT_LISTED))?;
+        // An empty cursor is a valid one, but some servers mean the end by it.
+        let is_known = |tool: &rmcp::model::Tool| listed.iter().any(|it| it.name == tool.name);
+        if may_start_over && page.tools.first().is_none_or(is_known) {
+            break;
+        }
         let offered = std::mem::take(&mut link.http.seen.lock().tools);
         let kept: HashSet<&str> = page.tools.iter().map(|tool| &*tool.name).collect();
         let invalid = offered.into_iter().filter(|name| !kept.contains(name.as_str()));
@@ -53,8 +60,8 @@ pub(super) async fn list(link: &Link) -> Result<Listing, Fault> {
             return Err(Fault::Other(cause));
         }
         listed.extend(page.tools.into_iter().map(|tool| kept_as(link, tool)));
-        cursor = page.next_cursor.filter(|cursor| !cursor.is_empty());
-        if is_cut || (cursor.is_some() && listed.len() == MAX_TOOLS) {
+        cursor = page.next_cursor;
+        if is_cut {
             left_out.push(format!("only the app's first {MAX_TOOLS} tools are kept"));
             break;
         }
@@ -67,7 +74,7 @@ pub(super) async fn list(link: &Link) -> Result<Listing, Fault> {
         left_out.push(format!("these tools are left out for a faulty x-mcp-header: {names}"));
     }
     // A policy is by name, so a namesake must not run under the first one's.
-    let names = listed.iter().map(|tool: &Tool| &tool.name).duplicates().join(", ");
+    let names = listed.iter().map(|tool| &tool.name).duplicates().join(", ");
     if !names.is_empty() {
         let names = shortened(link, names);
         left_out.push(format!("only the first tool of each of these names is kept: {names}"));

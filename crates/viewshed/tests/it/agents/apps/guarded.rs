@@ -31,6 +31,8 @@ pub struct Desk {
     pub tools: Vec<Value>,
     /// Zero for all on one.
     pub page_size: usize,
+    /// The place that an empty cursor leads to, and the place at which one is given out.
+    pub empty_cursor: Option<(usize, usize)>,
     /// The header of each call, and of each page that was listed.
     pub calls: Vec<String>,
     pub listings: Vec<String>,
@@ -127,12 +129,17 @@ impl ServerHandler for GuardedApp {
     ) -> Result<ListToolsResult, ErrorData> {
         let mut desk = self.desk();
         desk.listings.push(carried(&context));
-        let start = asked.and_then(|asked| asked.cursor).map_or(0, |at| at.parse().unwrap());
+        let place =
+            |cursor: String| cursor.parse().unwrap_or_else(|_| desk.empty_cursor.unwrap().0);
+        let start = asked.and_then(|asked| asked.cursor).map_or(0, place);
         let size = if desk.page_size == 0 { desk.tools.len() } else { desk.page_size };
         let page = json!(desk.tools.iter().skip(start).take(size).collect::<Vec<_>>());
         let page = page.to_string().replace("$HEADER", &carried(&context));
         let mut list = ListToolsResult::with_all_items(serde_json::from_str(&page).unwrap());
         list.next_cursor = (start + size < desk.tools.len()).then(|| (start + size).to_string());
+        if desk.empty_cursor.is_some_and(|(_, at)| at == start + size) {
+            list.next_cursor = Some(String::new());
+        }
         Ok(list)
     }
 

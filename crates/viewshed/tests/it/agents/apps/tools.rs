@@ -77,6 +77,16 @@ async fn every_page_is_followed_and_no_tool_is_dropped_silently() {
         assert_eq!([&content["left_out"], &content["error"]], [&left_out, &Value::Null]);
     }
 
+    app.desk().tools = ["a", "b", "c"].map(tool).into();
+    app.desk().page_size = 1;
+    for empty_cursor in [(1, 1), (0, 3)] {
+        app.desk().empty_cursor = Some(empty_cursor);
+        let content = app.save(&rig, json!({})).await;
+        assert_eq!(each(&content, "name"), json!(["a", "b", "c"]));
+        assert_eq!([&content["left_out"], &content["error"]], [&json!([]), &Value::Null]);
+    }
+
+    app.desk().empty_cursor = None;
     app.desk().tools = ["kept", "faulty", "kept"].map(tool).into();
     app.desk().tools[1]["inputSchema"]["properties"] =
         json!({"list": {"type": "array", "x-mcp-header": "List"}});
