@@ -169,7 +169,7 @@ test("a base beyond the first few is found by name and bound", async () => {
 test("an app's readers see its tools, its editors its address, and nobody its secret", async () => {
   const ada = await server.signIn("ada");
   await ada.goto("/resources/tickets/edit");
-  await ada.getByLabel("Secret").fill("secret-marker");
+  await ada.getByLabel("Secret", { exact: true }).fill("secret-marker");
   await button(ada, "Save").click();
   await ada.getByText("open_ticket").waitFor();
   await ada.goto("/resources/tickets/edit");
