@@ -6,6 +6,7 @@ mod hostile;
 mod sources;
 mod steps;
 mod tools;
+mod upgrade;
 
 use std::ops::Deref;
 
