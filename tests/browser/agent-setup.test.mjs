@@ -62,7 +62,7 @@ test("an admin adds a model, and someone with no server makes, shares and runs a
   await consent(bao);
   const completion = await outside.nextCompletion();
   assert.match(completion.request.messages[0].content, /^Answer in one line\..*27 days/s);
-  completion.write("27 days.");
+  completion.write("27 days [1].");
   completion.end();
   await bao.locator(".citation").waitFor();
 
@@ -95,6 +95,7 @@ test("a person changes and revokes what they granted", async () => {
   await toast(page, "Saved");
   assert.deepEqual(await server.api("cy", "GET", "/v1/agents/nosy/membership"), {
     granted_scopes: ["profile:read"],
+    unasked_apps: [],
   });
   await button(page, "Revoke").click();
   await button(page.getByRole("dialog"), "Revoke").click();

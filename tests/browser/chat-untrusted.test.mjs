@@ -39,7 +39,7 @@ test("an action runs once, after approval, with the arguments that were shown", 
   await call(delivery, "replies", { text: "I have asked to open a ticket." });
   const card = page.getByRole("group", { name: "Help Desk asks to use Tickets" });
   await page.getByText("I have asked").first().waitFor();
-  const shown = await card.locator("dd").allTextContents();
+  const shown = await card.locator(".arguments dd").allTextContents();
   assert.deepEqual(shown, [ticket.body, "Laptop <b>down</b>\\u{202e}", "true"]);
   await page.getByRole("link", { name: "Needs your approval" }).waitFor();
   await inspect(page, "approval");
@@ -83,7 +83,9 @@ test("an agent's Markdown cannot run script, load anything, or pass for the plat
     await page.locator(".answer blockquote").waitFor();
     const thread = page.locator("#thread");
     assert.equal(
-      await thread.locator("script, img, link, .platform, [data-api], [onclick]").count(),
+      await thread
+        .locator("script, img, link, .platform, [data-api]:not(#stop), [onclick]")
+        .count(),
       0,
     );
     assert.equal(await thread.locator(".answer button:not([data-copy])").count(), 0);

@@ -24,6 +24,8 @@ async function answer(text) {
 
 test("consent, a streamed answer, its citation, and the answer withheld once its base is revoked", async () => {
   const page = await server.signIn("bao");
+  // So that events alone, and not the page's own regular check, keep it current.
+  await page.addInitScript(() => Object.assign(window, { setInterval: () => 0 }));
   await page.goto("/chat");
   await inspect(page, "choose");
   await page.getByRole("link", { name: "People Guide" }).click();
@@ -63,11 +65,10 @@ test("consent, a streamed answer, its citation, and the answer withheld once its
   await inspect(page, "citation");
   const context = await page.getByRole("link", { name: "Open in context" }).getAttribute("href");
   assert.match(await (await page.request.get(context)).text(), /27 days of paid leave/);
-  await page.keyboard.press("Escape");
 
   await server.load([{ kind: "resource", id: "policies", allow: [] }]);
-  await citation.click();
   await page.getByText("no longer shared with you").waitFor();
+  assert.doesNotMatch(await page.content(), /27 days|Handbook|Policies/);
   await page.keyboard.press("Escape");
   await page.getByRole("note").getByText("Answer withheld").waitFor();
   await page.reload();
@@ -95,7 +96,7 @@ test("a member without the base sees the question, but neither the draft nor the
 
   await say(ada, "What about leave?");
   const completion = await outside.nextCompletion();
-  completion.write("It is 27 days.");
+  completion.write("It is 27 days [1].");
   await ada.locator(".writing").waitFor();
   await cy.getByRole("note").waitFor();
   const draft = `/chat/drafts/${await ada.locator(".writing").getAttribute("id")}`;

@@ -3,6 +3,7 @@
 import { EventEmitter, on, once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 
 function answerMcp({ id, method, params }, response, calls) {
   if (id === undefined) return response.writeHead(202).end();
@@ -26,17 +27,36 @@ function answerMcp({ id, method, params }, response, calls) {
 }
 
 function streamCompletion(request, response) {
-  response.writeHead(200, { "Content-Type": "text/event-stream" });
+  response.setHeader("Content-Type", "text/event-stream");
   const send = (choice) =>
     response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
+  const end = (reason = "stop") => {
+    send({ delta: {}, finish_reason: reason });
+    response.end("data: [DONE]\n\n");
+  };
   return {
     request,
     write: (content) => send({ delta: { content } }),
-    end() {
-      send({ delta: {}, finish_reason: "stop" });
-      response.end("data: [DONE]\n\n");
+    end,
+    /** Ends the step with a call to one of the functions on offer. */
+    call(name, values) {
+      const called = { name, arguments: JSON.stringify(values) };
+      const id = `call_${request.messages.length}`;
+      send({ delta: { tool_calls: [{ index: 0, id, type: "function", function: called }] } });
+      end("tool_calls");
+    },
+    refuse(status) {
+      response.writeHead(status, { "Content-Type": "application/json" });
+      response.end(JSON.stringify({ error: { message: "not now" } }));
     },
   };
+}
+
+/** The next arrival. It fails instead of hanging. */
+async function next(arrivals) {
+  const { value } = await Promise.race([arrivals.next(), sleep(60_000, {}, { ref: false })]);
+  if (!value) throw new Error("gave up waiting for Viewshed to call");
+  return value[0];
 }
 
 export async function startOutside() {
@@ -66,8 +86,8 @@ export async function startOutside() {
     calls,
     /** The paths that a browser asked for. */
     strays,
-    nextCompletion: async () => (await completions.next()).value[0],
-    nextDelivery: async () => (await deliveries.next()).value[0],
+    nextCompletion: () => next(completions),
+    nextDelivery: () => next(deliveries),
     stop: () => server.close().closeAllConnections(),
   };
 }

@@ -1,11 +1,13 @@
 //! Where a knowledge base's text may go. [`viewshed_core::flow`] is the rule; this is what it is
 //! told.
 
+mod advice;
 mod book;
 mod choices;
 
 use std::collections::BTreeSet;
 
+pub use advice::{Advice, advise};
 pub(crate) use book::{Book, Books};
 pub use choices::{Choices, choices};
 use serde::{Deserialize, Serialize};

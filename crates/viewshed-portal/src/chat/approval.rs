@@ -5,12 +5,13 @@ use itertools::Itertools;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use viewshed_agents::ApprovalState as State;
-use viewshed_agents::runs::approvals::Approval;
+use viewshed_agents::apps::accounts::AppAccount;
+use viewshed_agents::runs::approvals::{Approval, ApprovalKind, Read, ReadKind};
 
 use super::clock::Clock;
 use super::thread::room::Room;
 use crate::Page;
-use crate::format::shorten;
+use crate::format::{shorten, word};
 
 /// Characters of an app's answer that the card shows.
 const RESULT_SHOWN: usize = 10_000;
@@ -23,13 +24,24 @@ pub struct Card<'a> {
     page: &'a Page,
     clock: &'a Clock<'a>,
     pub approval: &'a Approval,
+    /// Where the person must first connect.
+    account: Option<&'a AppAccount>,
     /// The page had no room for its arguments and result. Nothing unseen can be approved.
     is_cut: bool,
 }
 
 impl<'a> Card<'a> {
-    pub fn new(page: &'a Page, clock: &'a Clock<'a>, approval: &'a Approval, room: &Room) -> Self {
-        Self { page, clock, approval, is_cut: room.is_cut(&approval.id) }
+    pub fn new(
+        page: &'a Page,
+        clock: &'a Clock<'a>,
+        approval: &'a Approval,
+        accounts: &'a [AppAccount],
+        room: &Room,
+    ) -> Self {
+        let app = approval.app.as_ref().filter(|_| approval.connect);
+        let account =
+            accounts.iter().find(|account| app.is_some_and(|app| app.id == account.app.id));
+        Self { page, clock, approval, account, is_cut: room.is_cut(&approval.id) }
     }
 
     /// Drops the arguments and the result if there is no room for them.
@@ -43,6 +55,53 @@ impl<'a> Card<'a> {
 
     fn is_pending(&self) -> bool {
         self.approval.state == State::Pending
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.is_pending() || self.approval.connect
+    }
+
+    fn is_memory(&self) -> bool {
+        matches!(self.approval.kind, ApprovalKind::Memory)
+    }
+
+    /// Whether a call that was made unasked is drawn unfolded.
+    fn is_open(&self) -> bool {
+        matches!(self.approval.state, State::Failed | State::Unknown)
+            || self.page.param("whole") == self.approval.id.as_str()
+    }
+
+    /// The start of the keys that differ by kind.
+    fn family(&self) -> &'static str {
+        if self.is_memory() { "remember" } else { "approval" }
+    }
+
+    fn heading(&self) -> String {
+        match self.approval.state {
+            _ if self.approval.connect => self.page.t("approval-connect"),
+            State::Succeeded if self.is_memory() => self.page.t("remember-done"),
+            state => self.page.of("approval-state", word(&state)),
+        }
+        .to_string()
+    }
+
+    /// Connecting comes first, where it is needed.
+    fn approve_tone(&self) -> &'static str {
+        if self.approval.connect { "" } else { "primary" }
+    }
+
+    fn name_of(&self, read: &Read) -> String {
+        match (&read.kind, &read.name) {
+            (ReadKind::Memory, _) => self.page.t("approval-read-memory").to_string(),
+            (_, Some(name)) => name.clone(),
+            (_, None) => self.page.t("approval-read-other").to_string(),
+        }
+    }
+
+    /// The words that would be remembered.
+    fn statement(&self) -> Option<String> {
+        let arguments = parsed(self.approval.arguments.as_deref().filter(|_| self.is_memory()));
+        arguments["text"].as_str().map(reveal)
     }
 
     fn tone(&self) -> &'static str {
@@ -78,6 +137,15 @@ impl<'a> Card<'a> {
     }
 }
 
+fn symbol(read: &Read) -> &'static str {
+    match read.kind {
+        ReadKind::KnowledgeBase => "knowledge_base",
+        ReadKind::Skill => "skill",
+        ReadKind::App => "connected_app",
+        ReadKind::Memory => "memory",
+    }
+}
+
 fn parsed(json: Option<&RawValue>) -> Value {
     let json = json.map_or("null", RawValue::get);
     // It was read as a value before it was stored. Were it not one, it would be shown as it is.
@@ -91,7 +159,7 @@ fn laid_out(value: &Value) -> String {
 
 /// Spells out characters that draw nothing or reorder their neighbours, since a person must see
 /// all that they approve.
-fn reveal(text: &str) -> String {
+pub(super) fn reveal(text: &str) -> String {
     let shown = |letter: char| {
         if letter == ' ' || letter.is_ascii_graphic() {
             return letter.into();

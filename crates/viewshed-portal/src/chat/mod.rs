@@ -1,5 +1,6 @@
 //! Chat, and the screens of agents, grants and models.
 
+mod advice;
 mod agent;
 mod approval;
 mod clock;
@@ -7,6 +8,7 @@ mod grants;
 mod models;
 mod screen;
 mod setup;
+mod steps;
 mod thread;
 
 use axum::Router;

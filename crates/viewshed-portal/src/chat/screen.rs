@@ -114,15 +114,11 @@ impl Underway {
         let Conversation { title, agent, .. } = &self.conversation;
         if title.is_empty() { &agent.name } else { title }
     }
-
-    fn is_starter(&self) -> bool {
-        self.conversation.started_by == self.page.person.id
-    }
 }
 
 pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
     let conversation = conversations::get(&page.caller, &id).await?;
     let agent = Agent::load(&page, &conversation.agent.id).await?;
-    let thread = thread::draw(&page, &conversation).await?;
+    let thread = thread::draw(&page, &conversation, !agent.readiness.is_webhook).await?;
     render(&Underway { rail: rail(&page, &id).await?, page, agent, conversation, thread })
 }

@@ -1,20 +1,21 @@
 //! A conversation's messages, drafts and approvals, in the order in which they happened.
 
+mod progress;
 pub(super) mod room;
 
 use std::num::NonZero;
-use std::time::Duration;
 
 use askama::Template;
 use axum::response::Html;
 use itertools::Itertools;
+use viewshed_agents::ApprovalState;
+use viewshed_agents::apps::accounts::{self, AppAccount};
 use viewshed_agents::chat::conversations::Conversation;
 use viewshed_agents::chat::drafts::Draft;
 use viewshed_agents::chat::messages::{Author, Citation, Message};
 use viewshed_agents::chat::{drafts, messages};
 use viewshed_agents::runs::approvals;
 use viewshed_agents::runs::approvals::{Approval, ApprovalFilter};
-use viewshed_agents::{ApprovalState, DeliveryStatus};
 use viewshed_core::Timestamp;
 use viewshed_door::extract::Path;
 use viewshed_door::parts::summarised;
@@ -23,6 +24,7 @@ use viewshed_door::{Error, Paging};
 use self::room::Room;
 use super::approval::Card;
 use super::clock::Clock;
+use super::steps::Steps;
 use crate::knowledge::place;
 use crate::{Page, Rendered, Result, fragment, markdown};
 
@@ -31,8 +33,6 @@ const PART: u32 = 100;
 const APPROVALS_SHOWN: u32 = 200;
 /// The markup around a citation.
 const CITATION_BYTES: usize = 100;
-/// An agent owes no reply, so it is not shown as writing for longer than this.
-const PATIENCE: Duration = Duration::from_mins(1);
 
 enum Entry<'a> {
     Message(&'a Message),
@@ -54,8 +54,11 @@ struct Thread<'a> {
     page: &'a Page,
     clock: Clock<'a>,
     conversation: &'a Conversation,
+    is_played: bool,
     messages: Vec<Message>,
     approvals: Vec<Approval>,
+    /// The apps at which an approval needs the person to connect.
+    accounts: Vec<AppAccount>,
     drafts: Vec<Draft>,
     room: Room,
     earlier: Option<usize>,
@@ -65,8 +68,9 @@ struct Thread<'a> {
 
 impl Thread<'_> {
     fn entries(&self) -> Vec<Entry<'_>> {
-        let card =
-            |approval| Entry::Approval(Card::new(self.page, &self.clock, approval, &self.room));
+        let card = |approval| {
+            Entry::Approval(Card::new(self.page, &self.clock, approval, &self.accounts, &self.room))
+        };
         let messages = self.messages.iter().map(Entry::Message);
         let approvals = self.approvals.iter().rev().map(card);
         messages.merge_by(approvals, |first, second| first.time() <= second.time()).collect()
@@ -80,31 +84,8 @@ impl Thread<'_> {
         self.later.is_none() && self.messages.last().is_some_and(|last| last.id == message.id)
     }
 
-    /// The small print under a message that has had no answer yet, as an icon and a word.
-    fn receipt(&self, message: &Message) -> Option<(&'static str, &'static str)> {
-        match status(message)? {
-            _ if self.has_response(message) => None,
-            DeliveryStatus::Queued if is_recent(message) => Some(("clock", "queued")),
-            DeliveryStatus::Queued => Some(("clock", "waiting")),
-            DeliveryStatus::Delivered => Some(("check", "delivered")),
-            _ => None,
-        }
-    }
-
-    /// Whether the agent has the last message, and has yet to show anything for it.
-    fn is_awaited(&self) -> bool {
-        let Some(last) = self.messages.last().filter(|last| self.is_last(last)) else {
-            return false;
-        };
-        matches!(status(last), Some(DeliveryStatus::Queued | DeliveryStatus::Delivered))
-            && is_recent(last)
-            && !self.has_response(last)
-    }
-
-    /// Whether the agent is visibly at work: it is writing, or has asked for an approval.
-    fn has_response(&self, message: &Message) -> bool {
-        !self.drafts.is_empty()
-            || self.approvals.iter().any(|approval| approval.message_id == message.id)
+    fn steps<'a>(&'a self, message: &'a Message) -> Steps<'a> {
+        Steps { page: self.page, steps: &message.steps }
     }
 
     fn source_place(&self, citation: &Citation) -> String {
@@ -117,28 +98,12 @@ impl Thread<'_> {
     }
 }
 
-fn status(message: &Message) -> Option<DeliveryStatus> {
-    message.delivery.as_ref().map(|delivery| delivery.status)
-}
-
-/// How a delivery ended, if that was without an answer.
-fn ending(message: &Message) -> Option<&'static str> {
-    let is_end = |status: &DeliveryStatus| {
-        matches!(status, DeliveryStatus::Failed | DeliveryStatus::Cancelled)
-    };
-    status(message).filter(is_end).map(DeliveryStatus::as_str)
-}
-
 fn citation_bytes(citation: &Citation) -> usize {
     let name = citation.document.as_ref().map_or(0, |document| document.name.len());
     CITATION_BYTES + name + citation.location.as_ref().map_or(0, String::len)
 }
 
-fn is_recent(message: &Message) -> bool {
-    Timestamp::now().since(message.created_at) < PATIENCE
-}
-
-pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
+pub async fn draw(page: &Page, conversation: &Conversation, is_played: bool) -> Result<String> {
     let (caller, id, size) = (&page.caller, &conversation.id, PART as usize);
     let (listed, skipped, later) = match page.param("part").parse::<NonZero<u32>>() {
         Ok(part) => {
@@ -167,6 +132,7 @@ pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
     let list = |paging| async move { approvals::list(caller, filter, &paging).await };
     let keep = |mut approval: Approval| {
         if approval.state == ApprovalState::Pending
+            || approval.connect
             || messages.iter().any(|message| message.id == approval.message_id)
         {
             Card::fit(&mut approval, &mut room);
@@ -174,6 +140,12 @@ pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
         }
     };
     summarised(Paging::first(APPROVALS_SHOWN), list, keep).await?;
+
+    let mut accounts = Vec::new();
+    let unconnected = approvals.iter().filter(|it| it.connect).filter_map(|it| it.app.as_ref());
+    for app in unconnected.map(|app| &app.id).unique().collect_vec() {
+        accounts.push(accounts::describe(caller, app).await?);
+    }
 
     let mut drafts = Vec::new();
     for draft in if later.is_none() { conversation.drafts.as_slice() } else { &[] } {
@@ -192,8 +164,10 @@ pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
         page,
         clock,
         conversation,
+        is_played,
         messages,
         approvals,
+        accounts,
         drafts,
         room,
         earlier,
@@ -203,6 +177,6 @@ pub async fn draw(page: &Page, conversation: &Conversation) -> Result<String> {
 
 /// The reply so far, for a page that already shows its beginning.
 pub async fn show_draft(page: Page, Path(id): Path<String>) -> Rendered {
-    let text = drafts::get(&page.caller, &id).await?.text.ok_or(Error::NotFound)?;
-    Ok(Html(markdown::render(&text)))
+    let draft = drafts::get(&page.caller, &id).await?;
+    Ok(Html(markdown::render_linking(&draft.text.ok_or(Error::NotFound)?, draft.links.as_deref())))
 }

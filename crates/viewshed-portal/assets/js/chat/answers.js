@@ -4,27 +4,28 @@ import { h, icon, on } from "../dom.js";
 import { t } from "../strings.js";
 import { toast } from "../toast.js";
 
+const CITED = /(\[\d+(?:, *\d+)*\])/;
+
 /**
- * Turns `[2]` into a button for the second citation, if the reply has one.
+ * Turns `[2]` and `[1, 2]` into a button for each citation, if the reply has them.
  * @param {Element} answer
  */
 function markCitations(answer) {
   const citations = answer.parentElement?.querySelectorAll(".citation") ?? [];
+  const marker = (/** @type {string} */ number) => {
+    const passage = citations[Number(number) - 1]?.getAttribute("data-passage");
+    const label = t("chat-source", { number });
+    return h("button", { class: "marker", "data-passage": passage, "aria-label": label }, number);
+  };
   const walker = document.createTreeWalker(answer, NodeFilter.SHOW_TEXT);
   const texts = [];
   while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
   for (const text of texts) {
-    if (text.parentElement?.closest("a, code") || !/\[\d+\]/.test(text.data)) continue;
-    const pieces = text.data.split(/(\[\d+\])/).map((piece, place) => {
-      const number = piece.slice(1, -1);
-      const citation = place % 2 === 1 && citations[Number(number) - 1];
-      if (!citation) return piece;
-      const attributes = {
-        class: "marker",
-        "data-passage": citation.getAttribute("data-passage"),
-        "aria-label": t("chat-source", { number }),
-      };
-      return h("button", attributes, number);
+    if (text.parentElement?.closest("a, code") || !CITED.test(text.data)) continue;
+    const pieces = text.data.split(CITED).flatMap((piece, place) => {
+      const numbers = place % 2 === 1 ? piece.slice(1, -1).split(/, */) : [];
+      const isCited = numbers.length > 0 && numbers.every((it) => citations[Number(it) - 1]);
+      return /** @type {(Node | string)[]} */ (isCited ? numbers.map(marker) : [piece]);
     });
     text.replaceWith(...pieces);
   }
@@ -36,6 +37,9 @@ export function decorate(root) {
     for (const link of answer.querySelectorAll("a")) {
       // The title is the true address, whatever the link's words or its own title say.
       Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
+    }
+    for (const address of answer.querySelectorAll(".inert")) {
+      address.setAttribute("title", t("chat-inert"));
     }
     for (const table of answer.querySelectorAll("table")) table.tabIndex = 0;
     for (const code of answer.querySelectorAll("pre")) {

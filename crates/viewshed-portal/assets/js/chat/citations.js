@@ -16,12 +16,14 @@ const open = latest(async (signal, /** @type {Element} */ citation) => {
   } = /** @type {HTMLElement} */ (citation).dataset;
   find("h2", HTMLElement, dialog).textContent = name ?? "";
   find("small", HTMLElement, dialog).textContent = location ?? "";
+  dialog.dataset.cited = id;
   link.href = `/passages/${encodeURIComponent(id)}`;
   link.hidden = true;
   fill(body, h("span", { class: "spinner" }));
   dialog.showModal();
   try {
     const { page, status } = await fetchPage(link.href, signal);
+    if (dialog.dataset.cited !== id) return;
     const drawn = page.querySelector("#cited .passage-body");
     // A session that has ended is led to the sign-in page.
     if (!drawn) throw new ApiError(status === 200 ? 401 : status, null);
@@ -34,6 +36,18 @@ const open = latest(async (signal, /** @type {Element} */ citation) => {
     // If access has ended, so has the right to the answer that is still on the screen.
     if (gone) find("#thread", HTMLElement).dispatchEvent(new Event("stale", { bubbles: true }));
   }
+});
+
+// A passage leaves the screen with the answer that cited it.
+on("redrawn", "#thread", (thread) => {
+  const dialog = find("#passage", HTMLDialogElement);
+  const { cited } = dialog.dataset;
+  if (!cited || thread.querySelector(`.citation[data-passage="${CSS.escape(cited)}"]`)) return;
+  delete dialog.dataset.cited;
+  find("small", HTMLElement, dialog).textContent = "";
+  find("h2", HTMLElement, dialog).textContent = t("chat-withheld");
+  find("a", HTMLAnchorElement, dialog).hidden = true;
+  fill(find(".dialog-body", HTMLElement, dialog), notice("", t("chat-passage-gone")));
 });
 
 on("click", "[data-passage]", (button) => {

@@ -1,11 +1,10 @@
 // The forms that set up an agent, a connected app or a model.
 
-import { api, messageOf } from "../api.js";
-import { find, h, latest, on } from "../dom.js";
+import { boxFor } from "../checklist.js";
+import { find, on } from "../dom.js";
 import { fieldsOf, isEdited, isEnabled, listBox } from "../forms/fields.js";
 import { askFirst } from "../forms.js";
 import { t } from "../strings.js";
-import { toast } from "../toast.js";
 
 // A new address discards secrets and consent.
 askFirst((form, edited) => {
@@ -44,46 +43,20 @@ function showRelay(setup) {
   setup.form?.setAttribute("data-then", then);
 }
 
-/**
- * @param {Element} root
- * @param {string} id
- */
-const boxFor = (root, id) =>
-  [...root.querySelectorAll("input")].find((input) => input.value === id);
-
-/** Replaces the bases or apps that are neither ticked nor bound with those whose name matches. */
-const offer = latest(
-  async (signal, /** @type {HTMLElement} */ fieldset, /** @type {string} */ q) => {
-    const { bindings = "", type = "" } = fieldset.dataset;
-    const list = find("ul", HTMLElement, fieldset);
-    try {
-      const query = new URLSearchParams({ type, q, limit: "8" });
-      const { items } = await api("GET", `/v1/resources?${query}`, undefined, { signal });
-      for (const row of list.querySelectorAll("li:not(:has(:checked, [checked]))")) row.remove();
-      for (const { id, name } of items) {
-        if (!boxFor(list, id)) list.append(h("li", {}, listBox(`${bindings}[]`, id, name)));
-      }
-      if (items.length === 0) list.append(h("li", { class: "muted" }, t("no-matches")));
-    } catch (error) {
-      if (!signal.aborted) toast(messageOf(error), "danger");
-    }
-  },
-  120,
-);
+/** A base or an app is of no use without its scope. */
+const SCOPES = new Map([
+  ["knowledge_base", "knowledge:read"],
+  ["connected_app", "actions:request"],
+]);
 
 const setup = document.getElementById("setup");
 if (setup instanceof HTMLFieldSetElement) {
   showRelay(setup);
   on("change", "#setup", () => showRelay(setup));
-  on("keydown", "[data-bindings] [type=search]", (_, event) => {
-    if (/** @type {KeyboardEvent} */ (event).key === "Enter") event.preventDefault();
-  });
-  on("input", "[data-bindings]", (fieldset, { target }) => {
-    if (!(target instanceof HTMLInputElement)) return;
-    if (target.type === "search") return offer(fieldset, target.value);
-    // A binding is of no use without its scope.
-    const scope = boxFor(setup, fieldset.dataset.scope ?? "");
-    if (scope && target.checked) scope.checked = true;
+  on("input", "[data-checklist]", ({ dataset }, { target }) => {
+    const scope = SCOPES.get(dataset.checklist ?? "");
+    const box = scope && boxFor(setup, scope);
+    if (box && target instanceof HTMLInputElement && target.checked) box.checked = true;
   });
 }
 

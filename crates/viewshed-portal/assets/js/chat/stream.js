@@ -10,7 +10,7 @@ const CHANGES = [
   "approval.resolved",
 ];
 const RECONNECT_MS = 3_000;
-/** No event tells of a change in sharing or membership, so an open page also asks by itself. */
+/** No event tells of what only time changes, or of a new title, so a page also asks by itself. */
 const RECHECK_MS = 20_000;
 
 /** @param {Thread} thread */

@@ -7,6 +7,7 @@ import { decorate } from "./answers.js";
 
 /** How near the end, in pixels, still counts as reading the latest. */
 const NEAR_END = 48;
+const SLOW_MS = 10_000;
 
 /** What the server sent for each part, before any script or reader changed it. */
 const drawn = /** @type {WeakMap<Element, string>} */ (new WeakMap());
@@ -63,6 +64,17 @@ export function mountThread() {
     }
   };
 
+  /** Says that an answer is slow, if the same wait is still on the page by then. */
+  const timeWait = (/** @type {Element} */ part) => {
+    const note = part.querySelector("[data-slow][hidden]");
+    if (!note) return;
+    setTimeout(() => {
+      if (!note.isConnected) return;
+      keepingPlace(() => note.removeAttribute("hidden"));
+      find("#chat-news", HTMLElement).textContent = note.textContent;
+    }, SLOW_MS);
+  };
+
   const readPage = async () => {
     const response = await fetch(location.href);
     // Signed out, or no longer a reader: nothing of the conversation may stay on the screen.
@@ -77,7 +89,9 @@ export function mountThread() {
       const news = changed.filter((part) => part.matches("[data-announce]")).at(-1);
       if (news) find("#chat-news", HTMLElement).textContent = news.textContent;
       changed.forEach(decorate);
+      changed.forEach(timeWait);
     });
+    thread.dispatchEvent(new Event("redrawn", { bubbles: true }));
   };
 
   const readDraft = async (/** @type {string} */ id) => {
@@ -110,6 +124,7 @@ export function mountThread() {
 
   for (const list of lists) for (const part of list.children) drawn.set(part, part.outerHTML);
   decorate(thread);
+  timeWait(thread);
   if (!location.hash) scrollToEnd();
   scroller.addEventListener("scroll", () => {
     toLatest.hidden = atEnd();
