@@ -116,9 +116,10 @@ test("an agent's setup from a stale tab keeps a colleague's instructions and bin
   await conflict.getByText("Instructions").waitFor();
   await save();
   assert.deepEqual(await call("GET", manifest), {
-    relay,
+    relay: { ...relay, max_steps: 12, search_first: true },
     requested_scopes: ["memory:read"],
     knowledge_bases: [base],
+    skills: [],
     connected_apps: [],
   });
 });
@@ -205,7 +206,7 @@ test("a stale tab does not grant an agent again what the person took back", asyn
   await press("Save");
   await conflict.waitFor();
   await save();
-  assert.deepEqual(await call("GET", grant), { granted_scopes: [] });
+  assert.deepEqual(await call("GET", grant), { granted_scopes: [], unasked_apps: [] });
 });
 
 test("a page's own other actions are no conflict", async () => {

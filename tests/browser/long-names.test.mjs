@@ -44,6 +44,7 @@ test("a long unbroken name widens no page of a phone", async () => {
   const tabs = ["audience", "playground", "playground?person=gone", "history"];
   const paths = [
     ...["/", "/?view=all", "/chat", "/knowledge", `/knowledge?q=${LONG}`, "/settings"],
+    "/resources/knowledge_base/outlets",
     ...TYPES.flatMap((type) => [`/resources/${type}`, `/resources/${type}/edit`]),
     ...tabs.map((tab) => `/resources/prompt/${tab}`),
     ...["/resources/theirs", "/resources/theirs/playground"],

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::rig::{Rig, SCOPES, SECRET_FACT, text};
+use super::rig::{Rig, SCOPES, SECRET_FACT, text, webhook};
 use crate::knowledge::{remember, upload};
 use crate::sso::mcp::{mcp_client, result};
 use crate::support::Client;
@@ -85,6 +85,30 @@ async fn an_id_that_is_used_again_inherits_no_outlet() {
     assert_eq!(named(&ana).await, json!(["helper"]));
     renew("pricing", "knowledge_base").await;
     assert_eq!(ana.get(OUTLETS).await.expect(200), json!({"only": false, "to": []}));
+}
+
+#[tokio::test]
+async fn an_entry_counts_while_the_bases_owner_sees_it_and_ends_with_its_address() {
+    let rig = Rig::start().await.with_document().await;
+    let base = json!({"kind": "resource", "id": "pricing", "owner": "cy"});
+    rig.app.import_records(json!([base])).await;
+    let cy = rig.person("cy");
+    cy.put(OUTLETS, json!({"only": true, "to": ["helper"]})).await.expect(200);
+    rig.grant("bo", &SCOPES).await;
+    let asked = rig.ask("bo", "What can I offer?").await;
+    assert_eq!(rig.search(&asked.data, "discount").await.len(), 1);
+
+    let ana = rig.person("ana");
+    for (deny, found) in [(json!([{"person": "cy"}]), 0), (json!([]), 1)] {
+        rig.app.admin().share("helper", "everyone", json!([]), deny).await.expect(200);
+        let asked = rig.ask("bo", "And now?").await;
+        assert_eq!(rig.search(&asked.data, "discount").await.len(), found);
+    }
+
+    let moved = webhook(&format!("{}/elsewhere", rig.hook.url));
+    ana.put("/v1/agents/helper/manifest", moved).await.expect(200);
+    assert_eq!(cy.get(OUTLETS).await.expect(200), json!({"only": true, "to": []}));
+    assert_eq!(rig.app.admin().all("/v1/audit?action=outlet.removed").await.len(), 1);
 }
 
 #[tokio::test]
