@@ -94,11 +94,12 @@ impl Candidates {
                     let keys = run.key..run.key + u64::from(run.count);
                     vectors.sift(query, keys, run.doc, top.floor(), &mut sifted);
                 }
-                vectors.finish(query, &sifted, |doc, key, score| {
+                for sifted in &sifted {
+                    let (doc, (key, score)) = (sifted.number, vectors.finish(query, sifted));
                     if top.admits(score) && absent.binary_search(&doc).is_err() {
                         top.offer(Found { hit: Hit { key, score }, part, doc });
                     }
-                });
+                }
             }
             top
         };

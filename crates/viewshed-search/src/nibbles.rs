@@ -2,8 +2,8 @@
 
 use fearless_simd::Level;
 
-/// Dimensions that are multiplied at once.
-pub(crate) const CHUNK: usize = 64;
+/// Dimensions that are multiplied at once. Their nibbles fill a line of the cache.
+pub(crate) const CHUNK: usize = 128;
 
 /// A chunk's first half in the low bits of its bytes, and its second half in the high.
 pub(crate) type Nibbles = [u8; CHUNK / 2];
@@ -12,13 +12,30 @@ pub(crate) fn pack(numbers: [u8; CHUNK]) -> Nibbles {
     std::array::from_fn(|at| numbers[at] | numbers[at + CHUNK / 2] << 4)
 }
 
-/// Fills `dots` with the query's product with each row, which is as many chunks long as it.
-pub(crate) fn multiply<'a>(
-    level: Level,
-    query: &[[i8; CHUNK]],
-    rows: impl Iterator<Item = &'a [Nibbles]>,
-    dots: &mut [i32],
-) {
+/// Asks for memory that will be read soon, and does not wait for it.
+#[inline(always)]
+pub(crate) fn prefetch(level: Level, row: &[Nibbles]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = level.as_sse2() {
+        row.iter().for_each(|line| prefetch_with_sse2(sse2, line));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (level, row);
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn prefetch_with_sse2(_sse2: Sse2, line: &Nibbles) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
+        _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
+    }
+);
+
+/// Fills `dots` with the query's product with the first rows, each as many chunks long as it. The
+/// rows that come after those are likely to be asked for next.
+pub(crate) fn multiply(level: Level, query: &[[i8; CHUNK]], rows: &[Nibbles], dots: &mut [i32]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = level.as_avx2() {
         return with_avx2(avx2, query, rows, dots);
@@ -27,12 +44,8 @@ pub(crate) fn multiply<'a>(
 }
 
 #[inline(always)]
-fn portably<'a>(
-    query: &[[i8; CHUNK]],
-    rows: impl Iterator<Item = &'a [Nibbles]>,
-    dots: &mut [i32],
-) {
-    for (row, dot) in rows.zip(dots) {
+fn portably(query: &[[i8; CHUNK]], rows: &[Nibbles], dots: &mut [i32]) {
+    for (row, dot) in rows.chunks(query.len()).zip(dots) {
         *dot = 0;
         for (bytes, numbers) in row.iter().zip(query) {
             let (first, second) = numbers.split_at(CHUNK / 2);
@@ -47,28 +60,34 @@ fn portably<'a>(
 
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
-    fn with_avx2<'a>(
-        avx2: Avx2,
-        query: &[[i8; CHUNK]],
-        rows: impl Iterator<Item = &'a [Nibbles]>,
-        dots: &mut [i32],
-    ) {
+    fn with_avx2(avx2: Avx2, query: &[[i8; CHUNK]], rows: &[Nibbles], dots: &mut [i32]) {
         use std::arch::x86_64::*;
 
         use fearless_simd::prelude::*;
         use fearless_simd::{i8x32, u8x32};
 
+        /// About four kilobytes.
+        const CHUNKS_AHEAD: usize = 64;
+
         let (mask, ones) = (_mm256_set1_epi8(15), _mm256_set1_epi16(1));
-        for (row, dot) in rows.zip(dots) {
-            let mut sums = _mm256_setzero_si256();
-            for (bytes, numbers) in row.iter().zip(query) {
-                let bytes: __m256i = u8x32::from_slice(avx2, bytes).into();
-                let (first, second) = numbers.split_at(CHUNK / 2);
-                let low = _mm256_and_si256(bytes, mask);
-                let high = _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), mask);
-                let low = _mm256_maddubs_epi16(low, i8x32::from_slice(avx2, first).into());
-                let high = _mm256_maddubs_epi16(high, i8x32::from_slice(avx2, second).into());
-                sums = _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_add_epi16(low, high), ones));
+        for (number, dot) in dots.iter_mut().enumerate() {
+            let (start, mut sums) = (number * query.len(), _mm256_setzero_si256());
+            for (at, numbers) in (start..).zip(query) {
+                if let Some(line) = rows.get(at + CHUNKS_AHEAD) {
+                    _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
+                }
+                // Eight products of four bits and eight fit in sixteen.
+                let mut short = _mm256_setzero_si256();
+                for half in [0, 32] {
+                    let bytes: __m256i = u8x32::from_slice(avx2, &rows[at][half..][..32]).into();
+                    for (bits, from) in [(bytes, half), (_mm256_srli_epi16::<4>(bytes), half + 64)]
+                    {
+                        let numbers = i8x32::from_slice(avx2, &numbers[from..][..32]).into();
+                        let pairs = _mm256_maddubs_epi16(_mm256_and_si256(bits, mask), numbers);
+                        short = _mm256_add_epi16(short, pairs);
+                    }
+                }
+                sums = _mm256_add_epi32(sums, _mm256_madd_epi16(short, ones));
             }
             let four =
                 _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256::<1>(sums));
@@ -93,8 +112,8 @@ mod tests {
         };
         let expected: Vec<_> = rows.as_flattened().chunks(3 * CHUNK).map(product).collect();
         let (packed, mut dots) = (rows.into_iter().map(pack).collect::<Vec<_>>(), [[0; 4]; 2]);
-        multiply(Level::new(), &query, packed.chunks(3), &mut dots[0]);
-        portably(&query, packed.chunks(3), &mut dots[1]);
+        multiply(Level::new(), &query, &packed, &mut dots[0]);
+        portably(&query, &packed, &mut dots[1]);
         assert_eq!(dots.map(Vec::from), [expected.clone(), expected]);
     }
 }

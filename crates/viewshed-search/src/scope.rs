@@ -67,7 +67,12 @@ impl Scope {
 
     /// The best passages by BM25, best first. Of two with one score, the lower key comes first.
     pub fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error> {
-        Ok(self.find(query, query.limit)?.by_words())
+        Ok(self.matches(query)?.by_words())
+    }
+
+    /// The candidates of a search that goes by words alone.
+    pub fn matches(&self, query: &Query<'_>) -> Result<Candidates, Error> {
+        self.find(query, query.limit)
     }
 
     /// The first half of a search that may also go by meaning. With no text, only meaning counts.

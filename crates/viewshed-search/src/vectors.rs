@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use foldhash::HashMap;
 
 use crate::frame::HEAD_BYTES;
-use crate::nibbles::{CHUNK, Nibbles, multiply, pack};
+use crate::nibbles::{CHUNK, Nibbles, multiply, pack, prefetch};
 use crate::{Direction, Frame};
 
 /// Slots in one allocation, so that growing never copies much.
@@ -39,16 +39,11 @@ pub struct Vectors {
 struct Shelf {
     high: Vec<Nibbles>,
     low: Vec<Nibbles>,
-    heads: Vec<Head>,
+    scales: Vec<f32>,
+    offsets: Vec<f32>,
+    /// How far a vector's low halves lie from [`MIDDLE`], all together.
+    slacks: Vec<f32>,
     keys: Vec<u64>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Head {
-    scale: f32,
-    offset: f32,
-    /// How far its low halves lie from [`MIDDLE`], all together.
-    slack: f32,
 }
 
 /// A vector whose high halves leave it a chance.
@@ -81,7 +76,7 @@ impl Vectors {
             let [scale, offset] = [0, 1].map(|at| f32::from_le_bytes(head.as_chunks().0[at]));
             let twice_off = numbers.iter().map(|byte| 2 * i32::from(byte & 15) - 15);
             let slack = (twice_off.map(|off| off * off).sum::<i32>() as f32).sqrt() / 2.0;
-            let (shelf, row) = self.slot_for(key, Head { scale, offset, slack });
+            let (shelf, row) = self.slot_for(key, [scale, offset, slack]);
             for (at, numbers) in row.zip(numbers.chunks(CHUNK)) {
                 let mut chunk = [0; CHUNK];
                 chunk[..numbers.len()].copy_from_slice(numbers);
@@ -91,11 +86,12 @@ impl Vectors {
         }
     }
 
-    /// Sets a key's head, and says where its row goes.
-    fn slot_for(&mut self, key: u64, head: Head) -> (&mut Shelf, Range<usize>) {
+    /// Sets a key's scale, offset and slack, and says where its row goes.
+    fn slot_for(&mut self, key: u64, floats: [f32; 3]) -> (&mut Shelf, Range<usize>) {
         let slot = self.slot_of(key).unwrap_or_else(|| self.make_room(key));
         let (row, shelf) = (self.row(slot), &mut self.shelves[slot / SHELF_SLOTS]);
-        shelf.heads[slot % SHELF_SLOTS] = head;
+        let at = slot % SHELF_SLOTS;
+        [shelf.scales[at], shelf.offsets[at], shelf.slacks[at]] = floats;
         (shelf, row)
     }
 
@@ -104,16 +100,17 @@ impl Vectors {
             // Only the first grows by steps, which keeps a small organisation small.
             let slots = if self.shelves.is_empty() { 0 } else { SHELF_SLOTS };
             let [high, low] = [(); 2].map(|()| Vec::with_capacity(slots * self.chunks));
-            let (heads, keys) = (Vec::with_capacity(slots), Vec::with_capacity(slots));
-            self.shelves.push(Shelf { high, low, heads, keys });
+            self.shelves.push(Shelf { high, low, ..Shelf::default() });
         }
         let number = self.shelves.len() - 1;
         let shelf = &mut self.shelves[number];
         let slot = number * SHELF_SLOTS + shelf.keys.len();
-        shelf.heads.push(Head::default());
+        for floats in [&mut shelf.scales, &mut shelf.offsets, &mut shelf.slacks] {
+            floats.push(0.0);
+        }
         shelf.keys.push(key);
-        shelf.high.resize(shelf.keys.len() * self.chunks, Nibbles::default());
-        shelf.low.resize(shelf.high.len(), Nibbles::default());
+        shelf.high.resize(shelf.keys.len() * self.chunks, [0; _]);
+        shelf.low.resize(shelf.high.len(), [0; _]);
         let page = self.pages.entry(key / PAGE_KEYS as u64);
         page.or_insert_with(|| Box::new([NO_SLOT; _]))[key as usize % PAGE_KEYS] = slot as u32;
         slot
@@ -125,7 +122,8 @@ impl Vectors {
         for old in std::mem::take(&mut self.shelves) {
             for (at, &key) in old.keys.iter().enumerate().filter(|&(_, &key)| is_kept(key)) {
                 let from = self.row(at);
-                let (shelf, row) = self.slot_for(key, old.heads[at]);
+                let (shelf, row) =
+                    self.slot_for(key, [old.scales[at], old.offsets[at], old.slacks[at]]);
                 shelf.high[row.clone()].copy_from_slice(&old.high[from.clone()]);
                 shelf.low[row].copy_from_slice(&old.low[from]);
             }
@@ -145,10 +143,9 @@ impl Vectors {
 
     /// 0 for unrelated texts and 1 for the same. None for a passage that has no vector yet.
     pub fn nearness(&self, query: &Direction, key: u64) -> Option<f32> {
-        let (mut sifted, mut found) = (Vec::new(), None);
+        let mut sifted = Vec::new();
         self.sift(query, key..key + 1, 0, f32::NEG_INFINITY, &mut sifted);
-        self.finish(query, &sifted, |_, _, nearness| found = Some(nearness));
-        found
+        Some(self.finish(query, sifted.first()?).1)
     }
 
     /// Adds at least those of `keys` that are as near as `floor`. The first key's number is `number`.
@@ -160,26 +157,23 @@ impl Vectors {
         floor: f32,
         sifted: &mut Vec<Sifted>,
     ) {
-        let follows = |&one: &u32, &next: &u32| {
-            one.wrapping_add(1) == next && !(next as usize).is_multiple_of(SHELF_SLOTS)
-        };
         while !keys.is_empty() {
             let within = keys.start as usize % PAGE_KEYS;
-            let count =
-                (PAGE_KEYS - within).min(ROWS_AT_ONCE).min((keys.end - keys.start) as usize);
+            let most = (PAGE_KEYS - within).min(ROWS_AT_ONCE).min((keys.end - keys.start) as usize);
             let page = self.pages.get(&(keys.start / PAGE_KEYS as u64));
-            let slots = &page.map_or(&[NO_SLOT; PAGE_KEYS], |page| page)[within..][..count];
-            for slots in slots.chunk_by(follows) {
-                if slots[0] != NO_SLOT {
-                    self.sift_slots(query, slots, number, floor, sifted);
-                }
-                number += slots.len() as u32;
-            }
-            keys.start += count as u64;
+            let slots = &page.map_or(&[NO_SLOT; PAGE_KEYS], |page| page)[within..][..most];
+            let count = if slots[0] == NO_SLOT {
+                slots.iter().take_while(|&&slot| slot == NO_SLOT).count()
+            } else {
+                let slots = &slots[..most.min(SHELF_SLOTS - slots[0] as usize % SHELF_SLOTS)];
+                dispatch!(self.level, _simd => self.sift_slots(query, slots, number, floor, sifted))
+            };
+            (keys.start, number) = (keys.start + count as u64, number + count as u32);
         }
     }
 
-    /// The slots follow each other on one shelf.
+    /// Sifts as many of one shelf's slots as follow each other, and says how many those were.
+    #[inline(always)]
     fn sift_slots(
         &self,
         query: &Direction,
@@ -187,20 +181,31 @@ impl Vectors {
         number: u32,
         floor: f32,
         sifted: &mut Vec<Sifted>,
-    ) {
-        let first = slots[0] as usize;
+    ) -> usize {
+        let follows =
+            bits(slots.iter().enumerate().map(|(at, &slot)| slot == slots[0] + at as u32));
+        let (first, count) = (slots[0] as usize, follows.trailing_ones() as usize);
         let (shelf, mut highs) = (&self.shelves[first / SHELF_SLOTS], [0; ROWS_AT_ONCE]);
-        let rows = shelf.high[self.row(first).start..].chunks_exact(self.chunks);
-        multiply(self.level, &query.numbers, rows, &mut highs[..slots.len()]);
+        multiply(
+            self.level,
+            &query.numbers,
+            &shelf.high[self.row(first).start..],
+            &mut highs[..count],
+        );
+
         // By Cauchy and Schwarz, the low halves add at most their middle and length × slack.
         let middle = MIDDLE * query.sum as f32 + BOUND_MARGIN;
-        let (heads, mut chances) = (&shelf.heads[first % SHELF_SLOTS..][..slots.len()], 0_u64);
-        for (at, (head, &high)) in heads.iter().zip(&highs).enumerate() {
-            let most = (16 * high - 128 * query.sum) as f32 + middle + query.length * head.slack;
-            chances |= u64::from(query.nearness(most, head.scale, head.offset) >= floor) << at;
-        }
+        let places = first % SHELF_SLOTS..first % SHELF_SLOTS + count;
+        let floats = (shelf.scales[places.clone()].iter())
+            .zip(&shelf.offsets[places.clone()])
+            .zip(&shelf.slacks[places]);
+        let mut chances = bits(floats.zip(&highs).map(|(((&scale, &offset), &slack), &high)| {
+            let most = (16 * high - 128 * query.sum) as f32 + middle + query.length * slack;
+            query.nearness(most, scale, offset) >= floor
+        }));
         while chances != 0 {
             let at = chances.trailing_zeros();
+            prefetch(self.level, &shelf.low[self.row(first + at as usize)]);
             sifted.push(Sifted {
                 number: number + at,
                 slot: slots[0] + at,
@@ -208,24 +213,21 @@ impl Vectors {
             });
             chances &= chances - 1;
         }
+        count
     }
 
-    /// Hands over each one's number, key and nearness. Their low halves lie scattered, and are read
-    /// in one tight loop so that the waits for them overlap.
-    pub(crate) fn finish(
-        &self,
-        query: &Direction,
-        sifted: &[Sifted],
-        mut take: impl FnMut(u32, u64, f32),
-    ) {
-        let shelf_of = |it: &Sifted| &self.shelves[it.slot as usize / SHELF_SLOTS];
-        let rows = sifted.iter().map(|it| &shelf_of(it).low[self.row(it.slot as usize)]);
-        let mut lows = vec![0; sifted.len()];
-        multiply(self.level, &query.numbers, rows, &mut lows);
-        for (it, low) in sifted.iter().zip(lows) {
-            let (shelf, at) = (shelf_of(it), it.slot as usize % SHELF_SLOTS);
-            let (dot, head) = (16 * it.high + low - 128 * query.sum, shelf.heads[at]);
-            take(it.number, shelf.keys[at], query.nearness(dot as f32, head.scale, head.offset));
-        }
+    /// A sifted vector's key and nearness.
+    pub(crate) fn finish(&self, query: &Direction, sifted: &Sifted) -> (u64, f32) {
+        let slot = sifted.slot as usize;
+        let (shelf, at, mut low) = (&self.shelves[slot / SHELF_SLOTS], slot % SHELF_SLOTS, [0]);
+        multiply(self.level, &query.numbers, &shelf.low[self.row(slot)], &mut low);
+        let dot = (16 * sifted.high + low[0] - 128 * query.sum) as f32;
+        (shelf.keys[at], query.nearness(dot, shelf.scales[at], shelf.offsets[at]))
     }
+}
+
+/// The first in the lowest bit. It has no branch, so the compiler takes many at once.
+#[inline(always)]
+fn bits(truths: impl Iterator<Item = bool>) -> u64 {
+    truths.enumerate().fold(0, |bits, (at, truth)| bits | u64::from(truth) << at)
 }

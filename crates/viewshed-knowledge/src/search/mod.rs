@@ -141,6 +141,7 @@ impl Search {
         caller: &Caller,
         index: &View,
         now: Timestamp,
+        has_vectors: bool,
     ) -> anyhow::Result<Candidates> {
         let query = Query {
             text: if self.mode() == Mode::Meaning { "" } else { &self.query },
@@ -149,7 +150,8 @@ impl Search {
             conversation: self.conversation.as_deref(),
             source_is_readable: &|source| may_read_source(caller, source),
         };
-        Ok(self.scope(caller, index).candidates(&query)?)
+        let scope = self.scope(caller, index);
+        Ok(if has_vectors { scope.candidates(&query)? } else { scope.matches(&query)? })
     }
 }
 
@@ -171,7 +173,9 @@ pub async fn search(caller: &Caller, search: Search) -> Result<Vec<Found>> {
             let reached = follower.reach(caller.service(), &wanted, space).await?;
             let Some(Searchable { index, vectors }) = reached else { return Ok(None) };
             let (asker, search, now) = (caller.clone(), search.clone(), Timestamp::now());
-            let candidates = off_thread(move || search.candidates(&asker, &index, now)).await;
+            let has_vectors = vectors.is_some();
+            let candidates =
+                off_thread(move || search.candidates(&asker, &index, now, has_vectors)).await;
             Ok(Some((candidates, vectors, now)))
         };
         let embedded = async {
