@@ -75,6 +75,10 @@ enum Command {
     Reading(reading::Options),
     /// Measures embedding on one thread, beside sentence-transformers. Needs Linux.
     Embedding(embedding::Options),
+    /// Measures whole searches by meaning, opens during embedding, and memory. Needs Linux and wrk.
+    Meaning(served::meaning::Options),
+    /// Measures how well searches find answers, within and across English and Vietnamese.
+    Quality(served::meaning::quality::Options),
     /// Prints the ratios that `--record` kept as an SVG chart.
     Chart { recorded: PathBuf },
 }
@@ -108,6 +112,8 @@ fn main() -> Result<()> {
         Command::Compare(options) => served::compare::run(&bench, &options),
         Command::Reading(options) => reading::run(&bench, &options),
         Command::Embedding(options) => embedding::run(&bench, &options),
+        Command::Meaning(options) => served::meaning::run(&bench, &options),
+        Command::Quality(options) => served::meaning::quality::run(&bench, &options),
         Command::Chart { recorded } => chart::draw(&report::read(&recorded)?, stdout().lock()),
     }
 }

@@ -6,6 +6,7 @@ pub mod chat;
 pub mod compare;
 mod crowds;
 mod denies;
+pub mod meaning;
 mod model;
 mod node;
 pub mod pages;

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -103,13 +103,19 @@ impl<'a> Store<'a> {
         self.serve_reaching(&[]).await
     }
 
-    /// Returns once `/readyz` says so. The server may call the given stand-ins.
+    /// The server may call the given stand-ins.
     pub async fn serve_reaching(&self, stand_ins: &[SocketAddr]) -> Result<Server> {
+        let flags = stand_ins.iter().map(|address| format!("--allow-egress={address}"));
+        self.serve_with(&Vec::from_iter(flags)).await
+    }
+
+    /// Returns once `/readyz` says so.
+    pub async fn serve_with(&self, flags: &[String]) -> Result<Server> {
         let log_path = self.directory.path().join("serve.log");
         let log = File::create(&log_path)?;
         // The limiter still does its work, but lets the one admin make every change.
         let mut command = self.command(&["serve", "--listen=127.0.0.1:0", "--rate-limit=1000000"]);
-        command.args(stand_ins.iter().map(|address| format!("--allow-egress={address}")));
+        command.args(flags);
         command.args(self.has_metrics.then_some("--metrics-listen=127.0.0.1:0"));
         let client = Client::builder().no_proxy().pool_idle_timeout(IDLE_LIMIT).build()?;
         let process = command.stdout(log.try_clone()?).stderr(log).spawn()?;
@@ -128,7 +134,11 @@ impl<'a> Store<'a> {
         bail!("the server did not start: {}", fs::read_to_string(log_path)?)
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+    pub fn data(&self) -> PathBuf {
+        self.directory.path().join("data")
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let output = (self.command(arguments).output())
             .with_context(|| format!("running {}", self.binary.display()))?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -137,7 +147,7 @@ impl<'a> Store<'a> {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(self.binary);
-        command.args(arguments).arg("--data").arg(self.directory.path().join("data"));
+        command.args(arguments).arg("--data").arg(self.data());
         // The caller's own setting must never send a benchmark into their real store.
         command.env_remove("VIEWSHED_DATABASE_URL");
         command.env_remove("VIEWSHED_EMBEDDING_URL").env("VIEWSHED_EMBEDDING_MODEL", "none");
