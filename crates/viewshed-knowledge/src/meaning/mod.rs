@@ -78,7 +78,7 @@ pub fn uses_server(service: &Service) -> bool {
 
 /// The model's name, or its folder's, and how it stands.
 pub fn report(caller: &Caller) -> Result<(String, Standing)> {
-    caller.require(Capability::SettingsManage, "seeing the embedding model")?;
+    caller.require(Capability::SettingsManage, "managing models")?;
     let meaning = Meaning::of(caller.service());
     let name = match &meaning.source {
         None => String::new(),

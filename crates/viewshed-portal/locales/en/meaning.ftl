@@ -22,3 +22,4 @@ meaning-cause-other = The model cannot be used.
 meaning-progress = { $done } of { $total } passages can be found by meaning. The others are found by their words until then.
 meaning-stalled = Search by meaning is not working at the moment, so passages are found by their words alone. An admin can see why under System.
 meaning-only = No passage has these words. These are the nearest in meaning, and may be unrelated.
+error-meaning_unavailable = Search by meaning alone is not available at the moment.

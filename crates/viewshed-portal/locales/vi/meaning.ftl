@@ -22,3 +22,4 @@ meaning-cause-other = Không dùng được mô hình.
 meaning-progress = Đã có thể tìm { $done } trên { $total } đoạn theo ý nghĩa. Trong lúc chờ, các đoạn còn lại được tìm theo từ.
 meaning-stalled = Tìm theo ý nghĩa hiện không hoạt động, nên các đoạn chỉ được tìm theo từ. Quản trị viên có thể xem lý do ở mục Hệ thống.
 meaning-only = Không đoạn nào có những từ này. Đây là các đoạn gần nhất về ý nghĩa, và có thể không liên quan.
+error-meaning_unavailable = Hiện không thể tìm riêng theo ý nghĩa.

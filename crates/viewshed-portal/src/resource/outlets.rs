@@ -17,6 +17,7 @@ struct Outlets {
     choices: Choices,
     etag: String,
     apps: Checklist,
+    has_embedding_server: bool,
 }
 
 impl Outlets {
@@ -31,5 +32,6 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
     let kind = ResourceType::ConnectedApp;
     let apps = Checklist::load(&page, kind, "to", "outlets-apps-hint", &choices.apps)?;
     let etag = etag(&choices.outlets);
-    render(&Outlets { page, header, choices, etag, apps })
+    let has_embedding_server = viewshed_knowledge::meaning::uses_server(page.caller.service());
+    render(&Outlets { page, header, choices, etag, apps, has_embedding_server })
 }

@@ -23,10 +23,11 @@ pub fn all() -> Vec<Tool> {
         tool(
             "search_knowledge",
             "Search the knowledge bases that this person can read, and their personal memory. \
-             Returns passages, best first, each with its document and a link to cite.",
+             Returns passages, best first, each with its document and a link to cite. \
+             They are the nearest there are, and may not answer the question.",
             &["query"],
             json!({
-                "query": {"type": "string", "description": "Plain words; any of them may match"},
+                "query": {"type": "string", "description": "A question or keywords"},
                 "limit": {"type": "integer", "minimum": 1, "maximum": 100, "default": 10},
             }),
         )

@@ -2,7 +2,8 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
-use super::{BASE, best, hits, pending, start, system_says, until_embedded};
+use super::{BASE, StandIn, best, hits, pending, start, system_says, until_embedded};
+use crate::agents::rig::{LOOPBACK, Rig, SCOPES};
 use crate::knowledge::{remember, upload};
 use crate::support::eventually;
 
@@ -33,6 +34,8 @@ async fn words_and_meaning_are_joined_in_every_door_and_each_works_alone() {
     assert!(page.contains("annual leave") && page.contains("No passage has these words"));
     assert!(!portal.get("/knowledge?q=annual").await.text().contains("No passage has these words"));
     system_says(&app, "sent to an embedding server").await;
+    let outlets = portal.get(&format!("/resources/{BASE}/outlets")).await.text();
+    assert!(outlets.contains("also sent to the search server"));
 
     let token = portal.post("/v1/tokens", json!({"name": "MCP"})).await.expect(201);
     let mcp = (app.server.bearer(token["token"].as_str().unwrap()))
@@ -41,6 +44,17 @@ async fn words_and_meaning_are_joined_in_every_door_and_each_works_alone() {
     let params = json!({"name": "search_knowledge", "arguments": {"query": "vacation"}});
     let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
     assert!(mcp.post("/mcp", call).await.text().contains("annual leave"));
+}
+
+#[tokio::test]
+async fn an_agents_search_goes_by_meaning_too() {
+    let (mut rig, stand_in) = (Rig::start().await, StandIn::start().await);
+    rig.app.restart(&[LOOPBACK, &stand_in.flags()].concat()).await;
+    upload(&rig.person("ana"), "pricing", "a.txt", "car").await;
+    until_embedded(&rig.person("ana"), "pricing").await;
+    rig.grant("bo", &SCOPES).await;
+    let asked = rig.ask("bo", "Hello").await;
+    assert_eq!(rig.search(&asked.data, "automobile").await[0]["text"], "car");
 }
 
 #[tokio::test]
