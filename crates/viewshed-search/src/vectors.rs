@@ -13,8 +13,9 @@ use crate::frame::HEAD_BYTES;
 use crate::nibbles::{CHUNK, Nibbles, multiply, pack, prefetch};
 use crate::{Direction, Frame};
 
-/// Slots in one allocation, so that growing never copies much.
-const SHELF_SLOTS: usize = 1_024;
+/// Slots in one allocation: few enough that growing never copies much, and too many for the
+/// allocator to round up to a class of size, which would cost a third more.
+const SHELF_SLOTS: usize = 16_384;
 /// Neighbouring keys that share one table of slots.
 const PAGE_KEYS: usize = 256;
 const NO_SLOT: u32 = u32::MAX;
@@ -35,7 +36,6 @@ pub struct Vectors {
 }
 
 /// Its numbers are kept with 128 added, so that neither half has a sign.
-#[derive(Default)]
 struct Shelf {
     high: Vec<Nibbles>,
     low: Vec<Nibbles>,
@@ -100,7 +100,9 @@ impl Vectors {
             // Only the first grows by steps, which keeps a small organisation small.
             let slots = if self.shelves.is_empty() { 0 } else { SHELF_SLOTS };
             let [high, low] = [(); 2].map(|()| Vec::with_capacity(slots * self.chunks));
-            self.shelves.push(Shelf { high, low, ..Shelf::default() });
+            let [scales, offsets, slacks] = [(); 3].map(|()| Vec::with_capacity(slots));
+            let keys = Vec::with_capacity(slots);
+            self.shelves.push(Shelf { high, low, scales, offsets, slacks, keys });
         }
         let number = self.shelves.len() - 1;
         let shelf = &mut self.shelves[number];

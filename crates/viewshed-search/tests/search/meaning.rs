@@ -63,14 +63,14 @@ fn whole_numbers_keep_the_cosine_even_beside_one_huge_dimension() {
 fn a_passage_that_wins_by_its_low_bits_alone_is_found() {
     let directory = tempfile::tempdir().unwrap();
     let index = PassageIndex::open(directory.path()).unwrap();
-    fill(&index, &[""; 300]);
+    fill(&index, &[""; 3_000]);
     let frame = Frame::new(&[vec![0.0; 64]]);
     let mut vectors = Vectors::new(&frame);
-    for key in 0..300 {
+    for key in 0..3_000 {
         let mut numbers = [0x4f; 64];
-        numbers[0] -= u8::from(key != 299);
+        numbers[0] -= u8::from(key != 2_999);
         vectors.put(key, &[&0.001_f32.to_le_bytes()[..], &[0; 4], &numbers].concat());
     }
     let candidates = index.scope(["kb"]).candidates(&Query::new("", 1)).unwrap();
-    assert_eq!(candidates.with_meaning(&frame.direction(&[0.125; 64]), &vectors)[0].key, 299);
+    assert_eq!(candidates.with_meaning(&frame.direction(&[0.125; 64]), &vectors)[0].key, 2_999);
 }
