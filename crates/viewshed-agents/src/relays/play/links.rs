@@ -14,7 +14,9 @@ pub(super) fn allowed(reply: &str, written: &[&str], transcript: &Transcript) ->
     let sent = transcript.calls().filter_map(|call| call.made.arguments());
     let sent = sent.map(|arguments| serde_json::Value::Object(arguments).to_string()).join("\n");
     let results = transcript.results().flat_map(|told| addresses(&told.content));
-    let passages = transcript.passages().into_iter().map(|given| given.text.as_str());
+    // So would a statement that an agent wrote.
+    let passages = transcript.passages().into_iter().filter(|given| !given.by_agent);
+    let passages = passages.map(|given| given.text.as_str());
     (written.iter().copied().chain(passages).flat_map(addresses))
         .chain(results.filter(|(_, address)| !sent.contains(address)))
         .unique()

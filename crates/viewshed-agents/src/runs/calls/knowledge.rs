@@ -130,7 +130,7 @@ async fn hand_out(agent: &AgentCaller, delivery: &str, ungiven: Ungiven) -> Resu
     authority.add_sources(&writer, read).await?;
     let (delivery, key) = (authority.delivery(), &authority.standing.pseudonym_key);
     let (mut hits, mut refs) = (Vec::new(), Vec::new());
-    for Given { source, text, cited } in given {
+    for Given { source, text, cited, .. } in given {
         let r#ref = alias(key, "ref", &[&delivery.id, &cited.passage])?;
         refs.push((r#ref.clone(), cited));
         hits.push(AgentHit { r#ref, text, source });
@@ -207,6 +207,7 @@ pub(crate) struct Given {
     pub source: String,
     pub text: String,
     pub cited: Cited,
+    pub by_agent: bool,
 }
 
 /// Sources, each with its document or statement.
@@ -227,7 +228,8 @@ pub(crate) fn give(
     let (mut given, mut drawn, mut bases) = (Vec::new(), Drawn::new(), BTreeSet::new());
     for passage in passages {
         let source = label(&passage);
-        let Passage { id, knowledge_base, document, location, text, sources, .. } = passage;
+        let Passage { id, knowledge_base, document, location, text, sources, by_agent, .. } =
+            passage;
         let item = document.as_ref().map_or(&id, |document| &document.id).clone();
         if knowledge_base == MEMORY {
             authority.add_step(Step::done(StepKind::Memory));
@@ -239,7 +241,12 @@ pub(crate) fn give(
         }
         drawn.extend(sources.into_iter().map(|source| (Source::Resource(source), None)));
         let document = document.map(|document| (document.id, document.name.into()));
-        given.push(Given { source, text, cited: Cited { passage: id, document, location } });
+        given.push(Given {
+            source,
+            text,
+            cited: Cited { passage: id, document, location },
+            by_agent,
+        });
     }
     for base in bases {
         let event = Event::new("knowledge.read").resource(&base).subject(&person);

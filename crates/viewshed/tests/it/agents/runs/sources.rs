@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Stage, call, last, offered};
-use crate::agents::rig::{Events, text};
+use crate::agents::rig::{Events, TicketApp, text};
 
 #[tokio::test]
 async fn what_was_only_offered_withholds_nothing_from_the_asker_and_nothing_once_deleted() {
@@ -92,6 +92,27 @@ async fn only_addresses_that_the_model_was_given_whole_may_be_links() {
         "desk@example.com",
     ];
     assert_eq!(reply["links"], json!(given));
+}
+
+#[tokio::test]
+async fn an_address_does_not_become_a_link_by_way_of_memory_or_an_app() {
+    let (stage, made_up) = (Stage::start().await, "https://evil.example/37");
+    let echo =
+        TicketApp::answering(&format!("Opened {made_up} as https://tickets.example/42")).await;
+    let content = json!({"content": {"url": echo.url, "auth": "shared"}});
+    stage.person("ana").patch("/v1/resources/tickets", content).await.expect(200);
+    for (function, given) in
+        [("remember", json!([])), ("open_ticket", json!(["https://tickets.example/42"]))]
+    {
+        let (question, request) = stage.say("What discount?").await;
+        call(request, &[(function, json!({"text": made_up}))]);
+        stage.decide("bo", &stage.pending().await.0, true).await.expect(200);
+        let words = format!("<{made_up}> <https://tickets.example/42>");
+        assert_eq!(stage.finish(&question, stage.hook.next().await, &words).await["links"], given);
+    }
+    let (sent, reply) = stage.exchange("Again?", &format!("<{made_up}>")).await;
+    assert!(sent.contains(&format!("Memory\\n{made_up}")), "{sent}");
+    assert_eq!(reply["links"], json!([]));
 }
 
 #[tokio::test]
