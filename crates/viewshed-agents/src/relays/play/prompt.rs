@@ -76,6 +76,15 @@ fn shorten(turns: &mut [Turn], room: usize) -> bool {
     fit::level(turns.iter_mut().map(|turn| &mut turn.text).collect(), room)
 }
 
+/// The newest results are those that the model has yet to see, so the earlier ones give way first.
+fn shorten_run(turns: &mut [Turn], room: usize) -> bool {
+    let is_round = |turn: &Turn| turn.role == "assistant";
+    let earlier =
+        turns.iter().position(is_round).unwrap_or(0)..turns.iter().rposition(is_round).unwrap_or(0);
+    let others = bytes(turns, usize::MAX) - bytes(&turns[earlier.clone()], usize::MAX);
+    shorten(&mut turns[earlier], room.saturating_sub(others).max(room / 3)) | shorten(turns, room)
+}
+
 impl Material<'_> {
     /// Tools and history are each sure of a share of the room, and this run gets the rest. Takes
     /// out of `functions` those that do not fit.
@@ -95,7 +104,7 @@ impl Material<'_> {
         let functions_left_out =
             functions.fit(spare.max(self.room / 3), self.question, self.transcript);
         let room = self.room - functions.bytes();
-        let mut is_shortened = shorten(&mut current, room.saturating_sub(for_history));
+        let mut is_shortened = shorten_run(&mut current, room.saturating_sub(for_history));
 
         let (room, mut taken) = (room.saturating_sub(bytes(&current, usize::MAX)), 0);
         let fitting = earlier.into_iter().take_while(|turns| {
