@@ -156,7 +156,11 @@ test("a long conversation opens at its end, and every message can be reached", a
   const page = await server.signIn("cy");
   await page.goto(`/chat/${id}`);
   assert.equal(await page.locator(".bubble").first().textContent(), "Number 6");
-  assert.ok((await page.locator(".bubble").last().boundingBox()).y < page.viewportSize().height);
+  // In one turn of the page's loop, since a delivery's retry may draw the thread again.
+  const top = await page.evaluate(
+    () => [...document.querySelectorAll(".bubble")].at(-1).getBoundingClientRect().top,
+  );
+  assert.ok(top < page.viewportSize().height);
   await page.getByRole("link", { name: "Show earlier messages" }).click();
   await page.getByText("Number 1", { exact: true }).last().waitFor();
   assert.equal(await page.locator(".bubble").first().textContent(), "Number 1");
