@@ -6,7 +6,7 @@ use viewshed_core::{Id, RefusalKind, Timestamp};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::{Error, Result};
 use viewshed_store::agents::deliveries::Delivery;
-use viewshed_store::agents::models::{self, Model};
+use viewshed_store::agents::models::Model;
 use viewshed_store::agents::usage;
 
 use crate::models::admits;
@@ -20,7 +20,7 @@ pub(crate) async fn charge(writer: &SharedWriter, model: &Model, person: &Id) ->
         return Err(Error::refused(RefusalKind::Forbidden, "model_not_allowed", detail));
     }
     let (seconds, day) = (writer.now().since(Timestamp::default()).as_secs(), day_of(writer.now()));
-    let sent = models::count_message(writer.db(), writer.org(), model, person, day).await?;
+    let sent = usage::count_message(writer.db(), writer.org(), model, person, day).await?;
     let Some(most) = model.daily_messages.filter(|most| sent > Some(*most)) else { return Ok(()) };
     let retry_after = DAY.as_secs() - seconds % DAY.as_secs();
     let detail =

@@ -8,7 +8,7 @@ use viewshed_store::Db;
 use viewshed_store::agents::deliveries::{Delivery, Status};
 use viewshed_store::agents::runs::{self, Exchange};
 use viewshed_store::agents::sources::{Source, Sources};
-use viewshed_store::knowledge::reading;
+use viewshed_store::knowledge::lookups;
 
 use super::authority::Authority;
 
@@ -38,7 +38,7 @@ impl History {
         let statements = sources.filter_map(Source::statement).unique().collect_vec();
         let mut remembered = HashSet::default();
         if !statements.is_empty() {
-            remembered.extend(reading::remembered(db, org, &statements, Timestamp::now()).await?);
+            remembered.extend(lookups::remembered(db, org, &statements, Timestamp::now()).await?);
         }
         let own = (!earlier.is_empty()).then(|| earlier.remove(0)).ok_or(Error::NotFound)?;
         Ok(Self { own, earlier, remembered })

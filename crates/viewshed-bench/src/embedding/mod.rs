@@ -34,10 +34,14 @@ pub struct Options {
     texts: u16,
 }
 
+pub fn fetch_model(bench: &Bench) -> Result<PathBuf> {
+    let (hub, egress) = (Hub::from_env(), Egress::new(Vec::new(), None)?);
+    Ok(bench.runtime.block_on(hub.fetch(&egress, &Progress::default()))?)
+}
+
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let spinner = preparing("Loading the model");
-    let (hub, egress) = (Hub::from_env(), Egress::new(Vec::new(), None)?);
-    let folder = bench.runtime.block_on(hub.fetch(&egress, &Progress::default()))?;
+    let folder = fetch_model(bench)?;
     let before = Process::this().resident_mib()?;
     let (model, loading) = timed(|| Model::load(&folder))?;
     drop(spinner);

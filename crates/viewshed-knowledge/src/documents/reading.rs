@@ -5,7 +5,7 @@ use viewshed_kernel::access::Read;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::knowledge::documents::Document;
-use viewshed_store::knowledge::{passages, reading};
+use viewshed_store::knowledge::{lookups, passages};
 
 use crate::base::Base;
 use crate::connectors::is_stale;
@@ -35,7 +35,7 @@ pub async fn by_name(
     let readable: Vec<_> =
         bases.iter().flat_map(|base| Base::<Read>::check(caller, base)).collect();
     let keys: Vec<&str> = readable.iter().map(Base::key).collect();
-    let found = reading::named(caller.db(), caller.org(), &keys, name.trim()).await?;
+    let found = lookups::named(caller.db(), caller.org(), &keys, name.trim()).await?;
     part(caller, found.into_iter().next().ok_or(Error::NotFound)?, from, bytes).await
 }
 

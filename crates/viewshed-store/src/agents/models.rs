@@ -1,4 +1,4 @@
-//! Registered chat servers, and how much each person has used them.
+//! Registered chat servers.
 
 use viewshed_core::{Id, Timestamp};
 
@@ -110,24 +110,4 @@ pub async fn delete(transaction: &Transaction, org: &Id, id: &Id) -> Result<()> 
 pub async fn agents(db: &Db, org: &Id, model: &Id) -> Result<Vec<Id>> {
     let query = sql("SELECT id FROM agents WHERE org = $1 AND relay_model = $2");
     Ok(query.bind(org).bind(model).all(db).await?.into_iter().map(|(id,)| id).collect())
-}
-
-/// Counts one message. Returns the person's count for `day`, if the model has a daily limit.
-pub async fn count_message(
-    transaction: &Transaction,
-    org: &Id,
-    model: &Model,
-    person: &Id,
-    day: i64,
-) -> Result<Option<i64>> {
-    let upsert = sql("INSERT INTO model_usage (org, model, person, day, messages)
-         VALUES ($1, $2, $3, $4, 1)
-         ON CONFLICT (org, model, person) DO UPDATE SET day = excluded.day,
-             messages = CASE WHEN model_usage.day = excluded.day THEN model_usage.messages + 1 ELSE 1 END
-         RETURNING messages");
-    let upsert = upsert.bind(org).bind(&model.id).bind(person).bind(day);
-    if model.daily_messages.is_none() {
-        return transaction.write_soon("model_usage", upsert).await.map(|()| None);
-    }
-    upsert.one(transaction).await.map(|(messages,)| Some(messages))
 }

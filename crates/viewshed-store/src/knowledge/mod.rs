@@ -3,8 +3,8 @@
 pub mod documents;
 pub mod editions;
 pub mod log;
+pub mod lookups;
 pub mod passages;
-pub mod reading;
 pub mod readings;
 pub mod source_items;
 pub mod sources;

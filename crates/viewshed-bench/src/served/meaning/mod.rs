@@ -12,8 +12,7 @@ use itertools::Itertools;
 use rand::prelude::*;
 use reqwest::Method;
 use serde_json::{Value, json};
-use viewshed_egress::Egress;
-use viewshed_embed::{Hub, Model, Progress};
+use viewshed_embed::Model;
 use viewshed_search::Frame;
 use viewshed_store::knowledge::spaces::Space;
 use viewshed_store::knowledge::vectors::Vectors;
@@ -24,6 +23,7 @@ use super::node::{Caller, Database, Server, Store, succeed};
 use super::wrk::Load;
 use super::{per_second, share};
 use crate::Bench;
+use crate::embedding::fetch_model;
 use crate::race::{median_time, timed, timed_async};
 use crate::report::{Target, preparing, time};
 
@@ -247,11 +247,6 @@ impl Suite<'_> {
         self.bench.report.ratio("Opens during embedding", shown, share, Target::Share(0.7))?;
         Ok(embedded / 2.0 / f64::from(self.options.rounds))
     }
-}
-
-pub fn fetch_model(bench: &Bench) -> Result<PathBuf> {
-    let (hub, egress) = (Hub::from_env(), Egress::new(Vec::new(), None)?);
-    Ok(bench.runtime.block_on(hub.fetch(&egress, &Progress::default()))?)
 }
 
 fn flag(folder: &Path) -> String {

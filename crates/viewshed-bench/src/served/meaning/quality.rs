@@ -13,8 +13,9 @@ use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::{fetch_model, flag};
+use super::flag;
 use crate::Bench;
+use crate::embedding::fetch_model;
 use crate::report::preparing;
 use crate::served::node::{Database, Store, succeed};
 
