@@ -11,7 +11,7 @@ use viewshed_store::agents::messages::Ending;
 
 use super::functions::Asked;
 use super::preparing::Prepared;
-use super::transcript::{Call, Errand, Opening, Progress, Round, Told};
+use super::transcript::{Call, Errand, Opening, Progress, Round};
 use super::{citations, links};
 use crate::models::completion::Completion;
 use crate::runs::authority::Authority;
@@ -70,8 +70,8 @@ pub(super) async fn call(
             }
             Err(cause) => Err(cause),
         };
-        let refused = |cause| Progress::Told(Told::note(format!("Error: {cause}")));
-        round.calls.push(Call { made, progress: errand.map_or_else(refused, Progress::Open) });
+        let progress = Progress::Open(errand.unwrap_or_else(Errand::Mistake));
+        round.calls.push(Call { made, progress });
     }
     transcript.rounds.push(round);
 

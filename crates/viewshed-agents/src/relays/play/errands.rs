@@ -7,14 +7,13 @@ use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::{Error, Operator, Result};
 use viewshed_store::agents::approvals::{Approval, State};
 
-use super::opening::best;
+use super::opening::{PASSAGES, best};
 use super::transcript::{Errand, Told};
 use crate::runs::authority::Authority;
 use crate::runs::calls::knowledge::{self, Drawn, PART_BYTES, Ungiven};
 use crate::runs::calls::skills::{self, LoadedSkill};
 use crate::runs::waiting::sources_of;
 
-const PASSAGES: usize = 6;
 const FILES_LISTED: usize = 100;
 
 /// A result that is the run's only by way of [`tell`].
@@ -73,6 +72,7 @@ impl Fetcher<'_> {
                 let row = self.approvals.iter().find(|row| row.id == *id);
                 Fetched::Outcome(Box::new(row.ok_or(Error::NotFound)?.clone()))
             }
+            Errand::Mistake(cause) => Fetched::Error(cause.clone()),
         })
     }
 
@@ -88,7 +88,9 @@ impl Fetcher<'_> {
                 )
             }
             Errand::Skill { .. } => format!("there is no such skill. The skills are: {names}."),
-            Errand::Search { .. } | Errand::Approval(_) => "it could not be found.".into(),
+            Errand::Search { .. } | Errand::Approval(_) | Errand::Mistake(_) => {
+                "it could not be found.".into()
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::runs::authority::Authority;
 use crate::runs::calls::knowledge::{Ungiven, find, person};
 use crate::runs::history::History;
 
-const PASSAGES: usize = 6;
+pub(super) const PASSAGES: usize = 6;
 const CHARACTERS: usize = 8_000;
 /// More are found than sent, in case one is from a document that the message names.
 const CANDIDATES: u32 = 12;
@@ -106,7 +106,8 @@ async fn whole_document(
     found: &[Passage],
     room: usize,
 ) -> Result<Option<Part>> {
-    let wants_summary = SUMMARY_WORDS.iter().any(|word| fold(question).contains(word));
+    let folded = fold(question);
+    let wants_summary = SUMMARY_WORDS.iter().any(|word| folded.contains(word));
     let asked = words(question);
     // Whether the question names the document, and how much of its title it has.
     let likeness = |hit: &Passage| {

@@ -51,10 +51,20 @@ pub(super) enum Progress {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Errand {
-    Search { query: String },
-    Read { name: String, from: Option<u32> },
-    Skill { name: String, file: Option<String> },
+    Search {
+        query: String,
+    },
+    Read {
+        name: String,
+        from: Option<u32>,
+    },
+    Skill {
+        name: String,
+        file: Option<String>,
+    },
     Approval(Id),
+    /// The call could not be taken, for this cause.
+    Mistake(String),
 }
 
 /// A call's result.

@@ -1,3 +1,4 @@
+use axum::http::StatusCode;
 use serde_json::json;
 
 use super::{Stage, call, last, offered, steps};
@@ -86,6 +87,18 @@ async fn a_models_mistakes_go_back_to_it_and_its_last_step_has_no_tools() {
     stage.await_status("bo", &question, "answered").await;
     assert_eq!(stage.messages("bo", &stage.conversation).await[1]["ending"], "steps");
     assert!(stage.person("bo").all("/v1/approvals").await.is_empty());
+}
+
+#[tokio::test]
+async fn each_step_has_its_own_retries_even_after_nothing_but_mistakes() {
+    let stage = Stage::start().await;
+    let (question, mut request) = stage.say("Hello").await;
+    for _ in 0..2 {
+        request = stage.step(request, "no_such_tool", json!({})).await;
+    }
+    request.answer(StatusCode::SERVICE_UNAVAILABLE);
+    let again = stage.hook.next().await;
+    assert_eq!(stage.finish(&question, again, "Done").await["text"], "Done");
 }
 
 #[tokio::test]
