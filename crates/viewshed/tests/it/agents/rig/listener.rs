@@ -44,6 +44,16 @@ impl Listener {
         soon("a request", self.requests.lock().await.recv()).await.unwrap()
     }
 
+    /// Passes over requests whose sender has gone, as a killed server has.
+    pub async fn next_awaited(&self) -> Received {
+        loop {
+            let request = self.next().await;
+            if !request.answer.is_closed() {
+                return request;
+            }
+        }
+    }
+
     /// Answers the next request with 200, and returns its body.
     pub async fn accept(&self) -> Value {
         self.next().await.answer(StatusCode::OK)

@@ -70,19 +70,32 @@ async fn crashes_at_unplanned_moments_repeat_no_call() {
             .filter(|it| it["role"] == "tool")
             .count()
     };
-    for delay in [0, 3, 6, 10, 15, 22, 30, 45] {
-        let n = results(&request);
+    for (n, delay) in [0, 3, 6, 10, 15, 22, 30, 45].into_iter().enumerate() {
         call(request, &[("open_ticket", json!({"n": n}))]);
         tokio::time::sleep(std::time::Duration::from_millis(delay)).await;
-        stage.rig.app.server.kill().await;
-        while !stage.hook.is_idle().await {
-            stage.hook.next().await;
-        }
         crash(&mut stage).await;
-        request = stage.hook.next().await;
+        request = stage.hook.next_awaited().await;
+        // On a busy machine every crash could fall in one step, which would end the run.
+        if results(&request) == n {
+            request = stage.step(request, "open_ticket", json!({"n": n})).await;
+        }
+        assert_eq!(results(&request), n + 1);
     }
     stage.finish(&question, request, "Done").await;
     assert_eq!(stage.messages("bo", &stage.conversation).await.len(), 2);
     let made = made(&stage);
     assert!(made.is_sorted_by(|a, b| a.as_u64() < b.as_u64()), "{made:?}");
+}
+
+#[tokio::test]
+async fn a_step_that_eight_crashes_cut_short_fails_with_its_cause() {
+    let mut stage = Stage::start().await;
+    let (question, mut request) = stage.say("Hello").await;
+    for _ in 1..8 {
+        request = crash_during(&mut stage, request).await;
+    }
+    crash(&mut stage).await;
+    stage.await_status("bo", &question, "failed").await;
+    assert_eq!(stage.message("bo", &question).await["trouble"], "internal");
+    assert!(stage.hook.is_idle().await);
 }
