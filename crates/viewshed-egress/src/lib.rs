@@ -15,6 +15,6 @@ pub mod webhook;
 pub use address::is_public;
 pub use client::Egress;
 pub use error::Error;
-pub use exchange::{Request, Response};
+pub use exchange::{Request, Response, secret_header};
 pub use policy::Allowance;
 pub use proxy::{Hosts, Proxy};

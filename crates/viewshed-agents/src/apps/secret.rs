@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http::{HeaderName, HeaderValue};
 use serde_json::Value;
+use viewshed_egress::secret_header;
 use viewshed_store::agents::apps::{App, Auth};
 
 const HIDDEN: &str = "[secret]";
@@ -43,12 +44,11 @@ impl Secret {
             }
         }
         let line = format!("{scheme} {sent}").trim_start().to_owned();
-        let mut value = HeaderValue::from_str(&line).ok()?;
-        value.set_sensitive(true);
+        let header = secret_header(name, &line)?;
         spellings.push(line);
         spellings.retain(|spelling| spelling.len() >= SHORTEST_HIDDEN);
         spellings.sort_by_key(|spelling| Reverse(spelling.len()));
-        Some(Self { header: (name.parse().ok()?, value), spellings })
+        Some(Self { header, spellings })
     }
 
     pub fn hide_in_text(&self, text: &mut String) {

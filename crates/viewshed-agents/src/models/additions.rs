@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use http::{HeaderName, HeaderValue};
 use serde_json::{Map, Value};
+use viewshed_egress::secret_header;
 use viewshed_kernel::input::check_secret;
 use viewshed_kernel::{Error, Result};
 
@@ -48,7 +48,7 @@ pub(super) fn check_headers(given: BTreeMap<String, String>) -> Result<BTreeMap<
     for (name, value) in given {
         let name = name.trim().to_ascii_lowercase();
         // Not named, since it may be a secret that was typed in the wrong place.
-        if name.len() > MAX_HEADER_NAME || header(&name, "").is_none() {
+        if name.len() > MAX_HEADER_NAME || secret_header(&name, "").is_none() {
             return Err(Error::invalid("a header's name is one word, such as api-key"));
         }
         if OWN_HEADERS.contains(&name.as_str()) {
@@ -63,10 +63,4 @@ pub(super) fn check_headers(given: BTreeMap<String, String>) -> Result<BTreeMap<
         }
     }
     Ok(headers)
-}
-
-pub(super) fn header(name: &str, value: &str) -> Option<(HeaderName, HeaderValue)> {
-    let mut value = HeaderValue::from_str(value).ok()?;
-    value.set_sensitive(true);
-    Some((name.parse().ok()?, value))
 }

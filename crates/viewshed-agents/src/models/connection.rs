@@ -8,14 +8,13 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use url::Url;
 use viewshed_core::Id;
-use viewshed_egress::{Egress, Error as EgressError, Response};
+use viewshed_egress::{Egress, Error as EgressError, Response, secret_header};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Result, Service};
 use viewshed_store::agents::models::{self, Habits, Model};
 use viewshed_store::agents::trouble::Trouble;
 use viewshed_store::sealed::Place;
 
-use super::additions::header;
 use super::complaint::Complaint;
 use super::completion::Request;
 use super::echoes::Private;
@@ -55,9 +54,10 @@ impl Connection {
                 Some(json) => serde_json::from_str(&json).or(Err(EgressError::InvalidRequest))?,
                 None => BTreeMap::new(),
             };
-        let bearer = key.iter().map(|key| header(AUTHORIZATION.as_str(), &format!("Bearer {key}")));
+        let bearer =
+            key.iter().map(|key| secret_header(AUTHORIZATION.as_str(), &format!("Bearer {key}")));
         let mut headers = HeaderMap::new();
-        for pair in bearer.chain(added.iter().map(|(name, value)| header(name, value))) {
+        for pair in bearer.chain(added.iter().map(|(name, value)| secret_header(name, value))) {
             let (name, value) = pair.ok_or(EgressError::InvalidRequest)?;
             headers.insert(name, value);
         }
