@@ -59,6 +59,8 @@ pub struct ModelInput {
     pub context_tokens: Option<u32>,
     /// Whether it may be offered tools: true unless given.
     pub tools: Option<bool>,
+    /// Whether it may be sent images: false unless given.
+    pub vision: Option<bool>,
     /// Fields that are merged into each request, where null removes one. They replace the stored ones.
     #[serde(default, deserialize_with = "viewshed_kernel::given")]
     #[schema(value_type = Option<Object>)]
@@ -81,6 +83,7 @@ pub struct RegisteredModel {
     pub daily_messages: Option<i64>,
     pub context_tokens: i64,
     pub tools: bool,
+    pub vision: bool,
     #[schema(value_type = Object)]
     pub body: Map<String, Value>,
     /// Their values are never shown.
@@ -101,6 +104,7 @@ fn view(model: &Model) -> RegisteredModel {
         daily_messages: model.daily_messages,
         context_tokens: model.context_tokens,
         tools: model.tools,
+        vision: model.vision,
         body: model.body.0,
         header_names: model.header_names.0,
         created_at: model.created_at,
@@ -224,6 +228,7 @@ async fn save(
         input.daily_messages.map_or(new.daily_messages, |most| most.map(i64::from));
     new.context_tokens = input.context_tokens.map_or(new.context_tokens, i64::from);
     new.tools = input.tools.unwrap_or(new.tools);
+    new.vision = input.vision.unwrap_or(new.vision);
     new.body = body.map_or(new.body, Json);
     if old.as_ref().is_some_and(|old| (&old.url, &old.model) != (&new.url, &new.model)) {
         new.habits = Habits::default();
@@ -260,6 +265,7 @@ fn blank(created_at: Timestamp) -> Model {
         created_at,
         context_tokens: DEFAULT_CONTEXT_TOKENS,
         tools: true,
+        vision: false,
         body: Json(Map::new()),
         header_names: Json(Vec::new()),
         sealed_headers: None,
@@ -287,6 +293,7 @@ fn audited(model: &Model) -> Value {
         "daily_messages": model.daily_messages,
         "context_tokens": model.context_tokens,
         "tools": model.tools,
+        "vision": model.vision,
         "body": model.body.0.keys().collect_vec(),
         "headers": model.header_names.0,
     })

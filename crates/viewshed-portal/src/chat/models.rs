@@ -36,6 +36,7 @@ impl Models {
             groups: &[],
             context_tokens: models::DEFAULT_CONTEXT_TOKENS,
             tools: true,
+            vision: false,
             body: String::new(),
             header_names: &[],
         }
@@ -45,7 +46,7 @@ impl Models {
         let daily = model.daily_messages.map(|most| most.to_string()).unwrap_or_default();
         let body = Some(&model.body).filter(|body| !body.is_empty());
         let body = body.map(|body| serde_json::json!(body).to_string()).unwrap_or_default();
-        let &RegisteredModel { context_tokens, tools, ref header_names, .. } = model;
+        let &RegisteredModel { context_tokens, tools, vision, ref header_names, .. } = model;
         let &RegisteredModel { ref name, ref model, ref url, has_key, everyone, .. } = model;
         Fields {
             page: &self.page,
@@ -58,6 +59,7 @@ impl Models {
             groups,
             context_tokens,
             tools,
+            vision,
             body,
             header_names,
         }
@@ -77,6 +79,7 @@ struct Fields<'a> {
     groups: &'a [Named],
     context_tokens: i64,
     tools: bool,
+    vision: bool,
     body: String,
     header_names: &'a [String],
 }

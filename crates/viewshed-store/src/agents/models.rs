@@ -20,6 +20,8 @@ pub struct Model {
     pub context_tokens: i64,
     /// Whether it may be offered tools.
     pub tools: bool,
+    /// Whether it may be sent images.
+    pub vision: bool,
     /// Merged into each request.
     pub body: Json<serde_json::Map<String, serde_json::Value>>,
     pub header_names: Json<Vec<String>>,
@@ -79,6 +81,7 @@ pub async fn put(transaction: &Transaction, org: &Id, model: &Model) -> Result<(
         created_at: model.created_at,
         context_tokens: model.context_tokens,
         tools: model.tools,
+        vision: model.vision,
         body: Json(&model.body.0),
         header_names: Json(&model.header_names.0),
         sealed_headers: model.sealed_headers.as_deref(),
