@@ -12,6 +12,7 @@ mod spool;
 
 use serde::{Deserialize, Serialize};
 
+pub use formats::image::image_type;
 pub use formats::ocr::Ocr;
 pub use formats::{EXTENSIONS, check_name};
 pub use process::{Extractor, run_child};

@@ -25,7 +25,7 @@ use viewshed_extract::{Extractor, Ocr};
 use viewshed_kernel::access::Writer;
 use viewshed_kernel::jobs::Kind;
 use viewshed_kernel::{Config, Result, Service, Subject};
-pub use viewshed_search::matches;
+pub use viewshed_search::{matches, rank};
 pub use viewshed_store::knowledge::log::hold;
 
 /// The operator's settings.

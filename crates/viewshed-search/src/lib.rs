@@ -32,6 +32,7 @@ mod schema;
 mod scope;
 mod segment;
 mod spelling;
+mod unindexed;
 mod vectors;
 mod words;
 
@@ -40,6 +41,7 @@ pub use conditions::Conditions;
 pub use frame::{Direction, Frame, cosine};
 pub use index::{Batch, PassageIndex, View};
 pub use scope::Scope;
+pub use unindexed::rank;
 pub use vectors::Vectors;
 pub use words::{matches, passage_terms, query_terms};
 

@@ -3,7 +3,7 @@
 mod delimited;
 mod epub;
 mod html;
-mod image;
+pub(crate) mod image;
 mod json;
 mod mail;
 mod markdown;

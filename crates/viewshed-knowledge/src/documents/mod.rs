@@ -7,6 +7,7 @@ pub(crate) mod filing;
 pub mod reading;
 pub(crate) mod rereading;
 mod status;
+pub mod unfiled;
 
 use std::collections::HashMap;
 

@@ -32,7 +32,7 @@ use crate::passages::{Passage, is_readable};
 use crate::statements::check_conversation;
 
 pub const MAX_QUERY_CHARS: usize = 4_000;
-const MAX_BASES: usize = 10_000;
+const MAX_BASES: usize = 100_000;
 const MAX_RESULTS: u32 = 100;
 const DEFAULT_RESULTS: u32 = 10;
 const ATTEMPTS: usize = 3;
@@ -85,9 +85,10 @@ impl Search {
 
     /// The bases that the index must be up to date for.
     fn wanted(&self, caller: &Caller) -> Wanted {
-        let (caller, addresses) = (caller.clone(), self.knowledge_bases.clone());
+        let caller = caller.clone();
+        let addresses = self.knowledge_bases.clone().map(foldhash::HashSet::from_iter);
         Arc::new(move |key: &str| {
-            let is_named = |all: &Vec<String>| all.iter().any(|it| it == address_of(key));
+            let is_named = |all: &foldhash::HashSet<String>| all.contains(address_of(key));
             addresses.as_ref().is_none_or(is_named) && may_read(&caller, key)
         })
     }
