@@ -16,6 +16,7 @@ pub mod input;
 pub mod jobs;
 pub mod node;
 pub mod page;
+pub mod settings;
 mod subject;
 pub mod zipped;
 

@@ -24,6 +24,7 @@ pub mod receipts;
 pub mod records;
 mod rows;
 pub mod sealed;
+pub mod settings;
 pub mod signals;
 mod sql;
 mod sqlite;

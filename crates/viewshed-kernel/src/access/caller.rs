@@ -15,14 +15,14 @@ use crate::{Error, Result, Service};
 #[derive(Clone)]
 pub struct Operator {
     pub(super) service: Service,
-    pub(super) org: Arc<Org>,
+    pub(crate) org: Arc<Org>,
     pub(super) credential: Option<Id>,
 }
 
 /// An active person whose groups are known, through some credential. It has passed the barrier.
 #[derive(Clone)]
 pub struct Caller {
-    pub(super) through: Operator,
+    pub(crate) through: Operator,
     pub(super) person: Id,
     pub(super) once: Option<Once>,
     pub(super) closed: Option<Arc<HashSet<Id>>>,

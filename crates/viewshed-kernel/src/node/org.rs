@@ -11,6 +11,7 @@ use viewshed_store::organisations::{self, Organisation};
 use viewshed_store::{Store, Transaction};
 
 use super::load::load;
+use crate::settings::Kept;
 use crate::{Error, Result};
 
 /// Enough for the commits that can land while one request waits at the barrier.
@@ -24,6 +25,7 @@ pub struct Org {
     /// Held by whoever is about to move the index.
     advancing: Mutex<()>,
     state: RwLock<State>,
+    pub settings: Kept,
 }
 
 #[derive(Default)]
@@ -51,6 +53,7 @@ impl Org {
             write_turn: Arc::default(),
             advancing: Mutex::default(),
             state: RwLock::default(),
+            settings: Kept::default(),
         }
     }
 

@@ -117,6 +117,7 @@ audit-noun-approval = Request
 audit-noun-action = Action
 audit-noun-outlets = Outlets
 audit-noun-outlet = Outlet
+audit-noun-setting = Setting
 audit-noun-model = Model
 audit-noun-knowledge = Knowledge
 audit-noun-audit = Audit trail

@@ -113,6 +113,7 @@ audit-noun-approval = yêu cầu
 audit-noun-action = hành động
 audit-noun-outlets = các nơi nhận nội dung
 audit-noun-outlet = nơi nhận nội dung
+audit-noun-setting = thiết lập
 audit-noun-model = mô hình
 audit-noun-knowledge = kho tri thức
 audit-noun-audit = nhật ký kiểm toán

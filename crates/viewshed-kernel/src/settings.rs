@@ -1,0 +1,66 @@
+//! An organisation's small settings. Only a [`Writer`] changes one, so a node keeps them while
+//! the head stands still.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Context;
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use viewshed_store::log::Head;
+use viewshed_store::{Db, organisations, settings};
+
+use crate::access::Writer;
+use crate::audit::Event;
+use crate::inside::*;
+use crate::{Caller, Operator, Result};
+
+/// It goes into the audit trail whole, so it holds no secret.
+pub trait Setting: Serialize + DeserializeOwned + Default + PartialEq {
+    const NAME: &str;
+}
+
+type Values = Arc<BTreeMap<String, String>>;
+
+#[derive(Default)]
+pub struct Kept(Mutex<Option<(Head, Values)>>);
+
+pub async fn of<S: Setting>(caller: &Caller) -> Result<S> {
+    within(&caller.through, caller.db()).await
+}
+
+/// For a job, or a transaction that has set nothing yet.
+pub async fn within<S: Setting>(operator: &Operator, db: &Db) -> Result<S> {
+    parse(values(operator, db).await?.get(S::NAME))
+}
+
+/// Saves and audits `new`, unless it stands already. The caller checks the right to.
+pub async fn set<S: Setting>(writer: &Writer, new: &S) -> Result<()> {
+    let stored = BTreeMap::from_iter(settings::all(writer.db(), writer.org()).await?);
+    let old: S = parse(stored.get(S::NAME))?;
+    if old != *new {
+        settings::set(writer.db(), writer.org(), S::NAME, &json!(new).to_string()).await?;
+        let event = Event::new("setting.changed");
+        writer.audit(event.before(json!({S::NAME: old})).after(json!({S::NAME: new})));
+    }
+    Ok(())
+}
+
+fn parse<S: Setting>(json: Option<&String>) -> Result<S> {
+    let value = json.map(|json| serde_json::from_str(json)).transpose();
+    Ok(value.context("a stored setting cannot be read")?.unwrap_or_default())
+}
+
+async fn values(operator: &Operator, db: &Db) -> Result<Values> {
+    let (Kept(kept), now) = (&operator.org.settings, operator.org.head());
+    if let Some((_, values)) = kept.lock().as_ref().filter(|(head, _)| *head == now) {
+        return Ok(values.clone());
+    }
+    // First, since the values must never be older than the head that they are kept under.
+    let head = organisations::head(db, operator.org()).await?.unwrap_or_default();
+    let values = Arc::new(BTreeMap::from_iter(settings::all(db, operator.org()).await?));
+    *kept.lock() = Some((head, values.clone()));
+    Ok(values)
+}
