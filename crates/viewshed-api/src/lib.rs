@@ -17,6 +17,7 @@ mod provisioning;
 mod resources;
 mod roles;
 mod sso;
+mod standing_denies;
 mod tagged;
 mod units;
 mod visibility;
@@ -43,6 +44,7 @@ pub fn routes() -> Router<Service> {
         files::routes(),
         prompts::routes(),
         visibility::routes(),
+        standing_denies::routes(),
         library::routes(),
         people::routes(),
         units::routes(),

@@ -93,9 +93,18 @@ pub(crate) struct Policy {
 
 pub(crate) struct RuleDetails {
     pub pushed: bool,
+    pub standing: bool,
+    /// The default stands for none, which takes half the room of an `Option`.
+    pub until: Timestamp,
     pub id: RuleId,
     pub created_at: Timestamp,
     pub created_by: Option<Principal>,
+}
+
+impl RuleDetails {
+    pub fn until(&self) -> Option<Timestamp> {
+        Some(self.until).filter(|until| *until != Timestamp::default())
+    }
 }
 
 pub(crate) type PolicyRule<'a> = (Principal, &'a RuleDetails);

@@ -59,12 +59,12 @@ pub use draft::{Draft, Inheritance, Pending};
 pub use flow::{Flow, Origin, Outlet, flow};
 pub use id::Id;
 pub use index::{
-    Batch, Explanation, Index, Listed, NameKey, PrincipalSet, ResourceRef, ResourceSet, Sort,
+    Batch, Explanation, Index, Listed, Loss, NameKey, PrincipalSet, ResourceRef, ResourceSet, Sort,
     SortKey,
 };
 pub use library::{Choice, LibraryState};
 pub use model::*;
 pub use refusal::{Refusal, RefusalKind};
-pub use sharing::{Saver, SharingSave, Wanted, merge_rules};
+pub use sharing::{Saver, SharingSave, Wanted, given, merge_rules};
 pub use text::{check_line, check_text, fold};
 pub use time::Timestamp;

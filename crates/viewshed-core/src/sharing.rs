@@ -1,14 +1,14 @@
 //! The rules of a sharing save.
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
     Capabilities, Capability, Id, Level, Refusal, Resource, Rule, Sharing, Target, Timestamp,
     limits,
 };
 
-/// A rule as it is asked for: exactly one target and, on an allow, perhaps `pushed`.
+/// A rule as it is asked for: exactly one target and, on an allow, perhaps `pushed` and `until`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "WantedFields")]
 pub struct Wanted {
@@ -16,6 +16,9 @@ pub struct Wanted {
     pub target: Target,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pushed: Option<bool>,
+    /// None keeps a kept rule's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Option<Timestamp>>,
 }
 
 /// Exactly one of `department`, `group` and `person`.
@@ -29,6 +32,17 @@ struct WantedFields {
     /// On an allow rule: put the resource on the recipients' shelves. Heeded from a holder of
     /// `<type>.manage`.
     pushed: Option<bool>,
+    /// On an allow rule: when it ends, or null for never. A kept rule keeps its own if this is
+    /// left out.
+    #[serde(default, deserialize_with = "given")]
+    until: Option<Option<Timestamp>>,
+}
+
+/// Tells a field that is null from one that is left out, together with `#[serde(default)]`.
+pub fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 #[cfg(feature = "openapi")]
@@ -51,13 +65,13 @@ impl TryFrom<WantedFields> for Wanted {
             (None, None, Some(id)) => Target::Person(id),
             _ => return Err("a rule names exactly one of department, group and person"),
         };
-        Ok(Self { target, pushed: fields.pushed })
+        Ok(Self { target, pushed: fields.pushed, until: fields.until })
     }
 }
 
 impl From<Target> for Wanted {
     fn from(target: Target) -> Self {
-        Self { target, pushed: None }
+        Self { target, pushed: None, until: None }
     }
 }
 
@@ -69,6 +83,9 @@ impl Wanted {
         }
         if deny.iter().any(|rule| rule.pushed.is_some()) {
             return Err(Refusal::invalid("only an allow rule can be pushed"));
+        }
+        if deny.iter().any(|rule| rule.until.flatten().is_some()) {
+            return Err(Refusal::invalid("a deny rule never ends, so it takes no until"));
         }
         Ok(())
     }
@@ -118,9 +135,11 @@ impl SharingSave {
             pushed,
             ..Rule::new(target, Some(saver.person.clone()), saver.now)
         };
-        let allow = self.allow.iter().filter(|_| self.level == Level::Restricted).map(|rule| {
-            Wanted { target: rule.target.clone(), pushed: rule.pushed.filter(|_| pushes) }
-        });
+        let allow = self
+            .allow
+            .iter()
+            .filter(|_| self.level == Level::Restricted)
+            .map(|rule| Wanted { pushed: rule.pushed.filter(|_| pushes), ..rule.clone() });
         let old = &resource.sharing;
         Sharing {
             org_wide: self.level == Level::Everyone,
@@ -144,6 +163,9 @@ impl SharingSave {
             return Err(Refusal::unknown_target(target.noun(), target.id()));
         }
         drop(added);
+        if new.allow.iter().any(|rule| rule.until.is_some_and(|end| end <= saver.now)) {
+            return Err(Refusal::invalid("an allow rule's end has passed; choose a later one"));
+        }
         if new.org_wide && !old.org_wide {
             saver.holds.require(Capability::PublishOrg(resource.kind), "sharing with everyone")?;
         }
@@ -167,9 +189,9 @@ pub fn merge_rules(
 ) -> Vec<Rule> {
     let old: HashMap<_, _> = old.iter().map(|rule| (&rule.target, rule)).collect();
     let mut seen = HashSet::default();
-    let rule_for = |Wanted { target, pushed }| {
+    let rule_for = |Wanted { target, pushed, until }| {
         let rule = old.get(&target).map_or_else(|| new_rule(target.clone()), |&rule| rule.clone());
-        Rule { pushed: pushed.unwrap_or(rule.pushed), ..rule }
+        Rule { pushed: pushed.unwrap_or(rule.pushed), until: until.unwrap_or(rule.until), ..rule }
     };
     wanted.into_iter().filter(|rule| seen.insert(rule.target.clone())).map(rule_for).collect()
 }

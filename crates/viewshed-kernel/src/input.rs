@@ -1,7 +1,7 @@
 //! Reading what someone else wrote.
 
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Deserializer};
+pub use viewshed_core::given;
 use viewshed_core::{Id, Refusal};
 
 use crate::{Error, Result};
@@ -127,14 +127,6 @@ fn syntax_in_plain_words(complaint: &str) -> &str {
         cut if cut.starts_with("EOF") => "it ends too soon",
         other => other,
     }
-}
-
-/// For `#[serde(default, deserialize_with)]` on an `Option<Option<T>>`: tells a field set to null
-/// from one left out.
-pub fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
 }
 
 /// Text that is not an id names nothing.

@@ -6,6 +6,7 @@ mod assets;
 mod audit;
 mod chat;
 mod directory;
+mod ends;
 pub mod format;
 mod frame;
 mod guard;
@@ -21,6 +22,7 @@ mod review;
 mod settings;
 pub mod sign_in;
 mod sso;
+mod standing;
 mod strings;
 mod system;
 mod visit;
@@ -55,6 +57,7 @@ pub fn routes() -> Router<Service> {
         settings::routes(),
         sign_in::routes(),
         sso::routes(),
+        standing::routes(),
         system::routes(),
     ]
     .into_iter()

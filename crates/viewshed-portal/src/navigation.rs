@@ -57,6 +57,7 @@ static SECTIONS: [Section; 7] = [
         tabs: &[
             ("inventory", "/review"),
             ("person", "/review/person"),
+            ("standing", "/review/standing"),
             ("leavers", "/review/leavers"),
             ("audit", "/review/audit"),
         ],
@@ -102,6 +103,7 @@ impl Section {
         let current = self.tabs.iter().rfind(|(_, href)| is_under(path, href));
         (self.tabs.iter())
             .filter(|(key, _)| *key != "audit" || holds.has(AuditRead))
+            .filter(|(key, _)| *key != "standing" || holds.has(VisibilityManage))
             .map(|tab @ &(key, href)| Tab { key, href, current: Some(tab) == current })
             .collect()
     }

@@ -10,8 +10,11 @@ use super::Workload;
 
 /// Rules as an import or a sharing save gives them.
 pub fn wanted(rules: &[Rule]) -> Vec<Wanted> {
-    let wanted =
-        |rule: &Rule| Wanted { target: rule.target.clone(), pushed: rule.pushed.then_some(true) };
+    let wanted = |rule: &Rule| Wanted {
+        target: rule.target.clone(),
+        pushed: rule.pushed.then_some(true),
+        until: rule.until.map(Some),
+    };
     rules.iter().map(wanted).collect()
 }
 

@@ -2,6 +2,7 @@
 
 mod preview;
 mod review;
+pub mod standing;
 mod state;
 
 pub use preview::{Affected, Blocked, Preview, Warning, preview};
@@ -45,7 +46,7 @@ pub async fn save(caller: &Caller, id: &str, save: &SharingSave) -> Result<Shari
     save.check_shape()?;
     let writer = caller.write().await?;
     let saved = after_save(&*writer.authorize::<Share>(id)?, save, writer.now())?;
-    writer.edit(|draft| draft.put_resource(saved.clone()))?;
+    writer.edit(|draft| draft.save_sharing(saved.clone()))?;
     writer.commit().await?;
     Ok(SharingState::new(&caller.index(), saved))
 }
@@ -64,6 +65,7 @@ pub async fn transfer(caller: &Caller, id: &str, person: Id) -> Result<SharingSt
     if resource.owner.as_ref() != Some(&person) {
         resource.owner = Some(person);
         resource.version += 1;
+        writer.index().add_standing_rules(&mut resource, writer.now());
     }
     writer.edit(|draft| draft.put_resource(resource.clone()))?;
     writer.commit().await?;
@@ -76,6 +78,8 @@ fn saver(caller: &Caller, now: Timestamp) -> Saver<'_> {
 
 fn after_save(proof: &Authorized<Share>, save: &SharingSave, now: Timestamp) -> Result<Resource> {
     let index = proof.caller().index();
-    Ok(save
-        .applied_to(&proof.record()?, &saver(proof.caller(), now), |target| index.exists(target))?)
+    let saver = saver(proof.caller(), now);
+    let mut saved = save.applied_to(&proof.record()?, &saver, |target| index.exists(target))?;
+    index.add_standing_rules(&mut saved, now);
+    Ok(saved)
 }

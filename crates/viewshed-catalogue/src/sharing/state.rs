@@ -5,6 +5,8 @@ use viewshed_core::{
 };
 use viewshed_kernel::Named;
 
+use super::standing::StandingTerms;
+
 /// All that share access reveals: never the description or the content.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct SharingState {
@@ -17,6 +19,10 @@ pub struct SharingState {
     pub version: u32,
     pub allow: Vec<RuleView>,
     pub deny: Vec<RuleView>,
+    /// Those whose deny rule it has, or gets once it is shared.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pub standing_denies: Vec<StandingTerms>,
     /// In an inventory filtered by `visible_to`: why that person can see it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<Step>,
@@ -32,6 +38,13 @@ pub struct RuleView {
     /// Only on an allow rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pushed: Option<bool>,
+    /// When an allow rule ends, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
+    /// A standing deny wrote this deny rule.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub standing: bool,
     /// The target was deleted. The deny still hides from whoever was in it then.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[schema(required = false)]
@@ -43,7 +56,9 @@ pub struct RuleView {
 
 impl SharingState {
     pub(super) fn new(index: &Index, resource: Resource) -> Self {
+        let standing = index.standing_denies_on(&resource).map(|it| StandingTerms::new(index, it));
         Self {
+            standing_denies: standing.collect(),
             level: resource.sharing.level(),
             owner: resource.owner.and_then(|owner| index.person(&owner)).map(Named::from),
             allow: RuleView::list(index, resource.sharing.allow, true),
@@ -63,6 +78,8 @@ impl RuleView {
             id: rule.id,
             name: index.name_of(&rule.target).unwrap_or_default().into(),
             pushed: are_allows.then_some(rule.pushed),
+            until: rule.until,
+            standing: rule.standing,
             deleted: !index.exists(&rule.target),
             target: rule.target,
             created_at: rule.created_at,

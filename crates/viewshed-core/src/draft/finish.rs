@@ -3,24 +3,39 @@
 use std::collections::BTreeSet;
 
 use super::{Pending, tidy};
-use crate::{Change, Id, Index, Person, Resource, ResourceRef, ResourceType, Target, UnitKind};
+use crate::{
+    Change, Id, Index, Person, Resource, ResourceRef, ResourceType, Target, Timestamp, UnitKind,
+};
 
 impl Pending {
     /// The changes that take `index` to the drafted state. A record that ends as it began is
     /// left out.
-    pub fn finish(mut self, index: &Index) -> Vec<Change> {
+    pub fn finish(mut self, index: &Index, now: Timestamp) -> Vec<Change> {
+        self.draft_what_is_due(index);
+        self.end_by(now);
         let deleted_units: BTreeSet<Target> =
             self.units.values().filter(|unit| unit.deleted).map(|unit| unit.target()).collect();
         self.freeze_members(index, &deleted_units);
         self.take_back_deleted_roles(index);
         self.withdraw_grants(index, deleted_units);
         self.pass_on_denies(index);
+        self.write_standing_rules(index, now);
         self.end_credentials(index);
         for person in &self.removed_people {
             let chosen = index.chosen_by(person).map(|resource| (person.clone(), resource.clone()));
             self.choices.extend(chosen.map(|key| (key, None)));
         }
         self.into_changes(index)
+    }
+
+    pub(super) fn draft_what_is_due(&mut self, index: &Index) {
+        let people = std::mem::take(&mut self.due_people);
+        self.draft_people(people.iter().filter_map(|id| index.person(id)));
+        for id in std::mem::take(&mut self.due_resources) {
+            if let Some(stored) = index.resource(&id) {
+                self.resources.entry(id).or_insert_with(|| Some(stored.to_record()));
+            }
+        }
     }
 
     fn draft_people<'a>(&mut self, people: impl Iterator<Item = &'a Person>) {
@@ -118,6 +133,13 @@ impl Pending {
         let people =
             self.people.into_values().filter(|new| index.person_or_removed(&new.id) != Some(new));
         changes.extend(people.map(Change::Person));
+
+        let standing = self.standing_denies.into_iter();
+        let standing = standing.filter(|(id, new)| index.standing_deny(id) != new.as_ref());
+        changes
+            .extend(standing.map(|(id, new)| {
+                new.map_or(Change::StandingDenyDeleted(id), Change::StandingDeny)
+            }));
 
         let deleted = self.deleted_resources.iter().filter(|id| index.resource(id).is_some());
         changes.extend(deleted.cloned().map(Change::ResourceDeleted));

@@ -1,10 +1,12 @@
 //! Changes in the making: checked one by one, then completed with their consequences.
 
 mod admins;
+mod ends;
 mod finish;
 mod people;
 mod resources;
 mod roles;
+mod standing;
 mod succession;
 mod units;
 
@@ -15,7 +17,8 @@ pub use succession::Inheritance;
 
 use crate::index::FormerAddresses;
 use crate::{
-    Capabilities, Choice, Credential, Id, Index, Person, Resource, Role, Source, Target, Unit,
+    Capabilities, Choice, Credential, Id, Index, Person, Resource, ResourceRef, Role, Source,
+    StandingDeny, Target, Unit,
 };
 
 /// What a [`Draft`] has gathered so far. `None` marks a deletion.
@@ -35,6 +38,10 @@ pub struct Pending {
     resources: BTreeMap<Id, Option<Resource>>,
     /// Deleted here, even if made anew since.
     deleted_resources: BTreeSet<Id>,
+    standing_denies: BTreeMap<Id, Option<StandingDeny>>,
+    /// Stored resources and people that are not edited, but that time or a standing deny changes.
+    due_resources: Vec<Id>,
+    due_people: Vec<Id>,
     credentials: BTreeMap<Id, Option<Credential>>,
     choices: BTreeMap<(Id, Id), Option<Choice>>,
 }
@@ -81,6 +88,19 @@ impl<'a> Draft<'a> {
     pub fn delete_credential(&mut self, id: &Id) {
         self.pending.credentials.insert(id.clone(), None);
     }
+}
+
+/// How many people, or resources and their rules, one step of long work changes. Every node
+/// applies a step while its readers wait.
+const STEP: usize = 4_000;
+
+/// The ids of as many of `resources` as one step takes.
+fn one_step<'a>(resources: impl Iterator<Item = ResourceRef<'a>>) -> impl Iterator<Item = Id> {
+    resources.scan(0, |taken, resource| {
+        let has_room = *taken < STEP;
+        *taken += 1 + resource.rule_count();
+        has_room.then(|| resource.id().clone())
+    })
 }
 
 /// Sorts a list of ids and drops repeats, so that equal lists compare equal.

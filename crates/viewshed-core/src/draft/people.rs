@@ -160,6 +160,10 @@ impl Draft<'_> {
             let verb = if new.is_active() { "reinstating" } else { "suspending" };
             self.holds.require_each(self.given_to(old), &format!("{verb} {}", new.name))?;
         }
+        if old.ends_at != new.ends_at {
+            let action = format!("changing the end date of {}", new.name);
+            self.holds.require_each(self.given_to(old), &action)?;
+        }
         Ok(())
     }
 }

@@ -17,7 +17,9 @@ impl Draft<'_> {
         if resource.sharing.org_wide {
             resource.sharing.allow.clear();
         }
-        if resource.sharing.allow.len().max(resource.sharing.deny.len()) > limits::RULES {
+        // A full list keeps out no standing deny's rule.
+        let chosen_denies = resource.sharing.deny.iter().filter(|rule| !rule.standing).count();
+        if resource.sharing.allow.len().max(chosen_denies) > limits::RULES {
             return Err(Sharing::too_many_rules());
         }
         if resource.kind == ResourceType::KnowledgeBase && resource.id.as_str() == "me" {

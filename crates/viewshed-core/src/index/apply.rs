@@ -1,11 +1,13 @@
 //! How changes reach the index.
 
+use smallvec::SmallVec;
+
 use super::Index;
 use super::catalogue::{Entry, Handle};
 use super::postings::{Posting, Tie};
 use super::words::Words;
 use crate::decision::{Policy, Principal, RuleDetails};
-use crate::{Change, Id, Resource, Rule, Sharing, Target};
+use crate::{Change, Id, Resource, Rule, Sharing, Target, Timestamp};
 
 /// Changes on their way in. The sort orders are brought up to date once, when it is dropped.
 pub struct Batch<'a> {
@@ -44,8 +46,9 @@ impl Index {
             edition: resource.edition,
             version: resource.version,
         };
+        let mut fresh: SmallVec<[_; 8]> = Tie::all_of(&entry.policy).collect();
         let handle = if let Some(handle) = old {
-            self.unpost(handle);
+            self.unpost(handle, &mut fresh);
             self.catalogues[kind as usize].replace(handle.slot(), entry);
             handle
         } else {
@@ -53,7 +56,8 @@ impl Index {
             self.handles.insert(&id, handle);
             handle
         };
-        for (principal, tie) in Tie::all_of(&handle.entry_in(&self.catalogues).policy) {
+        self.ends.add_resource(handle, &handle.entry_in(&self.catalogues).policy);
+        for (principal, tie) in fresh {
             let postings = &mut self.principals.postings[principal.slot()][kind as usize];
             postings.insert(Posting::new(handle.slot(), tie));
         }
@@ -62,13 +66,22 @@ impl Index {
     fn delete_resource(&mut self, id: &str) {
         let Some(handle) = self.resource(id).map(|resource| resource.handle) else { return };
         self.handles.remove(id, handle);
-        self.unpost(handle);
+        self.unpost(handle, &mut SmallVec::new());
         self.choices.forget_resource(handle);
         self.catalogues[handle.kind() as usize].remove(handle.slot());
     }
 
-    fn unpost(&mut self, handle: Handle) {
-        for (principal, tie) in Tie::all_of(&handle.entry_in(&self.catalogues).policy) {
+    /// A tie that is among the `fresh` ones stays posted and leaves that list, since removing a
+    /// posting searches all of its principal's.
+    fn unpost(&mut self, handle: Handle, fresh: &mut SmallVec<[(Principal, Tie); 8]>) {
+        let policy = &handle.entry_in(&self.catalogues).policy;
+        self.ends.forget_resource(handle, policy);
+        fresh.sort_unstable();
+        for (principal, tie) in Tie::all_of(policy) {
+            if let Ok(place) = fresh.binary_search(&(principal, tie)) {
+                fresh.remove(place);
+                continue;
+            }
             let postings = &mut self.principals.postings[principal.slot()][handle.kind() as usize];
             postings.remove(Posting::new(handle.slot(), tie));
         }
@@ -91,7 +104,11 @@ impl Batch<'_> {
         self.roles_changed |=
             matches!(change, Change::Unit(_) | Change::Role(_) | Change::RoleDeleted(_));
         match change {
-            Change::Person(person) => index.principals.put_person(person),
+            Change::Person(person) => {
+                let old_end = index.person_or_removed(&person.id).and_then(|old| old.ends_at);
+                index.ends.replace_person(old_end, &person);
+                index.principals.put_person(person);
+            }
             Change::Unit(unit) => {
                 let principal = index.principals.put_unit(unit);
                 index.group_capabilities.entry(principal).or_default();
@@ -100,6 +117,8 @@ impl Batch<'_> {
             Change::RoleDeleted(id) => drop(index.roles.remove(&id)),
             Change::Resource(resource) => index.put_resource(resource),
             Change::ResourceDeleted(id) => index.delete_resource(&id),
+            Change::StandingDeny(new) => drop(index.standing_denies.insert(new.id.clone(), new)),
+            Change::StandingDenyDeleted(id) => drop(index.standing_denies.remove(&id)),
             Change::Credential(credential) => index.credentials.put(credential),
             Change::CredentialDeleted(id) => index.credentials.delete(&id),
             Change::Choice { person, resource, choice } => {
@@ -133,6 +152,10 @@ pub(super) fn compile(
     let mut compile_rule = |rule: &Rule| {
         let details = RuleDetails {
             pushed: rule.pushed,
+            standing: rule.standing,
+            until: rule
+                .until
+                .map_or_else(Timestamp::default, |end| end.max(Timestamp::from_micros(1))),
             id: rule.id,
             created_at: rule.created_at,
             created_by: rule.created_by.clone().and_then(|author| number(Target::Person(author))),

@@ -73,10 +73,11 @@ impl Index {
             .filter(|target| !self.exists(target))
     }
 
-    /// Whether any deny rule names `target`.
+    /// Whether any deny rule or standing deny names `target`.
     pub fn is_denied_anywhere(&self, target: &Target) -> bool {
         let postings = self.principals.find(target).map(|me| &self.principals.postings[me.slot()]);
         postings.into_iter().flatten().any(|postings| !postings.denies().is_empty())
+            || self.standing_denies().any(|standing| standing.deny == *target)
     }
 
     pub fn role(&self, id: &str) -> Option<&Role> {

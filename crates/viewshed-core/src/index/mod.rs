@@ -7,6 +7,7 @@ mod catalogue;
 mod check;
 mod credentials;
 mod directory;
+mod ends;
 mod former_addresses;
 mod handles;
 mod listing;
@@ -16,6 +17,7 @@ mod postings;
 mod principals;
 mod resource_ref;
 mod shelf;
+mod standing;
 mod words;
 
 use std::collections::BTreeMap;
@@ -27,9 +29,10 @@ pub use check::Explanation;
 pub(crate) use former_addresses::FormerAddresses;
 pub use listing::{ResourceSet, Sort, SortKey};
 pub use resource_ref::ResourceRef;
+pub use standing::Loss;
 
 use crate::decision::Principal;
-use crate::{Capabilities, Id, Role};
+use crate::{Capabilities, Id, ResourceType, Role, StandingDeny};
 
 /// One organisation's people, resources, rules, library choices and credentials.
 pub struct Index {
@@ -42,6 +45,8 @@ pub struct Index {
     group_capabilities: BTreeMap<Principal, Capabilities>,
     choices: shelf::Choices,
     credentials: credentials::Credentials,
+    standing_denies: BTreeMap<Id, StandingDeny>,
+    ends: ends::Ends,
 }
 
 impl Default for Index {
@@ -54,6 +59,8 @@ impl Default for Index {
             group_capabilities: BTreeMap::new(),
             choices: Default::default(),
             credentials: Default::default(),
+            standing_denies: BTreeMap::new(),
+            ends: Default::default(),
         }
     }
 }
@@ -70,6 +77,12 @@ impl Index {
     fn seek<'a>(&'a self, id: &str) -> impl FnOnce() -> Option<ResourceRef<'a>> {
         let handle = self.handles.seek(id, move |handle| self.entry(handle).id.as_str() == id);
         move || Some(self.resource_at(handle()?))
+    }
+
+    fn every_resource(&self) -> impl Iterator<Item = ResourceRef<'_>> {
+        self.catalogues.iter().zip(ResourceType::ALL).flat_map(move |(catalogue, kind)| {
+            catalogue.live.ones().map(move |slot| self.resource_at(Handle::new(kind, slot)))
+        })
     }
 
     #[inline]

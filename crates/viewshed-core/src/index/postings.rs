@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::decision::{Policy, Principal};
 
 /// How a resource names a principal.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Tie {
     Owner,
     Allow,

@@ -90,6 +90,8 @@ impl Index {
             id: rule.id,
             target: self.principals.target(target).clone(),
             pushed: rule.pushed,
+            until: rule.until(),
+            standing: rule.standing,
             created_at: rule.created_at,
             created_by: rule.created_by.map(|author| self.principals.target(author).id().clone()),
         }

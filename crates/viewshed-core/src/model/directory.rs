@@ -29,6 +29,9 @@ pub struct Person {
     pub first_admin: bool,
     /// When groups taken from sign-in claims become too old to trust.
     pub claims_expire_at: Option<Timestamp>,
+    /// When they are suspended, or were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub past: Option<Box<Past>>,
 }
@@ -50,12 +53,32 @@ impl Person {
             removed: false,
             first_admin: false,
             claims_expire_at: None,
+            ends_at: None,
             past: None,
         }
     }
 
     pub fn is_active(&self) -> bool {
         !(self.suspended || self.disabled || self.removed)
+    }
+
+    pub fn has_ended(&self, now: Timestamp) -> bool {
+        self.ends_at.is_some_and(|end| end <= now)
+    }
+
+    /// Suspends them if their end has come by `now`.
+    pub fn end_by(&mut self, now: Timestamp) {
+        self.suspended |= self.has_ended(now);
+    }
+
+    /// Whether a rule that names `target` is about them.
+    pub fn is_matched_by(&self, target: &Target) -> bool {
+        self.former.contains(target)
+            || match target {
+                Target::Department(id) => self.department.as_ref() == Some(id),
+                Target::Group(id) => self.groups.contains(id),
+                Target::Person(id) => self.id == *id,
+            }
     }
 
     /// Their department and groups.

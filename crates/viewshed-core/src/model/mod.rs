@@ -4,12 +4,14 @@ mod credential;
 mod directory;
 mod past;
 mod resource;
+mod standing;
 
 pub use credential::{Credential, Grant, KeyScope};
 pub use directory::{Person, Role, Source, Unit, UnitKind};
 pub use past::{AddressHash, Past};
 pub use resource::{Level, Resource, ResourceType, Rule, RuleId, Sharing, Target};
 use serde::{Deserialize, Serialize};
+pub use standing::StandingDeny;
 
 use crate::{Choice, Id};
 
@@ -25,6 +27,8 @@ pub enum Change {
     Resource(Resource),
     /// Also forgets everyone's library choice for it.
     ResourceDeleted(Id),
+    StandingDeny(StandingDeny),
+    StandingDenyDeleted(Id),
     Credential(Credential),
     CredentialDeleted(Id),
     Choice {

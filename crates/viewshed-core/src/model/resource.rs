@@ -104,6 +104,11 @@ impl Resource {
         self.edition += 1;
     }
 
+    /// Takes out the allow rules that have ended by `now`, as a change of its own.
+    pub fn end_by(&mut self, now: Timestamp) {
+        self.version += u32::from(self.sharing.end_by(now));
+    }
+
     /// The faults that show in a name or description alone.
     pub fn check_words(name: Option<&str>, description: Option<&str>) -> Result<(), Refusal> {
         name.map_or(Ok(()), |name| check_line("name", name, limits::NAME))?;
@@ -121,6 +126,18 @@ pub struct Sharing {
 impl Sharing {
     pub fn level(&self) -> Level {
         Level::of(self.org_wide, !self.allow.is_empty())
+    }
+
+    /// Whether a deny rule names `target`.
+    pub fn denies(&self, target: &Target) -> bool {
+        self.deny.iter().any(|rule| rule.target == *target)
+    }
+
+    /// Takes out the allow rules that have ended by `now`, and says whether any had.
+    pub fn end_by(&mut self, now: Timestamp) -> bool {
+        let before = self.allow.len();
+        self.allow.retain(|rule| rule.until.is_none_or(|end| now < end));
+        self.allow.len() < before
     }
 
     pub(crate) fn too_many_rules() -> Refusal {
@@ -159,6 +176,12 @@ pub struct Rule {
     /// On an allow rule: the resource goes on its recipients' shelves.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pushed: bool,
+    /// On an allow rule: the first instant without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
+    /// On a deny rule: a standing deny wrote it, so no import drops it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub standing: bool,
     pub created_at: Timestamp,
     /// None for an imported rule.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -167,7 +190,15 @@ pub struct Rule {
 
 impl Rule {
     pub fn new(target: Target, created_by: Option<Id>, now: Timestamp) -> Self {
-        Self { id: RuleId(rand::random()), target, pushed: false, created_at: now, created_by }
+        Self {
+            id: RuleId(rand::random()),
+            target,
+            pushed: false,
+            until: None,
+            standing: false,
+            created_at: now,
+            created_by,
+        }
     }
 }
 

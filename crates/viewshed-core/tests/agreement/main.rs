@@ -160,7 +160,7 @@ fn run(seed: u64, resource_ids: usize, commits: usize, check_every: usize) {
     let (mut index, mut snapshot, mut pending) =
         (Index::default(), Snapshot::default(), Pending::default());
     let mut commit = |index: &mut Index, pending: &mut Pending| {
-        let changes = std::mem::take(pending).finish(index);
+        let changes = std::mem::take(pending).finish(index, viewshed_core::Timestamp::now());
         changes.iter().for_each(|change| snapshot.write(change));
         index.apply(changes);
         snapshot.load()

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use viewshed_core::{Capability, Id, Listed, Person, Refusal, Target, check_line, limits};
+use viewshed_core::{
+    Capability, Id, Listed, Person, Refusal, Target, Timestamp, check_line, limits,
+};
 use viewshed_kernel::access::precondition;
 use viewshed_kernel::access::precondition::etag;
 use viewshed_kernel::inside::*;
@@ -38,6 +40,8 @@ pub struct PersonDetails {
     pub suspended: bool,
     #[schema(required = false)]
     pub disabled: bool,
+    /// When they are suspended, or were.
+    pub ends_at: Option<Timestamp>,
 }
 
 /// A new person needs `name` and `email`. Otherwise a field that is left out keeps its value, and
@@ -53,7 +57,11 @@ pub struct PersonFields {
     pub department: Option<Option<Id>>,
     pub groups: Option<Vec<Id>>,
     pub roles: Option<Vec<Id>>,
+    /// Setting it to false also clears an `ends_at` that has passed.
     pub suspended: Option<bool>,
+    /// When they are to be suspended, or null for never. It needs what suspending them needs.
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    pub ends_at: Option<Option<Timestamp>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -73,10 +81,20 @@ pub struct PeopleFilter {
 impl PersonView {
     fn new(person: &Person, with_details: bool) -> Self {
         let details = with_details.then(|| {
-            let Person { department, groups, roles, suspended, disabled, .. } = person.clone();
+            let Person { department, groups, roles, suspended, disabled, ends_at, .. } =
+                person.clone();
             let locale = person.locale_or_default().into();
             let timezone = person.timezone_or_default().into();
-            PersonDetails { locale, timezone, department, groups, roles, suspended, disabled }
+            PersonDetails {
+                locale,
+                timezone,
+                department,
+                groups,
+                roles,
+                suspended,
+                disabled,
+                ends_at,
+            }
         });
         Self {
             id: person.id.clone(),
@@ -113,6 +131,7 @@ impl PersonFields {
             groups: self.groups.unwrap_or(old.groups),
             roles: self.roles.unwrap_or(old.roles),
             suspended: self.suspended.unwrap_or(old.suspended),
+            ends_at: self.ends_at.unwrap_or(old.ends_at),
             ..old
         })
     }
@@ -183,7 +202,7 @@ pub async fn create(caller: &Caller, fields: PersonFields) -> Result<PersonView>
 pub async fn update(
     caller: &Caller,
     id: &str,
-    fields: PersonFields,
+    mut fields: PersonFields,
     if_match: Option<&str>,
 ) -> Result<PersonView> {
     fields.check()?;
@@ -191,6 +210,9 @@ pub async fn update(
     let old = writer.index().person(id).cloned().ok_or(Error::NotFound)?;
     require_manager(caller)?;
     precondition::check(&etag(&PersonView::new(&old, true)), if_match)?;
+    if fields.suspended == Some(false) && old.has_ended(writer.now()) {
+        fields.ends_at.get_or_insert(None);
+    }
     let person = fields.onto(&old.id, Some(&old))?;
     writer.edit(|draft| draft.put_person(person))?;
     writer.commit().await?;

@@ -1,13 +1,14 @@
 //! What each line of an import does.
 
+use itertools::Itertools;
 use viewshed_core::{
-    Draft, Person, Refusal, Resource, Rule, Source, Target, Timestamp, UnitKind, Wanted,
-    merge_rules,
+    Draft, Person, Refusal, Resource, Rule, Source, StandingDeny, Target, Timestamp, UnitKind,
+    Wanted, limits, merge_rules,
 };
 
 use super::ImportOptions;
 use super::allowance::{self, RECORD_BYTES};
-use super::line::{Line, PersonLine, ResourceLine, RoleLine, UnitLine};
+use super::line::{Line, PersonLine, ResourceLine, RoleLine, StandingLine, UnitLine};
 use crate::directory::people::PersonFields;
 use crate::directory::roles::RoleFields;
 use crate::directory::units::UnitFields;
@@ -26,12 +27,41 @@ pub(super) fn apply(
         Line::Role(line) => role(draft, *line),
         Line::Person(mut line) => {
             let (id, past) = (line.id.clone(), line.past.take());
-            let bytes = person(draft, *line)?;
+            let bytes = person(draft, *line, now)?;
             let Some(past) = past else { return Ok(bytes) };
             let bytes = bytes + PAST_ITEM_BYTES * (past.addresses.len() + past.units.len());
             draft.add_past(&id, past).map(|()| bytes)
         }
         Line::Resource(line) => resource(draft, *line, options, now),
+        Line::StandingDeny(line) => standing_deny(draft, *line, now),
+    }
+}
+
+/// An import can add one. Changing or deleting one would be a way round it.
+fn standing_deny(draft: &mut Draft, line: StandingLine, now: Timestamp) -> Result<usize, Refusal> {
+    let StandingLine { id, deleted, owners, types, deny, except, .. } = line;
+    match (draft.standing_deny(&id), owners, deny) {
+        (None, ..) if deleted => Ok(0),
+        (None, Some(owners), Some(deny)) => {
+            let (created_at, except) = (now, except.unwrap_or_default());
+            let new =
+                StandingDeny { id, owners, types, deny, created_at, created_by: None, except };
+            draft.add_standing_deny(new.clone())?;
+            Ok(RECORD_BYTES * (1 + new.except.len() + draft.spread(&new)))
+        }
+        (None, ..) => Err(Refusal::invalid("a new standing deny needs owners and deny")),
+        (Some(old), owners, deny) => {
+            let is_same = owners.is_none_or(|owners| owners == old.owners)
+                && deny.is_none_or(|deny| deny == old.deny)
+                && (types.is_none() || types == old.types);
+            if is_same && !deleted {
+                return Ok(0);
+            }
+            Err(Refusal::invalid(format!(
+                "an import cannot change or delete the standing deny {id:?}; \
+                 delete it in the portal, or at /v1/standing-denies"
+            )))
+        }
     }
 }
 
@@ -74,7 +104,7 @@ fn role(
     draft.put_role(role).map(|()| bytes)
 }
 
-fn person(draft: &mut Draft, line: PersonLine) -> Result<usize, Refusal> {
+fn person(draft: &mut Draft, line: PersonLine, now: Timestamp) -> Result<usize, Refusal> {
     let PersonLine {
         id,
         name,
@@ -85,6 +115,7 @@ fn person(draft: &mut Draft, line: PersonLine) -> Result<usize, Refusal> {
         mut groups,
         roles,
         suspended,
+        ends_at,
         ..
     } = line;
     if line.deleted {
@@ -103,11 +134,21 @@ fn person(draft: &mut Draft, line: PersonLine) -> Result<usize, Refusal> {
         };
         groups.extend(old.groups.iter().filter(is_foreign).cloned());
     }
-    let fields =
-        PersonFields { name, email, locale, timezone, department, groups, roles, suspended };
+    let fields = PersonFields {
+        name,
+        email,
+        locale,
+        timezone,
+        department,
+        groups,
+        roles,
+        suspended,
+        ends_at,
+    };
     let mut person = fields.onto(&id, old)?;
     person.disabled = line.disabled.unwrap_or(person.disabled);
     person.first_admin = line.first_admin.unwrap_or(person.first_admin);
+    person.end_by(now);
     person.groups.sort_unstable();
     person.roles.sort_unstable();
     if old == Some(&person) {
@@ -127,10 +168,13 @@ fn resource(
         draft.delete_resource(&line.id);
         return Ok(RECORD_BYTES);
     }
-    Wanted::check_lists(
-        line.allow.as_deref().unwrap_or_default(),
-        line.deny.as_deref().unwrap_or_default(),
-    )?;
+    let standing = line.standing.unwrap_or_default();
+    if standing.len() > limits::RULES {
+        return Err(Refusal::invalid("standing lists more rules than a resource can have"));
+    }
+    // A full list keeps out no standing deny's rule.
+    let chosen = line.deny.iter().flatten().filter(|rule| !standing.contains(&rule.target));
+    Wanted::check_lists(line.allow.as_deref().unwrap_or_default(), &chosen.cloned().collect_vec())?;
     let old = draft.resource(&line.id);
     let mut resource = match (old.clone(), line.resource_type, line.name) {
         (Some(mut old), kind, name) => {
@@ -158,11 +202,21 @@ fn resource(
         sharing.allow = merge_rules(&sharing.allow, allow, new_rule);
         sharing.allow.iter_mut().for_each(|rule| rule.pushed &= resource.kind.can_be_pushed());
     }
+    sharing.end_by(now);
     if let Some(deny) = line.deny {
-        let kept = sharing.deny.iter().filter(|_| !options.replace_denies);
-        let wanted = kept.map(|rule| Wanted::from(rule.target.clone())).chain(deny);
+        let stays = |rule: &&Rule| {
+            rule.standing
+                || old.as_ref().is_some_and(|old| draft.is_standing_rule(old, &rule.target))
+        };
+        let as_wanted = |rule: &Rule| Wanted::from(rule.target.clone());
+        let wanted: Vec<_> = if options.replace_denies {
+            deny.into_iter().chain(sharing.deny.iter().filter(stays).map(as_wanted)).collect()
+        } else {
+            sharing.deny.iter().map(as_wanted).chain(deny).collect()
+        };
         sharing.deny = merge_rules(&sharing.deny, wanted, new_rule);
     }
+    sharing.deny.iter_mut().for_each(|rule| rule.standing |= standing.contains(&rule.target));
     if old.as_ref() == Some(&resource) {
         return Ok(0);
     }

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
-use viewshed_core::{Index, Person, Resource, Sort, Target, UnitKind, Wanted};
+use viewshed_core::{Index, Person, Resource, Sort, StandingDeny, Target, UnitKind, Wanted};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::node::PROGRESS_STEP;
 use viewshed_kernel::{Operator, Progress};
@@ -33,6 +33,11 @@ pub fn export(operator: &Operator, out: &mut impl Write, progress: Progress) -> 
         if let Some(fields) = retired_fields(&index, target) {
             write_line(out, target.noun(), target.id(), fields)?;
         }
+    }
+    for standing in index.standing_denies() {
+        let StandingDeny { id, owners, types, deny, except, .. } = standing;
+        let fields = json!({"owners": owners, "types": types, "deny": deny, "except": except});
+        write_line(out, "standing_deny", id, fields)?;
     }
     let resources = index.inventory(None);
     for (done, resource) in resources.sorted(Sort::Newest, None).enumerate() {
@@ -70,6 +75,9 @@ fn person_fields(index: &Index, person: &Person) -> Value {
             fields[field] = chosen.into();
         }
     }
+    if let Some(end) = person.ends_at {
+        fields["ends_at"] = json!(end);
+    }
     if person.first_admin {
         fields["first_admin"] = true.into();
     }
@@ -92,12 +100,23 @@ fn retired_fields(index: &Index, target: &Target) -> Option<Value> {
 }
 
 fn resource_fields(resource: Resource) -> Value {
+    let standing = resource.sharing.deny.iter().filter(|rule| rule.standing);
+    let standing: Vec<_> = standing.map(|rule| rule.target.clone()).collect();
     let (allow, deny) = (resource.sharing.allow.into_iter(), resource.sharing.deny.into_iter());
-    let allow: Vec<_> =
-        allow.map(|rule| Wanted { target: rule.target, pushed: Some(rule.pushed) }).collect();
-    json!({
+    let allow: Vec<_> = allow
+        .map(|rule| Wanted {
+            target: rule.target,
+            pushed: Some(rule.pushed),
+            until: rule.until.map(Some),
+        })
+        .collect();
+    let mut fields = json!({
         "type": resource.kind, "name": resource.name, "description": resource.description,
         "owner": resource.owner, "created_at": resource.created_at, "org_wide": resource.sharing.org_wide,
         "allow": allow, "deny": deny.map(|rule| rule.target).collect::<Vec<_>>(),
-    })
+    });
+    if !standing.is_empty() {
+        fields["standing"] = json!(standing);
+    }
+    fields
 }

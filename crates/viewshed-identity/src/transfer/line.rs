@@ -1,10 +1,12 @@
 //! The lines of an import file.
 
+use std::collections::BTreeSet;
+
 use encoding_rs::DecoderResult;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use viewshed_core::{
-    Capabilities, Id, Past, Refusal, RefusalKind, ResourceType, Timestamp, UnitKind, Wanted,
+    Capabilities, Id, Past, Refusal, RefusalKind, ResourceType, Target, Timestamp, UnitKind, Wanted,
 };
 use viewshed_kernel::{Progress, given, parse_json_within};
 
@@ -19,6 +21,7 @@ pub(super) enum Line {
     Role(Box<RoleLine>),
     Person(Box<PersonLine>),
     Resource(Box<ResourceLine>),
+    StandingDeny(Box<StandingLine>),
 }
 
 /// Declares a line's own fields beside the three that every line has.
@@ -57,6 +60,8 @@ line!(PersonLine {
     roles: Vec<Id>,
     suspended: bool,
     disabled: bool,
+    #[serde(default, deserialize_with = "given")]
+    ends_at: Option<Timestamp>,
     first_admin: bool,
     /// From an export: what lets their denies follow their address.
     past: Past,
@@ -73,6 +78,17 @@ line!(ResourceLine {
     org_wide: bool,
     allow: Vec<Wanted>,
     deny: Vec<Wanted>,
+    /// From an export: the deny rules that a standing deny wrote.
+    standing: Vec<Target>,
+});
+
+line!(StandingLine {
+    #[serde(default, deserialize_with = "given")]
+    owners: Option<Target>,
+    types: BTreeSet<ResourceType>,
+    deny: Target,
+    /// From an export: the resources from which a reviewer dropped its rule.
+    except: BTreeSet<Id>,
 });
 
 /// Hands over each record with its line's number, and keeps none. Returns how many there were.
@@ -135,6 +151,7 @@ fn parse_line(json: &[u8]) -> Result<Line, Refusal> {
         Role,
         Person,
         Resource,
+        StandingDeny,
     }
 
     #[derive(Deserialize)]
@@ -158,5 +175,6 @@ fn parse_line(json: &[u8]) -> Result<Line, Refusal> {
         Kind::Role => Line::Role(parse(json)?),
         Kind::Person => Line::Person(parse(json)?),
         Kind::Resource => Line::Resource(parse(json)?),
+        Kind::StandingDeny => Line::StandingDeny(parse(json)?),
     })
 }

@@ -7,6 +7,7 @@
 mod authenticate;
 mod caller;
 pub mod claims;
+pub(crate) mod ends;
 mod once;
 pub mod precondition;
 mod proof;

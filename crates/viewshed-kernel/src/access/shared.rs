@@ -6,7 +6,7 @@ use viewshed_core::{Id, Index, Timestamp};
 use viewshed_store::log::Head;
 use viewshed_store::{Db, Hold, Transaction};
 
-use super::{AccessVersion, Caller, Operator};
+use super::{AccessVersion, Caller, Operator, ends};
 use crate::audit::{Author, Event};
 use crate::inside::*;
 use crate::{Error, Result, Service};
@@ -26,7 +26,19 @@ pub struct SharedWriter {
 
 impl SharedWriter {
     pub(super) async fn begin(operator: &Operator, holds: &[Hold]) -> Result<Self> {
-        Self::within(operator, operator.service.store.share(operator.org(), holds)).await
+        loop {
+            let locking = operator.service.store.share(operator.org(), holds);
+            let writer = Self::within(operator, locking).await?;
+            if !writer.is_past_an_end() {
+                return Ok(writer);
+            }
+            drop(writer);
+            ends::settle(&operator.service, &operator.org).await?;
+        }
+    }
+
+    pub(super) fn is_past_an_end(&self) -> bool {
+        self.index().has_ends_by(self.now)
     }
 
     /// Takes the lock, and only then catches up and checks the credential.

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout_at};
 use viewshed_core::{Capabilities, Capability, Change, Draft, Pending, Source};
 use viewshed_store::{Hold, LOCK_WAIT, log, records};
 
-use super::{Caller, Operator, SharedWriter};
+use super::{Caller, Operator, SharedWriter, ends};
 use crate::audit::{self, Event};
 use crate::{Progress, Result};
 
@@ -58,13 +58,14 @@ impl Writes for Caller {
 impl Writes for Operator {
     fn write(&self) -> BoxFuture<'_, Result<Writer>> {
         Box::pin(async move {
-            let (end, busy) = (Instant::now() + LOCK_WAIT, |_| viewshed_store::Error::busy());
-            let turn =
-                timeout_at(end, self.org.write_turn.clone().lock_owned()).await.map_err(busy)?;
-            let locking =
-                async { timeout_at(end, self.service.store.lock(self.org())).await.map_err(busy)? };
-            let shared = SharedWriter::within(self, locking).await?;
-            Ok(Writer { shared, pending: Mutex::default(), _turn: turn })
+            loop {
+                let writer = Writer::lock(self).await?;
+                if !writer.is_past_an_end() {
+                    return Ok(writer);
+                }
+                drop(writer);
+                ends::settle(&self.service, &self.org).await?;
+            }
         })
     }
 
@@ -82,6 +83,17 @@ impl Deref for Writer {
 }
 
 impl Writer {
+    /// Its index may still hold access that has ended.
+    pub(super) async fn lock(operator: &Operator) -> Result<Self> {
+        let (end, busy) = (Instant::now() + LOCK_WAIT, |_| viewshed_store::Error::busy());
+        let turn = operator.org.write_turn.clone().lock_owned();
+        let turn = timeout_at(end, turn).await.map_err(busy)?;
+        let lock = operator.service.store.lock(operator.org());
+        let locking = async { timeout_at(end, lock).await.map_err(busy)? };
+        let shared = SharedWriter::within(operator, locking).await?;
+        Ok(Self { shared, pending: Mutex::default(), _turn: turn })
+    }
+
     /// Drafts changes to indexed records, within a caller's capabilities or, for an operator,
     /// with all of them. The commit writes, logs and audits them.
     pub fn edit<T>(&self, edit: impl FnOnce(&mut Draft) -> T) -> T {
@@ -155,9 +167,9 @@ impl Writer {
                 count(&mut tally, &event);
                 self.audit(event);
             }
-            draft.check_an_admin_stays()
+            draft.check_an_admin_stays(self.now())
         })?;
-        Ok((std::mem::take(&mut *self.pending.lock()).finish(&self.index()), tally))
+        Ok((std::mem::take(&mut *self.pending.lock()).finish(&self.index(), self.now()), tally))
     }
 }
 

@@ -81,6 +81,13 @@ fn deriver<'a>(
             Change::ResourceDeleted(id) => Event::new("resource.deleted")
                 .resource(id)
                 .before(stored(id).as_ref().map(ResourceState::of)),
+            Change::StandingDeny(new) => {
+                record_event("standing_deny", index.standing_deny(&new.id), Some(new))
+                    .subject(&new.id)
+            }
+            Change::StandingDenyDeleted(id) => {
+                record_event("standing_deny", index.standing_deny(id), None).subject(id)
+            }
             Change::Credential(new) => credential_event(index.credential(&new.id), Some(new))?,
             Change::CredentialDeleted(id) => credential_event(index.credential(id), None)?,
             Change::Choice { .. } => return None,

@@ -28,7 +28,7 @@ pub use vault::{Unopened, Vault};
 use viewshed_core::Id;
 use viewshed_store::{Db, Store, organisations};
 
-use crate::access::{Rates, Uses};
+use crate::access::{Rates, Uses, ends};
 use crate::jobs::{Kind, Runner};
 use crate::{Error, Operator, Result, Subject, Subjects, audit, clock};
 
@@ -223,7 +223,8 @@ pub impl Service {
         self.spawn_until_stopped(upkeep::repeat(self.clone(), pause, what, chore));
     }
 
-    /// An organisation whose index holds every change acknowledged before this call.
+    /// An organisation whose index holds every change acknowledged before this call, and no
+    /// access that had ended by then. That can take the lock, so do not call it while writing.
     async fn current(&self, id: &Id) -> Result<Option<Arc<Org>>> {
         let known = self.orgs.read().get(id).cloned();
         let mark = known.as_ref().map_or(0, |org| org.mark());
@@ -240,6 +241,7 @@ pub impl Service {
             }
         };
         org.reach(&self.store, head, mark).await?;
+        ends::settle(self, &org).await?;
         Ok(Some(org))
     }
 

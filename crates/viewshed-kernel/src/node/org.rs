@@ -22,6 +22,8 @@ pub struct Org {
     pub slug: String,
     /// Queues this node's exclusive writers, so that they do not each hold a connection while they wait.
     pub write_turn: Arc<Mutex<()>>,
+    /// Held by whoever is taking away access that has ended.
+    pub(crate) ending: Mutex<()>,
     /// Held by whoever is about to move the index.
     advancing: Mutex<()>,
     state: RwLock<State>,
@@ -51,6 +53,7 @@ impl Org {
             id,
             slug,
             write_turn: Arc::default(),
+            ending: Mutex::default(),
             advancing: Mutex::default(),
             state: RwLock::default(),
             settings: Kept::default(),

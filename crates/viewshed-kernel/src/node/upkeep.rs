@@ -39,7 +39,11 @@ pub(super) async fn repeat<F: Future<Output = Result<()>>>(
 
 async fn keep_up(service: Service) {
     loop {
-        clock::sleep(TICK).await;
+        // Waking at an end applies it for nodes whose clocks are behind, too.
+        let now = Timestamp::now();
+        let ends = service.loaded().into_iter().filter_map(|org| org.index().next_end());
+        let waits = ends.filter(|end| now < *end).map(|end| end.since(now));
+        clock::sleep(waits.fold(TICK, Duration::min)).await;
         // Following the log while idle spares the next request a long catch-up.
         let orgs = service.loaded();
         join_all(orgs.iter().map(|org| service.current(&org.id))).await;

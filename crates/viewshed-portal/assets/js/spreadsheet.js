@@ -7,6 +7,7 @@ import { showProgress } from "./forms/submission.js";
 import { perform } from "./forms.js";
 import { Once } from "./once.js";
 import { t } from "./strings.js";
+import { timeInWords } from "./time.js";
 import { go } from "./toast.js";
 
 /**
@@ -20,6 +21,7 @@ import { go } from "./toast.js";
  * @property {string[]} leaves
  * @property {string[]} lifts_denies_of
  * @property {boolean} takes_denies
+ * @property {boolean} suspends
  *
  * @typedef {object} Report
  * @property {number} records
@@ -30,6 +32,7 @@ import { go } from "./toast.js";
  * @property {string[]} new_groups
  * @property {Change[]} people
  * @property {number} rows_lifting_denies
+ * @property {number} rows_suspending
  */
 
 const NAMES_SHOWN = 12;
@@ -82,15 +85,25 @@ function listing(tone, key, all) {
   return all.length > 0 && notice(tone, t(key, { names }));
 }
 
+/**
+ * @param {string} field
+ * @param {string} value
+ */
+function inWords(field, value) {
+  if (!value) return t("csv-not-set");
+  return field === "ends_at" ? timeInWords(value) : value;
+}
+
 /** @param {Change} change */
-function row({ email, name, is_new, changed, joins, leaves, takes_denies }) {
+function row({ email, name, is_new, changed, joins, leaves, takes_denies, suspends }) {
   const moves = [
     ...changed.map(({ field, before, after }) =>
-      t(`csv-field-${field}`, { before: before || t("csv-not-set"), after }),
+      t(`csv-field-${field}`, { before: inWords(field, before), after: inWords(field, after) }),
     ),
     joins.length > 0 && t("csv-joins", { names: joins.join(", ") }),
     leaves.length > 0 && t("csv-leaves", { names: leaves.join(", ") }),
     takes_denies && t("csv-takes-denies"),
+    suspends && t("csv-suspends"),
   ].filter(Boolean);
   const badge = h("span", { class: is_new ? "badge accent" : "badge" });
   return h(
@@ -145,6 +158,8 @@ function describe(report) {
       h("button", { class: "button primary" }, t("csv-apply", { count: added + changed })),
     ),
     askToLift(report),
+    report.rows_suspending > 0 &&
+      notice("warning", t("csv-suspending", { count: report.rows_suspending })),
     ...ignored,
     listing("accent", "csv-new-departments", report.new_departments),
     listing("accent", "csv-new-groups", report.new_groups),

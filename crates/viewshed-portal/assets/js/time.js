@@ -24,3 +24,26 @@ export function typedTime(typed) {
   const instant = readings.find((reading) => reading + offsetAt(reading) === asIfUtc);
   return new Date(instant ?? readings[0]).toISOString();
 }
+
+/**
+ * The instant at which a day ends, from the value of a `date` field.
+ * @param {string} day
+ */
+export function endOfDay(day) {
+  return typedTime(new Date(Date.parse(day) + DAY).toISOString().slice(0, 16));
+}
+
+/**
+ * The last day before an end, as a `date` field holds it. Matches `Page::last_day`.
+ * @param {number} end
+ */
+export function lastDay(end) {
+  return new Date(end - 1 + offsetAt(end - 1)).toISOString().slice(0, 10);
+}
+
+/** @param {string} instant */
+export function timeInWords(instant) {
+  const timeZone = document.body.dataset.zone ?? "UTC";
+  const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short", timeZone });
+  return new Date(instant).toLocaleString(document.documentElement.lang, style);
+}

@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use viewshed_core::{
-    Change, Credential, Id, Past, Person, Resource, ResourceType, Role, Rule, Sharing, Target,
-    Timestamp, Unit,
+    Change, Credential, Id, Past, Person, Resource, ResourceType, Role, Rule, Sharing,
+    StandingDeny, Target, Timestamp, Unit,
 };
 
 use super::scan;
@@ -38,6 +38,17 @@ pub async fn load(
         take(Change::Credential(Credential { id, digest, name, grant, created_at, expires_at }));
     })
     .await?;
+    of_org(
+        "SELECT id, owners, types, deny, created_at, created_by, exceptions
+         FROM standing_denies WHERE org = $1",
+    )
+    .each(snapshot, |(id, owners, types, Json(deny), created_at, created_by, Json(except))| {
+        let (owners, types) =
+            (Option::map(owners, |Json(it)| it), Option::map(types, |Json(it)| it));
+        let standing = StandingDeny { id, owners, types, deny, created_at, created_by, except };
+        take(Change::StandingDeny(standing));
+    })
+    .await?;
     of_org("SELECT person, resource, choice FROM library_choices WHERE org = $1")
         .each(snapshot, |(person, resource, Word(choice))| {
             take(Change::Choice { person, resource, choice: Some(choice) });
@@ -67,6 +78,8 @@ struct PersonRow {
     first_admin: bool,
     #[serde(deserialize_with = "scan::optional_time")]
     claims_expire_at: Option<Timestamp>,
+    #[serde(deserialize_with = "scan::optional_time")]
+    ends_at: Option<Timestamp>,
     past: Option<Json<Box<Past>>>,
 }
 
@@ -87,6 +100,7 @@ impl From<PersonRow> for Person {
             removed: row.removed,
             first_admin: row.first_admin,
             claims_expire_at: row.claims_expire_at,
+            ends_at: row.ends_at,
             past: row.past.map(|past| past.0),
         }
     }

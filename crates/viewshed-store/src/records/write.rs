@@ -1,4 +1,4 @@
-use viewshed_core::{Change, Credential, Id, Person, Resource, Role, Unit};
+use viewshed_core::{Change, Credential, Id, Person, Resource, Role, StandingDeny, Unit};
 
 use crate::rows::{IfTaken, put, put_all};
 use crate::{Json, Result, Transaction, Value, Word, sql};
@@ -58,6 +58,7 @@ table!(Person, "people", |person| {
     removed: person.removed,
     first_admin: person.first_admin,
     claims_expire_at: person.claims_expire_at,
+    ends_at: person.ends_at,
     past: person.past.as_ref().map(Json),
 });
 
@@ -76,6 +77,16 @@ table!(Resource, "resources", |resource| {
     deny_rules: Json(&resource.sharing.deny),
 });
 
+table!(StandingDeny, "standing_denies", |standing| {
+    id: &standing.id,
+    owners: standing.owners.as_ref().map(Json),
+    types: standing.types.as_ref().map(Json),
+    deny: Json(&standing.deny),
+    created_at: standing.created_at,
+    created_by: standing.created_by.as_ref(),
+    exceptions: Json(&standing.except),
+});
+
 table!(Credential, "credentials", |credential| {
     id: &credential.id,
     digest: &credential.digest,
@@ -92,6 +103,9 @@ pub async fn write(transaction: &Transaction, org: &Id, changes: &[Change]) -> R
         let (statement, id) = match change {
             Change::RoleDeleted(id) => ("DELETE FROM roles WHERE org = $1 AND id = $2", id),
             Change::ResourceDeleted(id) => ("DELETE FROM resources WHERE org = $1 AND id = $2", id),
+            Change::StandingDenyDeleted(id) => {
+                ("DELETE FROM standing_denies WHERE org = $1 AND id = $2", id)
+            }
             Change::CredentialDeleted(id) => {
                 ("DELETE FROM credentials WHERE org = $1 AND id = $2", id)
             }
@@ -102,6 +116,7 @@ pub async fn write(transaction: &Transaction, org: &Id, changes: &[Change]) -> R
     put_records::<Role>(transaction, org, changes).await?;
     put_records::<Unit>(transaction, org, changes).await?;
     put_records::<Person>(transaction, org, changes).await?;
+    put_records::<StandingDeny>(transaction, org, changes).await?;
     put_records::<Resource>(transaction, org, changes).await?;
     put_records::<Credential>(transaction, org, changes).await?;
     for change in changes {

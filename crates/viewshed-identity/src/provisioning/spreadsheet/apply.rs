@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use viewshed_core::{Draft, Id, Inheritance, Person, Refusal, Source, Target, UnitKind};
+use viewshed_core::{Draft, Id, Inheritance, Person, Refusal, Source, Target, Timestamp, UnitKind};
 use viewshed_kernel::Progress;
 use viewshed_kernel::node::PROGRESS_STEP;
 
 use super::cells::Row;
+use super::dates::Dates;
 use super::faults::{Faults, at};
 use super::units::Units;
 use super::{FieldChange, RowChange, SpreadsheetOptions, SpreadsheetOutcome};
@@ -19,6 +20,7 @@ const MAX_NEW_UNITS: usize = 20_000;
 pub(super) fn rows(
     draft: &mut Draft,
     rows: Vec<Row>,
+    calendar: (Dates, Timestamp),
     mut faults: Faults,
     options: SpreadsheetOptions,
     mut allowance: Allowance,
@@ -33,7 +35,7 @@ pub(super) fn rows(
             progress("Checking", done, total);
         }
         let made = departments.made.len() + groups.made.len();
-        let applied = apply(draft, &row, &mut departments, &mut groups);
+        let applied = apply(draft, &row, calendar, &mut departments, &mut groups);
         let now_made = departments.made.len() + groups.made.len();
         let bytes = (now_made - made) * 2 * allowance::RECORD_BYTES
             + applied.iter().flatten().map(|(_, bytes)| bytes).sum::<usize>();
@@ -60,7 +62,9 @@ impl SpreadsheetOutcome {
         let lifts = !change.lifts_denies_of.is_empty();
         self.rows_lifting_denies += usize::from(lifts);
         self.rows_taking_denies += usize::from(change.takes_denies);
+        self.rows_suspending += usize::from(change.suspends);
         if self.people.len() < ROWS_REPORTED
+            || (change.suspends && self.rows_suspending <= ROWS_REPORTED)
             || (lifts && self.rows_lifting_denies <= ROWS_REPORTED)
             || (change.takes_denies && self.rows_taking_denies <= ROWS_REPORTED)
         {
@@ -83,6 +87,7 @@ fn unasked_lift(change: &RowChange) -> Refusal {
 fn apply(
     draft: &mut Draft,
     row: &Row,
+    (dates, now): (Dates, Timestamp),
     departments: &mut Units,
     groups: &mut Units,
 ) -> Result<Option<(RowChange, usize)>, Refusal> {
@@ -98,6 +103,10 @@ fn apply(
     new.name = row.name.clone().unwrap_or(new.name);
     new.locale = row.locale.clone().unwrap_or(new.locale);
     new.timezone = row.timezone.clone().unwrap_or(new.timezone);
+    if let Some(cell) = &row.ends_at {
+        new.ends_at = dates.end(cell, new.timezone_or_default())?;
+        new.end_by(now);
+    }
     new.department = match row.department.as_deref() {
         None => new.department,
         Some("") => None,
@@ -142,15 +151,19 @@ fn describe(
     let changed = (old.into_iter().flat_map(fields).zip(fields(new)))
         .filter(|(before, after)| before != after)
         .map(|((field, before), (_, after))| FieldChange { field, before, after });
+    let end = |person: &Person| person.ends_at.map(|end| end.to_string()).unwrap_or_default();
+    let end =
+        FieldChange { field: "ends_at", before: old.map(end).unwrap_or_default(), after: end(new) };
     RowChange {
         row,
         email: new.email.clone(),
         name: new.name.clone(),
         is_new: old.is_none(),
-        changed: changed.collect(),
+        changed: changed.chain((end.before != end.after).then_some(end)).collect(),
         joins: after.difference(&before).filter_map(name_of).sorted().collect(),
         leaves: left.filter_map(name_of).sorted().collect(),
         lifts_denies_of: denied.filter_map(name_of).sorted().collect(),
         takes_denies: inherited.takes_denies,
+        suspends: new.suspended && old.is_none_or(|old| !old.suspended),
     }
 }

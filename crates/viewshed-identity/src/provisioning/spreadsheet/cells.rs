@@ -17,7 +17,7 @@ const FORMULA_ERRORS: [&str; 10] = [
     "#CALC!",
 ];
 
-/// One person. `None` changes nothing; an empty `department` or `groups` clears it.
+/// One person. `None` changes nothing; an empty `department`, `groups` or `ends_at` clears it.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Row {
     pub number: u64,
@@ -27,6 +27,8 @@ pub(super) struct Row {
     pub groups: Option<String>,
     pub locale: Option<String>,
     pub timezone: Option<String>,
+    /// As it was typed, since the other rows may be needed to read it.
+    pub ends_at: Option<String>,
 }
 
 impl Row {
@@ -47,6 +49,7 @@ impl Row {
                     row.name = Some(name).filter(|name| !name.is_empty());
                 }
                 Column::Department => row.department = Some(cell),
+                Column::EndsAt => row.ends_at = Some(cell),
                 Column::Groups => row.groups = Some(cell),
                 Column::Locale => row.locale = given.map(locale).transpose()?,
                 Column::Timezone => row.timezone = given.map(timezone).transpose()?,
@@ -56,7 +59,14 @@ impl Row {
     }
 
     pub fn bytes(&self) -> usize {
-        let cells = [&self.name, &self.department, &self.groups, &self.locale, &self.timezone];
+        let cells = [
+            &self.name,
+            &self.department,
+            &self.groups,
+            &self.locale,
+            &self.timezone,
+            &self.ends_at,
+        ];
         size_of::<Self>()
             + self.email.len()
             + cells.into_iter().flatten().map(String::len).sum::<usize>()

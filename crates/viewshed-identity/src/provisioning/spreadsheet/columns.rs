@@ -14,6 +14,7 @@ pub(super) enum Column {
     Groups,
     Locale,
     Timezone,
+    EndsAt,
     /// Stands in for a missing email column.
     SignInName,
     /// Joined in the order of [`NamePart`], they stand in for a missing name column.
@@ -30,13 +31,18 @@ pub(super) enum NamePart {
 }
 
 /// Each heading's letters, folded.
-const SPELLINGS: [(Column, &str); 12] = [
+const SPELLINGS: [(Column, &str); 13] = [
     (Column::Email, "email emailaddress mail workemail primaryemail diachiemail thudientu"),
     (Column::Name, "name fullname displayname hovaten hoten tenhienthi tennhanvien"),
     (Column::Department, "department dept phongban bophan"),
     (Column::Groups, "groups group nhom"),
     (Column::Locale, "locale language ngonngu"),
     (Column::Timezone, "timezone muigio"),
+    (
+        Column::EndsAt,
+        "endsat endson enddate accessends accessenddate contractend contractenddate lastday \
+         lastworkingday ngayketthuc ngayhethan",
+    ),
     (Column::SignInName, "userprincipalname upn username"),
     (Column::NamePart(NamePart::VietnameseFamily), "ho hodem holot hovatendem hovatenlot"),
     (Column::NamePart(NamePart::VietnameseMiddle), "tendem tenlot"),
@@ -46,8 +52,15 @@ const SPELLINGS: [(Column, &str); 12] = [
 ];
 
 impl Column {
-    pub const EXPORTED: [Self; 6] =
-        [Self::Email, Self::Name, Self::Department, Self::Groups, Self::Locale, Self::Timezone];
+    pub const EXPORTED: [Self; 7] = [
+        Self::Email,
+        Self::Name,
+        Self::Department,
+        Self::Groups,
+        Self::Locale,
+        Self::Timezone,
+        Self::EndsAt,
+    ];
 
     pub fn heading(self) -> &'static str {
         match self {
@@ -57,6 +70,7 @@ impl Column {
             Self::Groups => "groups",
             Self::Locale => "locale",
             Self::Timezone => "timezone",
+            Self::EndsAt => "ends_at",
         }
     }
 

@@ -23,7 +23,8 @@ pub fn export(caller: &Caller) -> Result<String> {
             .sorted()
             .join("; ");
         let (email, name) = (person.email.as_str(), &person.name);
-        file += &row([email, name, department, &groups, &person.locale, &person.timezone]);
+        let end = person.ends_at.map(|end| end.to_string()).unwrap_or_default();
+        file += &row([email, name, department, &groups, &person.locale, &person.timezone, &end]);
     }
     Ok(file)
 }

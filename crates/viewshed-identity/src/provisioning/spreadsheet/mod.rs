@@ -3,6 +3,7 @@
 mod apply;
 mod cells;
 mod columns;
+mod dates;
 mod delimited;
 mod export;
 mod faults;
@@ -48,10 +49,12 @@ pub struct SpreadsheetReport {
 pub struct SpreadsheetOutcome {
     pub new_departments: Vec<String>,
     pub new_groups: Vec<String>,
-    /// The first 200 rows that change something, and the first 200 each that lift or take denies.
+    /// The first 200 rows that change something, and the first 200 each that lift denies, take
+    /// denies or suspend someone.
     pub people: Vec<RowChange>,
     pub rows_lifting_denies: usize,
     pub rows_taking_denies: usize,
+    pub rows_suspending: usize,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -68,11 +71,13 @@ pub struct RowChange {
     pub lifts_denies_of: Vec<String>,
     /// They have the address of someone who left, and take over the denies that named them.
     pub takes_denies: bool,
+    /// Their end date has passed, so they are suspended at once.
+    pub suspends: bool,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct FieldChange {
-    /// `name`, `locale` or `timezone`.
+    /// `name`, `locale`, `timezone` or `ends_at`.
     pub field: &'static str,
     pub before: String,
     pub after: String,
@@ -120,10 +125,13 @@ async fn save(
     allowance: Allowance,
     progress: Progress<'_>,
 ) -> Result<SpreadsheetReport> {
-    let sheet::Sheet { rows, faults, ignored_columns, ignored_sheets } = sheet;
+    let sheet::Sheet { rows, faults, ignored_columns, ignored_sheets, counts_from_1904 } = sheet;
+    let ends = rows.iter().filter_map(|row| row.ends_at.as_deref());
+    let calendar = (dates::Dates::of(ends, counts_from_1904), writer.now());
     let (dry_run, records) = (options.dry_run, rows.len());
     let outcome = tokio::task::block_in_place(|| {
-        writer.edit(|draft| apply::rows(draft, rows, faults, options, allowance, progress))
+        writer
+            .edit(|draft| apply::rows(draft, rows, calendar, faults, options, allowance, progress))
     })?;
     let changes = writer.conclude(dry_run, progress).await?;
     let import = ImportReport { dry_run, records, changes };

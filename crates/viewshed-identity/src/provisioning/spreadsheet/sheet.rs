@@ -22,6 +22,8 @@ pub(super) struct Sheet {
     pub faults: Faults,
     pub ignored_columns: Vec<String>,
     pub ignored_sheets: Vec<String>,
+    /// A workbook numbers its days from then, or from 1900.
+    pub counts_from_1904: bool,
 }
 
 /// A row as it stands in the file.

@@ -47,9 +47,12 @@ pub(super) fn read(file: &[u8]) -> Result<Sheet, Refusal> {
         }
     }
     let (_, path, header) = found.ok_or_else(sheet::no_header)?;
+    let properties = book.part(&root)?.find("workbookPr")?;
+    let system = properties.and_then(|it| it.attribute("date1904"));
+    let counts_from_1904 = matches!(system.as_deref(), Some("1" | "true"));
     let merges = merges(book.part(&path)?, header.record.number)?;
     let rows = Rows::new(book.part(&path)?, &texts, merges);
-    Ok(Sheet { ignored_sheets, ..sheet::read(header, rows, None)? })
+    Ok(Sheet { ignored_sheets, counts_from_1904, ..sheet::read(header, rows, None)? })
 }
 
 fn not_a_workbook() -> Refusal {

@@ -1,6 +1,6 @@
 // What a form sends.
 
-import { typedTime } from "../time.js";
+import { endOfDay, typedTime } from "../time.js";
 import { partOf } from "./fields.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
@@ -15,7 +15,7 @@ function readControl(control) {
   if (control.type === "number" || "number" in control.dataset) return Number(control.value);
   if (isJson) return JSON.parse(control.value);
   if (control.type === "datetime-local") return typedTime(control.value);
-  return control.value;
+  return "lastDay" in control.dataset ? endOfDay(control.value) : control.value;
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { h, notice } from "../dom.js";
 import { t } from "../strings.js";
+import { timeInWords } from "../time.js";
 import { levelName } from "./badge.js";
 import { changes, ruleName, settled } from "./draft.js";
 import { someNames } from "./impact.js";
@@ -53,7 +54,9 @@ export function conflictNotice(before, after, outcome) {
 function describe(clash, side, owner) {
   if (clash.about === "rule") {
     const rule = clash[side];
-    return t(rule ? (rule.pushed ? "sheet-pushed" : "sheet-offered") : "clash-unlisted");
+    if (!rule) return t("clash-unlisted");
+    const arrival = t(rule.pushed ? "sheet-pushed" : "sheet-offered");
+    return rule.until ? `${arrival} · ${t("ends-at", { time: timeInWords(rule.until) })}` : arrival;
   }
   const { level, allow } = settled(clash[side]);
   const name = levelName(level, owner);

@@ -5,9 +5,12 @@ import { t } from "../strings.js";
 /** @typedef {import("../picker.js").Named} Named */
 /** @typedef {"allow" | "deny"} Effect */
 /** @typedef {"everyone" | "restricted" | "private"} Level */
-/** @typedef {Named & {pushed?: boolean, deleted?: boolean}} Rule */
+/** @typedef {Named & {pushed?: boolean, until?: string, standing?: boolean, deleted?: boolean}} Rule */
 /** @typedef {{level: Level, allow: Rule[], deny: Rule[]}} Draft */
-/** @typedef {Draft & {version: number, owner: {id: string, name: string} | null}} Saved */
+/** @typedef {{owners: Rule | null, deny: Rule}} Standing A standing deny that binds the resource. */
+/**
+ * @typedef {Draft & {version: number, owner: {id: string, name: string} | null, standing: Standing[]}} Saved
+ */
 
 /** @type {Effect[]} */
 export const EFFECTS = ["allow", "deny"];
@@ -27,6 +30,8 @@ export function readRule(rule) {
     id: rule[kind],
     name: rule.name ?? rule[kind],
     pushed: rule.pushed,
+    until: rule.until,
+    standing: rule.standing,
     deleted: rule.deleted,
   };
 }
@@ -43,8 +48,31 @@ export function ruleName({ kind, name, deleted }) {
  * @param {Record<string, any>} state As the API writes it.
  * @returns {Saved}
  */
-export function readState({ level, version, owner, allow, deny }) {
-  return { level, version, owner, allow: allow.map(readRule), deny: deny.map(readRule) };
+export function readState({ level, version, owner, allow, deny, standing_denies = [] }) {
+  const standing = standing_denies.map((/** @type {Record<string, any>} */ terms) => ({
+    owners: terms.owners && readRule(terms.owners),
+    deny: readRule(terms.deny),
+  }));
+  return { level, version, owner, allow: allow.map(readRule), deny: deny.map(readRule), standing };
+}
+
+/**
+ * When an allow rule ends, as a number that can be compared.
+ * @param {Rule} rule
+ */
+export const endOf = ({ until }) => (until ? Date.parse(until) : Number.POSITIVE_INFINITY);
+
+/**
+ * A draft with the rules that standing denies added when it was saved.
+ * @param {Draft} draft
+ * @param {Draft} before What the draft was made from.
+ * @param {Draft} after
+ * @returns {Draft}
+ */
+export function withStandingRules(draft, before, after) {
+  const isNew = (/** @type {Rule} */ rule) =>
+    rule.standing && !ruleFor(before.deny, rule) && !ruleFor(draft.deny, rule);
+  return { ...draft, deny: [...draft.deny, ...after.deny.filter(isNew)] };
 }
 
 /**
@@ -76,7 +104,7 @@ export function settled({ level, allow, deny }) {
 
 /**
  * @typedef {{type: "level", level: Level}
- *   | {type: "added" | "removed" | "pushed", effect: Effect, rule: Rule}} Change
+ *   | {type: "added" | "removed" | "pushed" | "until", effect: Effect, rule: Rule}} Change
  * @param {Draft} from
  * @param {Draft} to
  */
@@ -90,6 +118,7 @@ export function changes(from, to) {
       if (!old) found.push({ type: "added", effect, rule });
       else if (Boolean(old.pushed) !== Boolean(rule.pushed))
         found.push({ type: "pushed", effect, rule });
+      if (old && endOf(old) !== endOf(rule)) found.push({ type: "until", effect, rule });
     }
     for (const rule of before[effect]) {
       if (!ruleFor(after[effect], rule)) found.push({ type: "removed", effect, rule });
@@ -111,6 +140,7 @@ export function requestBody(draft, version, mayPush) {
     level: draft.level,
     allow: settled(draft).allow.map((rule) => ({
       ...target(rule),
+      until: rule.until ?? null,
       ...(mayPush && { pushed: Boolean(rule.pushed) }),
     })),
     deny: draft.deny.map(target),

@@ -5,6 +5,7 @@ import { targetPicker } from "../picker.js";
 import { t } from "../strings.js";
 import { LEVEL_ICONS, levelName } from "./badge.js";
 import { ruleFor, ruleName } from "./draft.js";
+import { endControls } from "./end.js";
 
 /**
  * @typedef {import("./draft.js").Rule} Rule
@@ -95,6 +96,7 @@ function levelChoice({ saved, draft, may, changed }, level) {
 function ruleList(editing, effect) {
   const { draft, saved, may } = editing;
   const rows = h("ul", { class: "rows plain" });
+  const coming = effect === "deny" ? comingRules(saved) : [];
   let folded = draft[effect].length > RULES_SHOWN;
   const onclick = () => {
     folded = false;
@@ -113,6 +115,7 @@ function ruleList(editing, effect) {
       effect === "allow" &&
         owner &&
         h("li", { "data-listed-person": owner.id }, identity("person", owner.name, t("owner"))),
+      coming.map((rule) => ruleRow(editing, effect, rule)),
       shown.map((rule) => ruleRow(editing, effect, rule, remove)),
       shown.length < all.length &&
         h("li", {}, h("button", { class: "button small", onclick }, more)),
@@ -132,7 +135,7 @@ function ruleList(editing, effect) {
     const pushed = effect === "allow" && may.push;
     update([...draft[effect], { pushed, ...ruleFor(saved[effect], named), ...named }]);
   });
-  picker.exclude = (named) => Boolean(ruleFor(draft[effect], named));
+  picker.exclude = (named) => Boolean(ruleFor([...coming, ...draft[effect]], named));
   draw();
   const hint = [
     t(`sheet-${effect}-hint`),
@@ -158,30 +161,56 @@ function ruleList(editing, effect) {
 }
 
 /**
+ * The deny rules that the server adds once the resource is shared.
+ * @param {Editing["saved"]} saved
+ */
+function comingRules({ standing, deny }) {
+  const rules = standing.map((terms) => terms.deny);
+  return rules.filter((rule) => ruleFor(rules, rule) === rule && !ruleFor(deny, rule));
+}
+
+/**
+ * Which standing deny a rule is from, if any.
+ * @param {Editing["saved"]} saved
+ * @param {Rule} rule
+ */
+function origin({ standing }, rule) {
+  const terms = standing.find(({ deny }) => ruleFor([deny], rule));
+  if (!terms) return rule.standing && t("standing-origin-earlier");
+  if (!terms.owners) return t("standing-origin-all");
+  return t("standing-origin", { name: ruleName(terms.owners) });
+}
+
+/**
  * @param {Editing} editing
  * @param {Effect} effect
  * @param {Rule} rule
- * @param {(rule: Rule) => void} remove
+ * @param {(rule: Rule) => void} [remove] Without it, the rule is locked for everyone.
  */
 function ruleRow(editing, effect, rule, remove) {
   const { saved, may, shelvable } = editing;
   const locked = effect === "deny" && !may.liftDenies && ruleFor(saved.deny, rule);
-  const detail = rule.deleted
-    ? t(`sheet-deleted-${rule.kind}`)
-    : (rule.detail ?? t(`kind-${rule.kind}`));
+  const notes = [
+    effect === "deny" && origin(saved, rule),
+    rule.deleted && t(`sheet-deleted-${rule.kind}`),
+  ];
+  const detail = notes.filter(Boolean).join(". ") || (rule.detail ?? t(`kind-${rule.kind}`));
+  const end = effect === "allow" ? endControls(rule, editing.changed) : undefined;
   const label = t("sheet-remove", { name: ruleName(rule) });
   return h(
     "li",
     { "data-listed-person": rule.kind === "person" && rule.id },
     identity(rule.kind, rule.name, detail),
     effect === "allow" && shelvable && arrival(editing, rule),
-    locked
+    end?.toggle,
+    locked || !remove
       ? h("span", { class: "badge" }, icon("lock"), t("sheet-locked"))
       : h(
           "button",
           { class: "button quiet small square", "aria-label": label, onclick: () => remove(rule) },
           icon("close"),
         ),
+    end?.field,
   );
 }
 

@@ -1,6 +1,6 @@
 // Two people's edits of one sharing, put together. Where both cannot hold, neither is picked here.
 
-import { changes, ruleFor, settled, startDraft } from "./draft.js";
+import { changes, endOf, ruleFor, settled, startDraft } from "./draft.js";
 
 /**
  * @typedef {import("./draft.js").Draft} Draft
@@ -53,10 +53,12 @@ export function merge(base, mine, theirs, mayPush) {
   }
   if (theirs.level !== "restricted") return { draft, clashes };
 
-  const form = (/** @type {Rule | undefined} */ rule) => rule && Boolean(mayPush && rule.pushed);
+  const form = (/** @type {Rule | undefined} */ rule) =>
+    rule && `${Boolean(mayPush && rule.pushed)} ${endOf(rule)}`;
   for (const change of myChanges) {
     if (change.type === "level" || change.effect !== "allow") continue;
     const target = change.rule;
+    if (clashes.some((clash) => clash.about === "rule" && clash.target === target)) continue;
     const [was, my, their] = [base, mine, theirs].map(({ allow }) => ruleFor(allow, target));
     if (form(their) === form(was)) draft.allow = withRule(draft.allow, target, my);
     else if (form(their) !== form(my))

@@ -12,7 +12,7 @@ import { t } from "../strings.js";
 import { go, toast } from "../toast.js";
 import { levelBadge } from "./badge.js";
 import { clashQuestion, conflictNotice } from "./conflict.js";
-import { changes, readState, requestBody, startDraft } from "./draft.js";
+import { changes, readState, requestBody, startDraft, withStandingRules } from "./draft.js";
 import { editor, markBlocked } from "./editor.js";
 import { impact } from "./impact.js";
 import { merge, takeMine } from "./merge.js";
@@ -243,12 +243,15 @@ class Sheet {
     }
     if (!this.#editing || current.version === this.#editing.saved.version) return this.#changed();
     const { saved, draft, may } = this.#editing;
-    const wasOwn = this.#unanswered.some((sent) => changes(sent, current).length === 0);
+    const wasOwn = this.#unanswered.some(
+      (sent) => changes(withStandingRules(sent, saved, current), current).length === 0,
+    );
     this.#unanswered = [];
     this.#once = new Once();
     this.#stale = true;
     if (wasOwn) {
-      this.#edit({ ...this.#editing, saved: current });
+      const completed = withStandingRules(draft, saved, current);
+      this.#edit({ ...this.#editing, saved: current, draft: completed });
       return this.#body.prepend(notice("accent", t("sheet-earlier-saved")));
     }
     const merged = merge(saved, draft, current, may.push);

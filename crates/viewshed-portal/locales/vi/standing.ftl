@@ -1,0 +1,62 @@
+## Standing denies
+
+tab-standing = Lệnh ẩn thường trực
+standing-lead = Ẩn mọi thứ mà một phòng ban hoặc nhóm chia sẻ với một nhóm khác, bây giờ và về sau.
+standing-empty = Chưa có lệnh ẩn thường trực
+standing-empty-hint = Ví dụ: không thứ gì của phòng Tài chính đến được với nhà thầu.
+standing-new = Lệnh ẩn thường trực mới
+standing-owners = Những gì thuộc về người trong
+standing-owners-hint = Để trống nếu áp dụng cho mọi thứ, bất kể chủ sở hữu.
+standing-deny = Sẽ ẩn với
+standing-types = Cho các loại này
+standing-preview = Xem trước
+standing-create = Tạo lệnh ẩn thường trực
+standing-says = Không gì của { $owners } đến được với { $deny }
+standing-says-all = Không gì đến được với { $deny }
+standing-nobody-loses = Hôm nay không ai mất quyền truy cập.
+standing-gets-rule = { $count } tài nguyên đang chia sẻ sẽ nhận quy tắc
+standing-lost-by = { $count } người mất quyền
+standing-skipped = Bỏ qua { $count } tài nguyên, vì chính chủ sở hữu sẽ mất quyền
+standing-lasting = Những gì chia sẻ sau này cũng nhận quy tắc. Xóa lệnh ẩn thường trực không gỡ các quy tắc đã ghi.
+standing-made = Lệnh ẩn thường trực đã có hiệu lực
+standing-begun = Đã lưu lệnh ẩn thường trực, các quy tắc vẫn đang được ghi
+standing-pending = Đang ghi quy tắc: còn { $count }
+standing-exceptions = Người rà soát đã gỡ khỏi { $count } tài nguyên
+standing-delete = Xóa lệnh ẩn thường trực này?
+standing-delete-detail = Những gì đã ẩn vẫn ẩn. Những gì chia sẻ từ nay sẽ không nhận quy tắc.
+standing-origin = Lệnh ẩn thường trực cho những gì { $name } chia sẻ
+standing-origin-all = Lệnh ẩn thường trực cho mọi thứ được chia sẻ
+standing-origin-earlier = Do một lệnh ẩn thường trực ghi
+audit-noun-standing_deny = Lệnh ẩn thường trực
+audit-field-except = Ngoại lệ
+cause-making-standing-deny = tạo lệnh ẩn thường trực
+cause-deleting-standing-deny = xóa lệnh ẩn thường trực
+cause-managing-standing-denies = quản lý lệnh ẩn thường trực
+cause-standing-not-people = lệnh ẩn thường trực chỉ nêu phòng ban và nhóm, không nêu từng người
+cause-standing-same-groups = lệnh ẩn thường trực không ẩn gì với chủ sở hữu, nên hãy chọn hai nhóm khác nhau
+cause-standing-no-type = lệnh ẩn thường trực cần ít nhất một loại
+cause-standing-too-many = chỉ có thể có tối đa { $most } lệnh ẩn thường trực
+
+## Access that ends
+
+ends-toggle = Ngày kết thúc cho { $name }
+ends-last-day = Ngày cuối
+ends-last-day-for = Ngày cuối của { $name }
+ends-last-day-on = Ngày cuối { $date }
+ends-at = kết thúc { $time }
+ends-person = Ngày cuối (không bắt buộc)
+ends-person-hint = Họ bị tạm khóa khi ngày đó kết thúc.
+conflict-allow-until = Ngày kết thúc của { $name } đã đổi
+history-ends = Quyền của { $names } kết thúc { $time }
+history-endless = Quyền của { $names } không còn thời hạn
+history-ended = Quyền của { $names } đã hết hạn
+audit-field-ends_at = Thời điểm hết quyền
+csv-column-ends_at = Ngày cuối của họ, ví dụ 2027-03-31. Họ bị tạm khóa khi ngày đó kết thúc. Ô trống sẽ xóa ngày này.
+csv-field-ends_at = hết quyền: { $before } → { $after }
+csv-suspends = bị tạm khóa ngay
+csv-suspending = Ngày cuối của { $count } người đã qua, nên họ sẽ bị tạm khóa ngay.
+cause-changing-end-date = đổi ngày kết thúc của { $name }
+cause-deny-never-ends = quy tắc “Ẩn với” không bao giờ hết hạn, nên không nhận until
+cause-end-has-passed = ngày kết thúc của một quy tắc “Được sử dụng” đã qua; hãy chọn ngày muộn hơn
+cause-not-an-end-date = { $cell } không phải ngày kết thúc dạng 2027-03-31
+cause-ambiguous-date = { $cell } có thể là { $one } hoặc { $other }; hãy viết theo một trong hai cách đó
