@@ -5,10 +5,12 @@
 
 pub mod apps;
 pub mod chat;
+pub mod markdown;
 pub mod models;
 pub mod outlets;
 mod relays;
 pub mod runs;
+pub mod saved;
 mod schemas;
 pub mod setup;
 mod usage;

@@ -4,13 +4,10 @@ use std::collections::HashSet;
 use std::fmt;
 
 use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, html};
+use viewshed_agents::markdown::{ALLOWANCE, is_cheap_to_parse};
 
 /// The HTML may be this many times as long as its source. A table of empty cells comes to nine.
 const MAX_GROWTH: usize = 12;
-/// Added to each limit that follows from the source's length, so that no short text meets one.
-const ALLOWANCE: usize = 4 << 10;
-/// Columns of indentation and markers at the start of a line, which bound how deep it is nested.
-const MAX_INDENT: usize = 512;
 
 /// Raw HTML stays text. An image becomes a link to it, and a link keeps its address only if that
 /// is http, https or mailto. A source that would grow out of proportion is shown as plain text.
@@ -28,38 +25,6 @@ pub fn render_linking(source: &str, links: Option<&[String]>) -> String {
     let mut plain = String::from("<p class=\"plain-text\">");
     html::push_html(&mut plain, [Event::Text(source.into())].into_iter());
     plain + "</p>\n"
-}
-
-/// The parser builds its whole tree before it writes a byte, fills each short row out to its
-/// table's width, and walks every open list for each line. This errs toward plain text.
-fn is_cheap_to_parse(source: &str) -> bool {
-    let (mut cells, mut columns) = (0, 0);
-    for line in source.lines() {
-        if line.trim_matches([' ', '\t']).is_empty() {
-            columns = 0;
-            continue;
-        }
-        for row in line.split('\r') {
-            if indent(row) > MAX_INDENT {
-                return false;
-            }
-            if row.contains('-') && !row.contains(char::is_alphanumeric) {
-                columns = columns.max(row.split('|').filter(|cell| cell.contains('-')).count());
-            }
-            cells += columns;
-        }
-    }
-    cells <= source.chars().count() + ALLOWANCE
-}
-
-fn indent(line: &str) -> usize {
-    let width = |byte| match byte {
-        b' ' | b'>' => Some(1),
-        b'\t' => Some(4),
-        b'-' | b'+' | b'*' | b'.' | b')' | b'0'..=b'9' | 0x0b | 0x0c => Some(0),
-        _ => None,
-    };
-    line.bytes().map_while(width).sum()
 }
 
 fn safe_events<'a>(source: &'a str, links: Option<&[String]>) -> impl Iterator<Item = Event<'a>> {

@@ -1,6 +1,6 @@
 //! The subjects that make up the product.
 
-use viewshed_agents::{Agents, McpApps};
+use viewshed_agents::{Agents, McpApps, saved};
 use viewshed_catalogue::Catalogue;
 use viewshed_identity::Identity;
 use viewshed_kernel::{Config, Result, Service, Subjects};
@@ -9,7 +9,7 @@ use viewshed_knowledge::{Knowledge, Settings};
 pub fn subjects(config: &Config, knowledge: Settings) -> Subjects {
     vec![
         Box::new(Identity::default()),
-        Box::new(Catalogue { apps: Box::new(McpApps) }),
+        Box::new(Catalogue { apps: Box::new(McpApps), reads_answer: saved::may_read }),
         Box::new(Knowledge::new(config, knowledge)),
         Box::new(Agents::default()),
     ]

@@ -8,6 +8,7 @@ mod events;
 mod manifests;
 mod models;
 mod profiles;
+mod saved;
 
 use super::Routes;
 
@@ -18,6 +19,7 @@ pub(super) fn routes() -> Routes {
         models::routes(),
         apps::routes(),
         conversations::routes(),
+        saved::routes(),
         approvals::routes(),
         events::routes(),
         calls::routes(),

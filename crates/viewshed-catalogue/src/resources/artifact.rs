@@ -1,12 +1,15 @@
 //! An artifact's one file.
 
-use viewshed_core::{Refusal, ResourceType, check_line, limits};
-use viewshed_kernel::access::{Read, Write};
+use viewshed_core::{Id, Refusal, Resource, ResourceType, check_line, limits};
+use viewshed_kernel::access::{Read, Write, Writer};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Authorized, Caller, Error, Result};
+use viewshed_store::agents::messages::Message;
+use viewshed_store::agents::saved;
 use viewshed_store::contents::{self, File};
 
 use super::{FileInfo, OpenResource, open, touch};
+use crate::Catalogue;
 
 pub const MAX_BYTES: usize = 50 << 20;
 
@@ -49,13 +52,40 @@ pub async fn upload(
         vec![File { path: name.into(), bytes }],
     )
     .await?;
+    saved::forget(writer.db(), proof.org(), proof.id()).await?;
     let read = proof.to_read();
     writer.commit().await?;
     open(&read).await
 }
 
+/// Drafts a private artifact whose file, `markdown`, follows the sources of `answer`.
+pub async fn save_answer(
+    writer: &Writer,
+    name: String,
+    answer: &Message,
+    markdown: String,
+) -> Result<Authorized<Read>> {
+    let stem = name.trim().trim_end_matches(".md").replace(['/', '\\'], "-");
+    let file = File { path: format!("{stem}.md"), bytes: markdown.into() };
+    let resource =
+        Resource::new(Id::random("res"), ResourceType::Artifact, name, None, writer.now());
+    let proof = writer.create(resource)?;
+    writer.note_made(proof.id());
+    contents::replace_files(writer.db(), proof.org(), proof.id(), vec![file]).await?;
+    saved::put(writer.db(), proof.org(), proof.id(), answer, writer.revision()).await?;
+    Ok(proof.to_read())
+}
+
+/// Whether it is a saved answer with a source that the caller cannot read. Ask before reading the
+/// file: an upload in between would otherwise pass the answer off as ordinary.
+pub(super) async fn is_withheld(proof: &Authorized<Read>) -> Result<bool> {
+    let caller = proof.caller();
+    let sources = saved::sources(caller.db(), proof.org(), proof.id()).await?;
+    Ok(!(caller.service().subject::<Catalogue>().reads_answer)(caller, &sources))
+}
+
 pub async fn download(proof: &Authorized<Read>) -> Result<Download> {
-    if proof.kind() != ResourceType::Artifact {
+    if proof.kind() != ResourceType::Artifact || is_withheld(proof).await? {
         return Err(Error::NotFound);
     }
     let mut files = contents::files(proof.caller().db(), proof.org(), proof.id()).await?;

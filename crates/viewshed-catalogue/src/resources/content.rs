@@ -9,7 +9,7 @@ use viewshed_kernel::{Authorized, Error, Result, Service};
 use viewshed_store::contents;
 
 use super::app::{self, AppContent, AppInput};
-use super::{prompt, skill};
+use super::{artifact, prompt, skill};
 use crate::Catalogue;
 
 /// Characters in a prompt or a `SKILL.md`.
@@ -51,9 +51,21 @@ impl std::fmt::Debug for ContentInput {
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum Content {
-    Prompt { text: String, arguments: Vec<String> },
-    Skill { text: String, files: Vec<FileInfo> },
-    Artifact { file: FileInfo },
+    Prompt {
+        text: String,
+        arguments: Vec<String>,
+    },
+    Skill {
+        text: String,
+        files: Vec<FileInfo>,
+    },
+    Artifact {
+        file: FileInfo,
+    },
+    /// A saved answer that was made from something that the caller cannot read. Always true.
+    Withheld {
+        withheld: bool,
+    },
     ConnectedApp(AppContent),
 }
 
@@ -152,6 +164,9 @@ pub(super) async fn load(proof: &Authorized<Read>) -> Result<Option<Content>> {
             Some(text) => Some(Content::Skill { text, files: files().await? }),
             None => None,
         },
+        ResourceType::Artifact if artifact::is_withheld(proof).await? => {
+            Some(Content::Withheld { withheld: true })
+        }
         ResourceType::Artifact => files().await?.pop().map(|file| Content::Artifact { file }),
         ResourceType::ConnectedApp => {
             let apps = &proof.caller().service().subject::<Catalogue>().apps;

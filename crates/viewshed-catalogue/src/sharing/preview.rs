@@ -1,5 +1,6 @@
 //! What a save would do, without doing it.
 
+use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_core::{
@@ -8,7 +9,8 @@ use viewshed_core::{
 use viewshed_kernel::access::{Read, Share};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Named, Result};
-use viewshed_store::agents::apps;
+use viewshed_store::agents::sources::{Source, Sources};
+use viewshed_store::agents::{apps, saved};
 
 use super::after_save;
 use crate::resources;
@@ -53,6 +55,14 @@ pub enum Warning {
         /// How many; null unless the saver may share the bound resource.
         count: Option<usize>,
     },
+    /// Some of a saved answer's recipients cannot see one of its sources, and will not get its file.
+    SourceHidden {
+        resource: Named,
+        /// How many; null unless the saver may share the source.
+        count: Option<usize>,
+    },
+    /// A saved answer drew on one person's memory or account, so nobody else will get its file.
+    SourcePersonal,
 }
 
 /// Takes the same body as a save, and refuses it in the same ways.
@@ -69,6 +79,10 @@ pub async fn preview(caller: &Caller, id: &str, save: &SharingSave) -> Result<Pr
         Ok(app) => apps::get(caller.db(), caller.org(), app.id()).await?,
         Err(_) => None,
     };
+    let sources = match caller.authorize_a::<Read>(ResourceType::Artifact, id) {
+        Ok(artifact) => saved::sources(caller.db(), caller.org(), artifact.id()).await?,
+        Err(_) => Sources::new(),
+    };
 
     let index = caller.index();
     let (before, after) = (index.audience(&old), index.audience(&new));
@@ -77,8 +91,9 @@ pub async fn preview(caller: &Caller, id: &str, save: &SharingSave) -> Result<Pr
         Vec::from_iter((sees(&old) && !sees(&new)).then_some(Warning::HidesFromSelf));
     warnings.extend(empty_groups(&index, &new));
     warnings.extend(app.filter(|app| !app.is_personal()).map(|_| Warning::SharedAccount));
-    warnings
-        .extend(bindings.iter().filter_map(|bound| binding_warning(caller, &index, &after, bound)));
+    let bound = bindings.iter().filter_map(|bound| hidden_from(caller, &index, &after, bound));
+    warnings.extend(bound.map(|(resource, count)| Warning::BindingHidden { resource, count }));
+    warnings.extend(source_warnings(caller, &index, &after, &sources));
     Ok(Preview {
         gain: affected(&after.without(&before)),
         lose: affected(&before.without(&after)),
@@ -115,16 +130,35 @@ fn empty_groups(index: &Index, resource: &Resource) -> impl Iterator<Item = Warn
         .map(|group| Warning::EmptyGroup { group: Named::new(&group.id, &group.name) })
 }
 
-fn binding_warning<'a>(
+fn source_warnings<'a>(
+    caller: &Caller,
+    index: &'a Index,
+    recipients: &PrincipalSet<'a, Person>,
+    sources: &Sources,
+) -> Vec<Warning> {
+    let resources = sources.iter().filter_map(Source::resource).unique();
+    let hidden = resources.filter_map(|source| hidden_from(caller, index, recipients, source));
+    let keeps_from_others = |source: &Source| match source {
+        Source::Memory(owner) | Source::Account(owner) => {
+            recipients.total() > usize::from(recipients.contains(&Target::Person(owner.clone())))
+        }
+        _ => false,
+    };
+    (hidden.map(|(resource, count)| Warning::SourceHidden { resource, count }))
+        .chain(sources.iter().any(keeps_from_others).then_some(Warning::SourcePersonal))
+        .collect()
+}
+
+/// `bound`, if the caller can see it and some of `recipients` cannot, with how many of them.
+fn hidden_from<'a>(
     caller: &Caller,
     index: &'a Index,
     recipients: &PrincipalSet<'a, Person>,
     bound: &Id,
-) -> Option<Warning> {
+) -> Option<(Named, Option<usize>)> {
     let proof = caller.authorize::<Read>(bound).ok()?;
     let bound = proof.record().ok()?;
     let left_out = recipients.without(&index.audience(&bound)).total();
     let count = proof.access().share.then_some(left_out);
-    (left_out > 0)
-        .then(|| Warning::BindingHidden { resource: Named::new(&bound.id, &bound.name), count })
+    (left_out > 0).then(|| (Named::new(&bound.id, &bound.name), count))
 }

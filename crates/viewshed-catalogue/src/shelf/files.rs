@@ -64,6 +64,7 @@ pub async fn read(caller: &Caller, uri: &str) -> Result<Download> {
             check_size(&file)?;
             artifact::download(&proof).await
         }
+        Some(Content::Withheld { .. }) => Err(Error::NotFound),
         _ => Err(super::no_content()),
     }
 }

@@ -34,6 +34,7 @@ enum Body {
         files: Vec<FileInfo>,
     },
     Artifact(String),
+    Withheld,
 }
 
 pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
@@ -60,6 +61,7 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
         (_, Some(Content::Artifact { file })) => {
             Body::Artifact(preview::of_artifact(&page, &proof, &file).await?)
         }
+        (_, Some(Content::Withheld { .. })) => Body::Withheld,
         _ => Body::Empty,
     };
     render(&Overview { header: Header::new(&page, &id, "overview")?, page, item: open.item, body })

@@ -18,6 +18,7 @@ mod meaning;
 mod memory;
 mod operations;
 mod plain_words;
+mod recall;
 mod scim;
 mod spreadsheets;
 mod sso;

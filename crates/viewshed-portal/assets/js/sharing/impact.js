@@ -41,7 +41,7 @@ function line(direction, { total, items }) {
 
 /** @param {Warning} warning */
 function warningText({ code, group, resource, count }) {
-  const key = code === "binding_hidden" && count == null ? "binding_hidden_some" : code;
+  const key = resource && count == null ? `${code}_some` : code;
   return t(`warning-${key}`, { name: (group ?? resource)?.name ?? "", count: count ?? 0 });
 }
 

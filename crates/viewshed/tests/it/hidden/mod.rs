@@ -5,6 +5,7 @@ mod apps;
 mod audit;
 mod knowledge;
 mod provisioning;
+mod recall;
 mod sso;
 mod visibility;
 
@@ -88,6 +89,7 @@ async fn all_cases(app: &App) -> Vec<Case> {
         agents::cases(app).await,
         apps::cases(app).await,
         provisioning::cases(app).await,
+        recall::cases(app).await,
         sso::cases(app).await,
         audit::cases(app).await,
     ];

@@ -3,7 +3,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::agents::rig::{LOOPBACK, MANIFEST, Rig, SCOPES, webhook};
+use crate::agents::rig::{LOOPBACK, MANIFEST, Rig, SCOPES, text, webhook};
 use crate::meaning::{StandIn, until_embedded};
 
 pub const WORDS: [&str; 4] = ["alpha", "beta", "gamma", "delta"];
@@ -15,7 +15,7 @@ const VISIBLE: usize = 12;
 
 pub struct World {
     pub rig: Rig,
-    /// The ids of Bo's own conversation and messages.
+    /// The generated ids that Bo knows.
     pub own: Vec<String>,
     /// None in the world where nothing is hidden.
     hidden: Option<StdRng>,
@@ -63,11 +63,28 @@ impl World {
                 .await
                 .expect(201);
         }
+        world.share_a_withheld_answer().await;
         // How long a vector takes is timing. Hidden ones are still being made from here on.
         for base in ["v3", "v9", "pricing", "me"] {
             until_embedded(&world.rig.person("bo"), base).await;
         }
         world
+    }
+
+    /// Bo sees the artifact, and nothing of its file or sources, which differ between the worlds.
+    async fn share_a_withheld_answer(&mut self) {
+        let (rig, ana) = (&self.rig, self.rig.person("ana"));
+        ana.post("/v1/knowledge/me/statements", json!({"text": "omega"})).await.expect(201);
+        let asked = rig.ask("ana", "A question of Ana's").await;
+        rig.search(&asked.data, "omega").await;
+        rig.search(&asked.data, "alpha").await;
+        let reply = rig.reply(&asked.data, &"omega ".repeat(1 + self.hidden_made)).await;
+        let saved =
+            ana.post(&format!("/v1/messages/{reply}/artifact"), json!({"name": "Saved"})).await;
+        let id = text(&saved.expect(201)["id"]);
+        let allow = json!([{"person": "bo", "pushed": true}]);
+        ana.share(&id, "restricted", allow, json!([])).await.expect(200);
+        self.own.push(id);
     }
 
     /// The same in both worlds, apart from the generated ones.
@@ -110,7 +127,9 @@ impl World {
             .expect(201);
         let asked = rig.ask("ana", "A question of Ana's").await;
         rig.search(&asked.data, "alpha").await;
-        rig.reply(&asked.data, "An answer for Ana").await;
+        let reply = rig.reply(&asked.data, "An answer for Ana").await;
+        let saving = format!("/v1/messages/{reply}/artifact");
+        ana.post(&saving, json!({"name": "alpha"})).await.expect(201);
         ana.delete(&format!("/v1/resources/{}", ana.create(kind, "alpha").await)).await.expect(204);
     }
 }
