@@ -44,6 +44,7 @@ pub struct Agents {
     drafts: drafts::Board,
     pacers: drafts::Pacers,
     outlets: outlets::Books,
+    searches: chat::search::Indexes,
 }
 
 impl Subject for Agents {
@@ -53,6 +54,7 @@ impl Subject for Agents {
 
     fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
         service.repeat(Duration::from_mins(10), "deleting old drafts", drafts::prune);
+        service.repeat(Duration::from_mins(1), "dropping idle chat indexes", chat::search::prune);
         events::listen(service).boxed()
     }
 

@@ -1,7 +1,7 @@
 //! Extractors for a request's input, which refuse in the API's own forms.
 
-use axum::body::Body;
-use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequest, FromRequestParts, OptionalFromRequest, Request};
 use axum::http::header::IF_MATCH;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
@@ -50,6 +50,18 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
         let parsed = parse_json(&json)?;
         take_room(count_json_values(&json) * BYTES_A_VALUE)?;
         Ok(Self(parsed))
+    }
+}
+
+/// For a body that may be left out.
+impl<S: Sync, T: DeserializeOwned> OptionalFromRequest<S> for Json<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &S) -> Result<Option<Self>> {
+        if request.body().is_end_stream() {
+            return Ok(None);
+        }
+        <Self as FromRequest<S>>::from_request(request, state).await.map(Some)
     }
 }
 

@@ -8,11 +8,12 @@ use viewshed_core::{Id, Index, Refusal, ResourceType, Timestamp, check_line, lim
 use viewshed_kernel::access::{Read, SharedWriter};
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
+use viewshed_kernel::page::Window;
 use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::Db;
 use viewshed_store::agents::conversations::{self, Conversation as Row};
 
-use crate::chat::drafts;
+use crate::chat::{drafts, search};
 use crate::runs::authority::sees;
 
 const MAX_MEMBERS: usize = 100;
@@ -35,6 +36,9 @@ pub struct ConversationEdit {
 pub struct ConversationFilter {
     /// Only those with this agent.
     pub agent: Option<Id>,
+    /// Only those whose title or messages hold each of these words, or a word that begins so.
+    /// Case and accents make no difference.
+    pub q: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -116,6 +120,10 @@ pub async fn list(
     paging: &Paging,
 ) -> Result<Page<Conversation>> {
     let window = paging.window::<(Timestamp, Id)>()?;
+    if let Some(query) = filter.q.as_deref().filter(|query| !query.trim().is_empty()) {
+        let found = search::find(caller, query, filter.agent.as_ref()).await?;
+        return page_of(caller, &window, found).await;
+    }
     let (db, org) = (&caller.service().store().snapshot().await?, caller.org());
     let mut counts = conversations::count_by_agent(db, org, caller.person()).await?;
     counts.retain(|(agent, _)| filter.agent.as_ref().is_none_or(|wanted| wanted == agent));
@@ -123,6 +131,22 @@ pub async fn list(
     let rows = conversations::page(db, org, caller.person(), &agents, window.newest()).await?;
     let page = window.page(total, rows, |row| (row.updated_at, row.id.clone()), |row| row);
     Ok(page.with_items(views(caller, db, &page.items).await?))
+}
+
+async fn page_of(
+    caller: &Caller,
+    window: &Window<(Timestamp, Id)>,
+    found: Vec<(Timestamp, Id)>,
+) -> Result<Page<Conversation>> {
+    let total = found.len();
+    let left =
+        found.into_iter().filter(|key| window.after.as_ref().is_none_or(|after| key < after));
+    let keys = left.k_largest(total.min(window.skip.saturating_add(window.limit + 1)));
+    let page = window.page(total, keys.skip(window.skip).collect_vec(), Clone::clone, |(_, id)| id);
+    let ids = page.items.iter().collect_vec();
+    let mut rows = conversations::each(caller.db(), caller.org(), &ids).await?;
+    rows.retain(|row| may_read(caller, &row.members, &row.agent));
+    Ok(page.with_items(views(caller, caller.db(), &rows).await?))
 }
 
 pub async fn create(caller: &Caller, new: NewConversation) -> Result<Conversation> {

@@ -8,6 +8,8 @@ use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Named, Page, Paging, Result};
+use viewshed_store::Json;
+use viewshed_store::agents::attachments::Attached;
 use viewshed_store::agents::conversations::Addressed;
 use viewshed_store::agents::messages::{self, Cited, Message as Row, NewMessage as NewRow};
 use viewshed_store::agents::models::Model;
@@ -15,9 +17,9 @@ use viewshed_store::agents::sources::Sources;
 use viewshed_store::agents::{conversations, models};
 
 use crate::chat::conversations::{hold, may_read, readable};
-use crate::chat::events;
 use crate::chat::events::{Event, Recipients};
 use crate::chat::steps::{self, Step};
+use crate::chat::{attachments, events};
 use crate::runs::authority::{is_available, reads_all};
 use crate::runs::queue::{Cause, enqueue};
 use crate::schemas::{DeliveryProgress, DeliveryTrouble, MessageEnding};
@@ -28,10 +30,14 @@ const MAX_KEY: usize = 255;
 /// Messages in one conversation that have yet to reach its agent.
 const MAX_QUEUED: usize = 500;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewMessage {
+    /// It may be empty if there are attachments.
     pub text: String,
+    /// Files that were added to this conversation.
+    #[serde(default)]
+    pub attachments: Vec<Id>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -42,6 +48,9 @@ pub struct Message {
     /// Null if it is withheld.
     pub text: Option<String>,
     pub citations: Vec<Citation>,
+    pub attachments: Vec<Named>,
+    /// What a model thought before it answered, as plain text. Only for whoever asked.
+    pub reasoning: Option<String>,
     /// What Viewshed did for the answer. A question has them until there is a reply.
     pub steps: Vec<Step>,
     /// Why a reply ends early, if it does. A question that was stopped says so too.
@@ -84,6 +93,8 @@ pub struct Citation {
     /// Null for a statement.
     pub document: Option<Named>,
     pub location: Option<String>,
+    /// Whether `document` is an attachment of the conversation, and in no base.
+    pub attached: bool,
 }
 
 fn view(caller: &Caller, row: Row) -> Message {
@@ -94,6 +105,7 @@ fn view(caller: &Caller, row: Row) -> Message {
     // That their access changed is the asker's own business.
     let is_told = |trouble: &Trouble| *trouble != Trouble::AccessChanged || *reader == row.asker;
     let citation = |Cited { passage, document, location }| Citation {
+        attached: attachments::has_passage(&passage),
         passage_id: passage,
         document: document.map(|(id, name)| Named::new(&id, &name)),
         location,
@@ -105,6 +117,11 @@ fn view(caller: &Caller, row: Row) -> Message {
         ending: (row.ending.map(|ending| ending.0))
             .or(row.is_stopped.then_some(Ending::Stopped))
             .filter(|_| !withheld),
+        attachments: (row.attachments.into_iter().flat_map(|attached| attached.0))
+            .map(|it| Named::new(&it.id, &it.name))
+            .collect(),
+        // It may repeat a call's arguments or result, which are the asker's alone.
+        reasoning: row.reasoning.filter(|_| !withheld && *reader == row.asker),
         links: row.links.map(|links| links.0).filter(|_| !withheld),
         trouble: row.trouble.map(|trouble| trouble.0).filter(is_told),
         delivery: row.author.is_some().then_some(MessageDelivery { status: row.status }),
@@ -135,7 +152,7 @@ pub async fn list(caller: &Caller, conversation: &str, paging: &Paging) -> Resul
     if window.may_end_early {
         window.fit(messages::page_sizes(db, org, id, after, window.limit).await?);
     }
-    // Messages are only ever added, so the first `total` are the ones that were counted.
+    // Those that have been added since were not counted.
     let wanted = total.saturating_sub(after).min(window.limit + 1);
     let rows = messages::page(db, org, id, after, wanted).await?;
     Ok(window.page(total, rows, |row| row.position, |row| view(caller, row)))
@@ -165,26 +182,68 @@ pub async fn send(
     new: NewMessage,
     idempotency_key: Option<&str>,
 ) -> Result<Message> {
-    check_message(&new.text)?;
+    check_question(&new.text, new.attachments.len())?;
     idempotency_key.map_or(Ok(()), |key| check_line("Idempotency-Key", key, MAX_KEY))?;
     let (writer, id) = (hold(caller, conversation).await?, id_or_missing(conversation)?);
     let (db, org, person) = (writer.db(), writer.org(), caller.person());
-    let (to, model) = tokio::try_join!(
-        conversations::addressed(db, org, &id),
-        models::of_conversation(writer.settled_db(), org, &id)
-    )?;
-    let to = to.filter(|to| may_read(caller, &to.conversation.members, &to.conversation.agent));
-    let mut to = to.ok_or(Error::NotFound)?;
+    let (to, model) = addressed(&writer, caller, &id).await?;
     if let Some(key) = idempotency_key
         && let Some(first) = messages::with_key(db, org, &id, person, key).await?
     {
-        if first.text != new.text {
+        let attached = first.attachments.iter().flat_map(|it| &it.0).map(|it| &it.id);
+        if first.text != new.text || !attached.eq(new.attachments.iter().unique()) {
             let detail = "this Idempotency-Key was used for another text";
             return Err(Refusal::unprocessable("idempotency_key_reused", detail).into());
         }
         // The first may be waiting for the same commit.
         return writer.commit().await.map(|()| view(caller, first));
     }
+    let attachments = attachments::named(&writer, caller, &id, &new.attachments).await?;
+    let question = Question { text: new.text, attachments, idempotency_key, replaces: None };
+    ask(writer, caller, (to, model), question).await
+}
+
+pub(super) struct Question<'a> {
+    pub text: String,
+    pub attachments: Vec<Attached>,
+    pub idempotency_key: Option<&'a str>,
+    pub replaces: Option<&'a Id>,
+}
+
+pub(super) fn check_question(text: &str, attachments: usize) -> Result<()> {
+    if attachments == 0 { check_message(text) } else { Ok(check_text("text", text, MAX_TEXT)?) }
+}
+
+/// The conversation, and its agent's model if it has one.
+pub(super) async fn addressed(
+    writer: &SharedWriter,
+    caller: &Caller,
+    id: &Id,
+) -> Result<(Addressed, Option<Model>)> {
+    let (to, model) = tokio::try_join!(
+        conversations::addressed(writer.db(), writer.org(), id),
+        models::of_conversation(writer.settled_db(), writer.org(), id)
+    )?;
+    let to = to.filter(|to| may_read(caller, &to.conversation.members, &to.conversation.agent));
+    Ok((to.ok_or(Error::NotFound)?, model))
+}
+
+pub(crate) fn title_of(text: &str, attachments: &[Attached]) -> String {
+    let file = attachments.first().filter(|_| text.trim().is_empty());
+    let words =
+        file.map_or(text, |file| &file.name).split_whitespace().take(TITLE_LENGTH).join(" ");
+    words.chars().take(TITLE_LENGTH).collect()
+}
+
+/// Commits the question with its delivery.
+pub(super) async fn ask(
+    writer: SharedWriter,
+    caller: &Caller,
+    (mut to, model): (Addressed, Option<Model>),
+    new: Question<'_>,
+) -> Result<Message> {
+    let (db, org, person) = (writer.db(), writer.org(), caller.person());
+    let id = to.conversation.id.clone();
     admit(&writer, &to, model, person).await?;
 
     let (message, created_at) = (Id::random("msg"), writer.now());
@@ -198,14 +257,16 @@ pub async fn send(
         citations: &[],
         ending: None,
         links: None,
-        idempotency_key,
+        attachments: &new.attachments,
+        reasoning: None,
+        replaces: new.replaces,
+        idempotency_key: new.idempotency_key,
         created_at,
     };
     messages::append(db, org, &delivery, row).await?;
     let conversation = &mut to.conversation;
     if conversation.title.is_empty() {
-        let words = new.text.split_whitespace().take(TITLE_LENGTH).join(" ");
-        conversation.title = words.chars().take(TITLE_LENGTH).collect();
+        conversation.title = title_of(&new.text, &new.attachments);
     }
     conversation.updated_at = created_at;
     conversations::save(db, org, conversation).await?;
@@ -222,6 +283,8 @@ pub async fn send(
         created_at,
         ending: None,
         links: None,
+        attachments: Some(Json(new.attachments)),
+        reasoning: None,
         delivery: delivery.id,
         asker: delivery.person,
         status: delivery.status,
@@ -233,7 +296,7 @@ pub async fn send(
     Ok(view(caller, row))
 }
 
-async fn admit(
+pub(crate) async fn admit(
     writer: &SharedWriter,
     to: &Addressed,
     model: Option<Model>,

@@ -1,8 +1,11 @@
 //! What people read and write.
 
+pub mod attachments;
 pub mod conversations;
 pub mod drafts;
 pub mod events;
 pub mod messages;
+pub mod retry;
+pub(crate) mod search;
 pub mod steps;
 pub mod stop;

@@ -1,6 +1,7 @@
 //! Stopping an answer.
 
-use viewshed_core::Refusal;
+use viewshed_core::{Id, Refusal};
+use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
@@ -41,22 +42,29 @@ pub async fn stop(caller: &Caller, id: &str) -> Result<Message> {
             return super::messages::get(caller, id).await;
         }
     }
-    for mut row in approvals::of_delivery(db, org, &delivery.id).await? {
-        if row.state.is_open() && !row.started {
-            move_to(&writer, &mut row, State::Cancelled);
-            approvals::put(db, org, &row).await?;
-            writer.schedule(&ACTION, &row.id, &row.agent, writer.now()).await?;
-        }
-    }
+    cancel_actions(&writer, &delivery.id).await?;
     let answer = Answer {
         text: drafts::text(&writer, &delivery.draft).await?.trim().into(),
         ending: Some(Ending::Stopped),
         links: standing.terms.relay.model().map(|_| Vec::new()),
-        citations: Vec::new(),
+        ..Answer::default()
     };
     calls::post(&writer, &standing, answer).await?;
     let operator = writer.operator().clone();
     writer.commit().await?;
     drafts::interrupt(&operator, &delivery.id);
     super::messages::get(caller, id).await
+}
+
+/// Those whose call has not begun.
+pub(super) async fn cancel_actions(writer: &SharedWriter, delivery: &Id) -> Result<()> {
+    let (db, org) = (writer.db(), writer.org());
+    for mut row in approvals::of_delivery(db, org, delivery).await? {
+        if row.state.is_open() && !row.started {
+            move_to(writer, &mut row, State::Cancelled);
+            approvals::put(db, org, &row).await?;
+            writer.schedule(&ACTION, &row.id, &row.agent, writer.now()).await?;
+        }
+    }
+    Ok(())
 }

@@ -29,6 +29,7 @@ pub(crate) struct Request<'a> {
 pub(crate) struct Completion {
     /// Trimmed, and without reasoning. It may be empty.
     pub text: String,
+    pub reasoning: String,
     pub calls: Vec<ToolCall>,
     /// `Length` or `Filtered`, if the model did not finish or refused.
     pub ending: Option<Ending>,

@@ -65,12 +65,16 @@ struct Choice {
     finish_reason: Option<String>,
 }
 
-/// Reasoning that comes in a field of its own is never read.
 #[derive(Default, Deserialize)]
 struct Delta {
     /// Text, or a list of parts.
     #[serde(default)]
     content: Value,
+    /// Servers differ in the name, and some send both.
+    #[serde(default)]
+    reasoning_content: Value,
+    #[serde(default)]
+    reasoning: Value,
     refusal: Option<String>,
     tool_calls: Option<Vec<CallPiece>>,
 }
@@ -135,9 +139,11 @@ pub(super) async fn read(
     let calls = calls.finish(ending.is_some());
     let is_whole = ending.is_none() && calls.is_empty();
     let opened_in_reasoning = words.opened_in_reasoning(is_whole);
+    let reasoning = words.reasoning().into();
     let (text, was_cut) = words.finish(is_whole);
     let ending = ending.or(was_cut.then_some(Ending::Length));
-    Ok(Answer { completion: Completion { text, calls, ending }, was_streamed, opened_in_reasoning })
+    let completion = Completion { text, reasoning, calls, ending };
+    Ok(Answer { completion, was_streamed, opened_in_reasoning })
 }
 
 /// A response, and the seconds for which it may be silent.
@@ -194,6 +200,8 @@ impl Reading<'_> {
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(false) };
         let delta = choice.delta.or(choice.message).unwrap_or_default();
         self.calls.add(delta.tool_calls.unwrap_or_default())?;
+        let thought = delta.reasoning_content.as_str().or(delta.reasoning.as_str());
+        self.words.think(thought.unwrap_or_default());
         match &delta.content {
             Value::Array(parts) => (parts.iter())
                 .filter(|part| part["type"] == "text" || part["type"].is_null())

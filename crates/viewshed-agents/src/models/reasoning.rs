@@ -6,11 +6,14 @@
 const OPEN: &str = "<think>";
 const CLOSE: &str = "</think>";
 const MAX_REASONING_BYTES: usize = 4 << 20;
+const KEPT_REASONING_BYTES: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Words {
     /// All that has come, less the reasoning that has been closed.
     text: String,
+    /// The start of the reasoning that has been closed, or came in a field of its own.
+    reasoning: String,
     /// Characters of an answer, and how many `text` has outside reasoning.
     most: usize,
     count: usize,
@@ -27,6 +30,15 @@ pub(super) struct Words {
     /// The bytes of `text` that have been shown, and of those that were shown and are gone.
     shown: usize,
     withdrawn: usize,
+}
+
+fn keep(reasoning: &mut String, piece: &str) {
+    let Some(room) = KEPT_REASONING_BYTES.checked_sub(reasoning.len()) else { return };
+    let piece = piece.strip_prefix(OPEN).unwrap_or(piece).replace('\0', "");
+    reasoning.push_str(&piece[..piece.floor_char_boundary(room)]);
+    if piece.len() > room {
+        reasoning.push_str(" […]");
+    }
 }
 
 impl Words {
@@ -61,6 +73,14 @@ impl Words {
         self.push(piece);
     }
 
+    pub fn think(&mut self, piece: &str) {
+        keep(&mut self.reasoning, piece);
+    }
+
+    pub fn reasoning(&self) -> &str {
+        self.reasoning.trim()
+    }
+
     fn notice_tag(&mut self) {
         let is_quoted = |before: &str| self.in_fence || before.ends_with('`');
         if let Some(before) = self.text.strip_suffix(OPEN) {
@@ -75,13 +95,16 @@ impl Words {
                 self.closed_unopened.is_none() && !self.quotes_tags && !is_quoted(before);
             match self.open_at.take() {
                 Some(start) => {
+                    keep(&mut self.reasoning, before.get(start..).unwrap_or_default());
                     self.cut(start);
                     self.closed_unopened.get_or_insert(std::mem::take(&mut self.is_assumed));
                 }
                 None if may_close_unopened => {
+                    keep(&mut self.reasoning, before);
                     let (most, withdrawn) = (self.most, self.withdrawn + self.shown);
-                    *self =
-                        Self { most, withdrawn, closed_unopened: Some(true), ..Self::default() };
+                    let (reasoning, closed_unopened) =
+                        (std::mem::take(&mut self.reasoning), Some(true));
+                    *self = Self { most, withdrawn, reasoning, closed_unopened, ..Self::default() };
                 }
                 None => {}
             }

@@ -32,7 +32,7 @@ pub async fn advise(caller: &Caller, agent: &Id, manifest: &Manifest) -> Result<
     let answer =
         |base: &Named, to: &Target, outlet| flow([book.origin(&index, &base.id, to)], outlet);
     let (closed, open): (Vec<_>, Vec<_>) =
-        (named(&manifest.knowledge_bases, ResourceType::KnowledgeBase).into_iter())
+        (named(&manifest.knowledge_bases.named, ResourceType::KnowledgeBase).into_iter())
             .partition(|base| answer(base, &server, Outlet::Server) == Flow::Refused);
     let apps = named(&manifest.connected_apps, ResourceType::ConnectedApp);
     let apps_where = |wanted| {

@@ -1,14 +1,17 @@
 //! All that a webhook agent is told in a delivery, built by naming each field.
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use viewshed_core::{Id, Index, Timestamp};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::{Error, Result};
 use viewshed_store::agents::approvals::{self, Approval, State};
-use viewshed_store::agents::sources::Sources;
+use viewshed_store::agents::attachments::Attached;
+use viewshed_store::agents::sources::{Source, Sources};
 
 use crate::runs::authority::Authority;
+use crate::runs::calls::attached;
 use crate::runs::history::History;
 use crate::setup::keys::alias;
 use crate::{MAX_TEXT, Scopes};
@@ -38,14 +41,50 @@ struct User {
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Subject {
-    Message { text: String },
-    Action { id: Id, app: Id, tool: String, state: State, result: Option<Box<RawValue>> },
+    Message {
+        text: String,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<File>,
+    },
+    Action {
+        id: Id,
+        app: Id,
+        tool: String,
+        state: State,
+        result: Option<Box<RawValue>>,
+    },
+}
+
+/// An attachment. The agent can also read it by its name, a part at a time.
+#[derive(Serialize)]
+pub(crate) struct File {
+    name: String,
+    /// Null if it is too long, or an image.
+    text: Option<String>,
 }
 
 #[derive(Serialize)]
 struct Turn {
     role: &'static str,
     text: String,
+}
+
+async fn files(
+    writer: &SharedWriter,
+    authority: &Authority,
+    own: &[Attached],
+) -> Result<Vec<File>> {
+    let (operator, mut files, mut room) = (writer.operator(), Vec::new(), MAX_TEXT);
+    for row in attached::all(operator, writer.db(), authority).await? {
+        if own.iter().any(|it| it.id == row.id) {
+            let part = attached::part_of(operator, writer.db(), row, 0, room).await?;
+            let text = part.passages.iter().map(|it| &it.text).join("\n\n");
+            let is_whole = part.next.is_none() && (1..=room).contains(&text.len());
+            room -= if is_whole { text.len() } else { 0 };
+            files.push(File { name: part.name, text: is_whole.then_some(text) });
+        }
+    }
+    Ok(files)
 }
 
 impl Envelope {
@@ -56,7 +95,11 @@ impl Envelope {
             action = Some(approvals::get(db, org, approval).await?.ok_or(Error::NotFound)?);
         }
         let history = History::read(db, org, authority.delivery()).await?;
-        let (envelope, sources) = Self::make(&writer.index(), authority, &history, action)?;
+        let (mut envelope, mut sources) = Self::make(&writer.index(), authority, &history, action)?;
+        if let Subject::Message { attachments, .. } = &mut envelope.subject {
+            *attachments = files(writer, authority, history.own.attached()).await?;
+            sources.extend((!attachments.is_empty()).then_some(Source::Attachment));
+        }
         let sources = sources.into_iter().map(|source| (source, None)).collect();
         authority.add_sources(writer, sources).await.map(|()| envelope)
     }
@@ -69,7 +112,10 @@ impl Envelope {
     ) -> Result<(Self, Sources)> {
         let (delivery, key) = (authority.delivery(), &authority.standing.pseudonym_key);
         let subject = match action {
-            None => Subject::Message { text: all.own.question.clone().ok_or(Error::NotFound)? },
+            None => Subject::Message {
+                text: all.own.question.clone().ok_or(Error::NotFound)?,
+                attachments: Vec::new(),
+            },
             Some(Approval { id, app, tool, state, result, .. }) => {
                 let result = result.filter(|_| authority.may_send_all(index, &delivery.sources));
                 let result =

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use viewshed_core::{Id, Index, Person, RefusalKind, ResourceType, Timestamp};
+use itertools::Itertools;
+use viewshed_core::{Id, Index, Level, Person, RefusalKind, ResourceRef, ResourceType, Timestamp};
 use viewshed_kernel::access::{SharedWriter, claims};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Operator, Result};
@@ -29,6 +30,7 @@ pub(crate) fn reads(index: &Index, person: &Id, source: &Source) -> bool {
         Source::Memory(owner) | Source::Statement(owner, _) | Source::Account(owner) => {
             owner == person
         }
+        Source::Attachment => true,
         Source::Gone => false,
     }
 }
@@ -64,7 +66,7 @@ pub(crate) struct Authority {
     pub standing: Standing,
     /// Granted and requested, now.
     pub scopes: Scopes,
-    /// The bindings that count for this delivery's person.
+    /// The bindings that count for this delivery's person, by id.
     pub bound: Vec<(Id, ResourceType)>,
     pub outlets: Arc<Book>,
     /// The bases whose outlets keep them from this agent's model or server.
@@ -103,7 +105,17 @@ impl Authority {
             scopes.retain(|scope| !matches!(scope, Scope::MemoryRead | Scope::MemoryWrite));
         }
         let closed = outlets.closed_to(&index, Some(&server));
-        let bound = (bindings.iter())
+        let mut bindings = bindings.iter().collect_vec();
+        if terms.relay.model().is_some() && terms.manner.all_bases == Some(true) {
+            // As with memory, the others could not read an answer made from one member's own.
+            let is_own = |base: ResourceRef| {
+                members.len() == 1 && base.owner().is_some_and(|owner| owner.id == *person)
+            };
+            let bases = index.visible(person, Some(ResourceType::KnowledgeBase));
+            let bases = bases.unordered().filter(|it| it.level() == Level::Everyone || is_own(*it));
+            bindings.extend(bases.map(ResourceRef::id));
+        }
+        let bound = (bindings.into_iter().sorted_unstable().dedup())
             .filter(|id| sees(&index, person, id) && !closed.contains(*id))
             .filter(|id| is_answered_for(&index, agent, &terms.relay, id))
             .filter_map(|id| Some((id.clone(), index.resource(id)?.kind())))

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use viewshed_core::{Id, Index, Timestamp};
 use viewshed_kernel::{Error, Result};
 use viewshed_store::Db;
+use viewshed_store::agents::attachments::Attached;
 use viewshed_store::agents::deliveries::{Delivery, Status};
 use viewshed_store::agents::runs::{self, Exchange};
 use viewshed_store::agents::sources::{Source, Sources};
@@ -25,6 +26,7 @@ pub(crate) struct History {
 /// What may be sent of one exchange.
 pub(crate) struct Earlier<'a> {
     pub question: Option<&'a str>,
+    pub attached: &'a [Attached],
     pub reply: Option<&'a str>,
     pub transcript: Option<&'a str>,
     /// Of the reply and the transcript.
@@ -56,12 +58,19 @@ impl History {
         asked.filter_map(|exchange| exchange.question.as_deref())
     }
 
+    /// About how much of a prompt the earlier exchanges would take.
+    pub fn bytes(&self) -> usize {
+        let texts = self.earlier.iter().flat_map(|it| [&it.question, &it.reply, &it.transcript]);
+        texts.flatten().map(String::len).sum()
+    }
+
     /// Newest first, and whether anything that was said has been left out.
     pub fn sendable(&self, index: &Index, authority: &Authority) -> (Vec<Earlier<'_>>, bool) {
         let (mut sendable, mut is_partial) = (Vec::new(), self.earlier.len() > EXCHANGES);
         let mut next_question = self.own.question.as_deref();
         for exchange in self.earlier.iter().take(EXCHANGES) {
             let question = exchange.question.as_deref();
+            let attached = exchange.attached();
             let reply = exchange.reply.as_deref().filter(|reply| !reply.is_empty());
             // Only the person who asked is shown a call's arguments and result.
             let transcript = exchange.transcript.as_deref();
@@ -78,10 +87,11 @@ impl History {
                 is_partial = true;
             } else if has_output && self.admits(index, authority, &exchange.sources) {
                 let sources = Some(&exchange.sources);
-                sendable.push(Earlier { question, reply, transcript, sources });
+                sendable.push(Earlier { question, attached, reply, transcript, sources });
             } else {
                 is_partial |= has_output;
-                sendable.push(Earlier { question, reply: None, transcript: None, sources: None });
+                let (reply, transcript, sources) = (None, None, None);
+                sendable.push(Earlier { question, attached, reply, transcript, sources });
             }
         }
         (sendable, is_partial)

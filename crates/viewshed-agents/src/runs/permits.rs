@@ -38,10 +38,11 @@ pub(crate) async fn permit(
     let policy = stored.as_ref().map_or(Policy::Ask, |app| app.policy(tool));
     let (index, standing) = (operator.index(), &authority.standing);
     let read = standing.delivery.sources.iter().filter_map(|it| origin(&index, authority, it, app));
+    let may_be_unasked = authority.is_played() && standing.members.len() == 1 && !standing.is_retry;
     let permit = match (policy, flow(read, Outlet::App)) {
         (Policy::Off, _) => Permit::Off,
         (_, Flow::Refused) => Permit::Refused,
-        (Policy::Auto, Flow::Goes) if authority.is_played() && standing.members.len() == 1 => {
+        (Policy::Auto, Flow::Goes) if may_be_unasked => {
             if standing.unasked_apps.contains(app) {
                 Permit::Unasked
             } else {
@@ -69,6 +70,8 @@ fn origin(index: &Index, authority: &Authority, source: &Source, app: &Id) -> Op
             Some(ResourceType::Skill) => instructions(id),
             _ => Origin::Other,
         },
-        Source::Memory(_) | Source::Statement(..) | Source::Gone => Origin::Other,
+        Source::Memory(_) | Source::Statement(..) | Source::Attachment | Source::Gone => {
+            Origin::Other
+        }
     })
 }

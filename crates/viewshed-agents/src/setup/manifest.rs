@@ -27,6 +27,7 @@ use crate::{MAX_TEXT, Scopes};
 pub(crate) const BINDABLE: [ResourceType; 3] =
     [ResourceType::KnowledgeBase, ResourceType::Skill, ResourceType::ConnectedApp];
 pub(super) const MAX_BINDINGS: usize = 200;
+const ALL: &str = "*";
 pub const DEFAULT_STEPS: u32 = 12;
 pub const MAX_STEPS: u32 = 40;
 
@@ -40,13 +41,39 @@ pub struct Manifest {
     #[serde(default)]
     #[schema(value_type = Vec<AgentScope>)]
     pub requested_scopes: Scopes,
-    /// Bindings that the editor cannot see are not shown, and survive their save.
+    /// Bindings that the editor cannot see are not shown, and survive their save. For a played
+    /// agent, `*` adds each person's own bases and the org-wide ones that they can see.
     #[serde(default)]
-    pub knowledge_bases: Vec<Id>,
+    #[schema(value_type = Vec<String>)]
+    pub knowledge_bases: Bases,
     #[serde(default)]
     pub connected_apps: Vec<Id>,
     /// Left out, they stay as they are.
     pub skills: Option<Vec<Id>>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
+pub struct Bases {
+    /// Whether the list has `*`.
+    pub all: bool,
+    pub named: Vec<Id>,
+}
+
+impl TryFrom<Vec<String>> for Bases {
+    type Error = Refusal;
+
+    fn try_from(list: Vec<String>) -> Result<Self, Refusal> {
+        let named: Vec<Id> =
+            list.iter().filter(|it| *it != ALL).map(|id| Id::new(id)).try_collect()?;
+        Ok(Self { all: named.len() < list.len(), named })
+    }
+}
+
+impl From<Bases> for Vec<String> {
+    fn from(Bases { all, named }: Bases) -> Self {
+        all.then(|| ALL.into()).into_iter().chain(named.iter().map(Id::to_string)).collect()
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -94,7 +121,10 @@ fn view(caller: &Caller, agent: Agent, bound: &[Id]) -> Manifest {
             }),
         },
         requested_scopes,
-        knowledge_bases: visible(ResourceType::KnowledgeBase),
+        knowledge_bases: Bases {
+            all: manner.all_bases == Some(true),
+            named: visible(ResourceType::KnowledgeBase),
+        },
         connected_apps: visible(ResourceType::ConnectedApp),
         skills: Some(visible(ResourceType::Skill)),
     }
@@ -107,7 +137,10 @@ pub async fn put(
     if_match: Option<&str>,
 ) -> Result<Manifest> {
     let Manifest { relay, requested_scopes, knowledge_bases, connected_apps, skills } = manifest;
-    let mut manner = Manner::default();
+    let (Bases { all, named: knowledge_bases }, mut manner) = (knowledge_bases, Manner::default());
+    if all && !matches!(relay, Some(Relay::Model { .. })) {
+        return Err(Error::invalid("only an agent that is played on a model can search all bases"));
+    }
     let (relay, instructions) = match relay {
         Some(Relay::Webhook { url }) => {
             let url = check_address(caller.service(), "relay.url", &url)?;
@@ -119,7 +152,8 @@ pub async fn put(
                     "relay.max_steps must be from 1 to {MAX_STEPS}"
                 )));
             }
-            manner = Manner { max_steps: max_steps.map(i64::from), search_first };
+            manner =
+                Manner { max_steps: max_steps.map(i64::from), search_first, all_bases: Some(all) };
             (StoredRelay::Model(model), instructions)
         }
         None => (StoredRelay::Unset, String::new()),
@@ -193,6 +227,7 @@ fn audited(agent: &Agent) -> serde_json::Value {
         "version": agent.manifest_version,
         "address_number": agent.epoch,
         "model": agent.relay.model(),
+        "all_bases": agent.manner.all_bases.filter(|all| *all),
         "requested_scopes": agent.requested_scopes,
     })
 }

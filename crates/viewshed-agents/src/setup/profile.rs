@@ -28,6 +28,8 @@ pub struct AgentProfile {
     pub requested_scopes: Scopes,
     /// The bound ones that the caller can see.
     pub knowledge_bases: Vec<Named>,
+    /// Whether it also searches the caller's own bases and the org-wide ones.
+    pub all_knowledge_bases: bool,
     pub connected_apps: Vec<Named>,
     pub can: Can,
 }
@@ -93,6 +95,7 @@ pub async fn get(caller: &Caller, id: &str) -> Result<AgentProfile> {
         owner: item.owner,
         requested_scopes: agent.requested_scopes,
         knowledge_bases: visible(ResourceType::KnowledgeBase),
+        all_knowledge_bases: agent.relay.model().is_some() && agent.manner.all_bases == Some(true),
         connected_apps: visible(ResourceType::ConnectedApp),
         can: item.can,
     })

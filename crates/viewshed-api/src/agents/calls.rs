@@ -75,7 +75,8 @@ async fn agent_search(
     Ok(Json(calls::search(&agent, search).await?))
 }
 
-/// Reads a document of the searchable bases in order, a part at a time. Needs `knowledge:read`.
+/// Reads an attachment, or with `knowledge:read` a document of the searchable bases, in order and
+/// a part at a time.
 #[utoipa::path(post, path = "/v1/agent/documents", tag = "agent calls", request_body = AgentReading,
     responses((status = 200, description = "A part", body = AgentDocument)))]
 async fn agent_read(

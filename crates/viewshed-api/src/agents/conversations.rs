@@ -6,6 +6,7 @@ use viewshed_agents::chat::conversations::{
 };
 use viewshed_agents::chat::drafts::Draft;
 use viewshed_agents::chat::messages::{Message, NewMessage};
+use viewshed_agents::chat::retry::{Retry, retry};
 use viewshed_agents::chat::{conversations, drafts, messages};
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::parts::json_page;
@@ -22,6 +23,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_messages, send_message))
         .routes(routes!(get_message))
         .routes(routes!(stop_answer))
+        .routes(routes!(retry_message))
         .routes(routes!(get_draft))
 }
 
@@ -146,6 +148,20 @@ async fn get_message(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<
     responses((status = 200, description = "The message", body = Message)))]
 async fn stop_answer(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Message>> {
     Ok(Json(viewshed_agents::chat::stop::stop(&caller, &id).await?))
+}
+
+/// Asks the conversation's last question again, for whoever sent it. The old question and its
+/// answer leave the list and the history.
+#[utoipa::path(post, path = "/v1/messages/{id}/retry", tag = "conversations", request_body = Option<Retry>,
+    params(("id" = String, Path)),
+    responses((status = 201, description = "The new question", body = Message)))]
+async fn retry_message(
+    Auth(caller): Auth,
+    Path(id): Path<String>,
+    edit: Option<Json<Retry>>,
+) -> Result<Created<Message>> {
+    let edit = edit.map(|Json(edit)| edit).unwrap_or_default();
+    Ok(created(retry(&caller, &id, edit).await?))
 }
 
 /// A reply as far as it has been written, withheld as the reply would be.

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod apps;
+mod attachments;
 mod calls;
 mod conversations;
 mod events;
@@ -20,6 +21,7 @@ pub(super) fn routes() -> Routes {
         apps::routes(),
         conversations::routes(),
         saved::routes(),
+        attachments::routes(),
         approvals::routes(),
         events::routes(),
         calls::routes(),

@@ -26,9 +26,9 @@ pub(super) fn routes() -> Routes {
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-struct Upload {
+pub(crate) struct Upload {
     /// The file's name. Its extension gives the format.
-    name: String,
+    pub name: String,
 }
 
 /// A base's documents, by name. Needs read access.

@@ -1,6 +1,6 @@
 //! Knowledge bases and memory. `{kb}` is a base's id, or `me`.
 
-mod documents;
+pub(crate) mod documents;
 mod outlets;
 mod passages;
 mod sources;

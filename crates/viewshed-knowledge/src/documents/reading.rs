@@ -23,6 +23,27 @@ pub struct Part {
     pub next: Option<u32>,
 }
 
+impl Part {
+    /// About `bytes` of `passages`, which begin at `from` in a document that has `count`.
+    pub fn of(
+        base: &str,
+        name: String,
+        passages: Vec<Passage>,
+        (from, count): (u32, i64),
+        bytes: usize,
+    ) -> Self {
+        let mut taken = 0;
+        let fitting = passages.into_iter().take_while(|passage| {
+            let is_first = taken == 0;
+            taken += passage.text.len();
+            is_first || taken <= bytes
+        });
+        let passages: Vec<_> = fitting.collect();
+        let next = from.saturating_add(passages.len() as u32);
+        Self { base: base.into(), name, next: (i64::from(next) < count).then_some(next), passages }
+    }
+}
+
 /// From the passage numbered `from`, counted from 0: about `bytes` of the document with this name
 /// in any of `bases`. Of namesakes it reads the newest.
 pub async fn by_name(
@@ -54,18 +75,7 @@ async fn part(caller: &Caller, document: Document, from: u32, bytes: usize) -> R
     if rows.iter().filter_map(|row| row.filed.fresh_until).any(|end| is_stale(end, now)) {
         return Err(Error::NotFound);
     }
-    let mut taken = 0;
-    let fitting = rows.into_iter().take_while(|row| {
-        let is_first = taken == 0;
-        taken += row.text.len();
-        is_first || taken <= bytes
-    });
-    let passages: Vec<_> = fitting.map(|row| Passage::new(caller, row)).collect();
-    let next = from.saturating_add(passages.len() as u32);
-    Ok(Part {
-        base: crate::base::address_of(&document.base).into(),
-        name: document.name,
-        next: (i64::from(next) < document.passages).then_some(next),
-        passages,
-    })
+    let passages = rows.into_iter().map(|row| Passage::new(caller, row)).collect();
+    let base = crate::base::address_of(&document.base);
+    Ok(Part::of(base, document.name, passages, (from, document.passages), bytes))
 }

@@ -71,7 +71,7 @@ pub async fn editor(page: &Page, id: &str) -> Result<Editor> {
         Checklist::load(page, kind, field, format!("setup-hint-{kind}"), &named(page, kind, bound))
     };
     let bindings = [
-        list(ResourceType::KnowledgeBase, "knowledge_bases", &manifest.knowledge_bases)?,
+        list(ResourceType::KnowledgeBase, "knowledge_bases", &manifest.knowledge_bases.named)?,
         list(ResourceType::Skill, "skills", &manifest.skills.unwrap_or_default())?,
         list(ResourceType::ConnectedApp, "connected_apps", &manifest.connected_apps)?,
     ];

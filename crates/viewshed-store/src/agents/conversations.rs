@@ -111,6 +111,16 @@ pub async fn page(
     query.bind(org).bind(person).bind(Value::list(agents)).bind_all(page.values()).all(db).await
 }
 
+/// Those of `ids` that exist, by when they were last written in.
+pub async fn each(db: &Db, org: &Id, ids: &[&Id]) -> Result<Vec<Conversation>> {
+    let query = sql(format!(
+        "SELECT {} FROM conversations c WHERE org = $1 AND id = ANY($2)
+         ORDER BY updated_at DESC, id DESC",
+        columns()
+    ));
+    query.bind(org).bind(Value::list(ids)).all(db).await
+}
+
 /// Adds a conversation whose one member is whoever started it.
 pub async fn create(
     transaction: &Transaction,
@@ -135,9 +145,23 @@ pub async fn save(transaction: &Transaction, org: &Id, conversation: &Conversati
         |statement| sql(statement).bind(org).bind(&conversation.id).bind(conversation.updated_at);
     let own = at("UPDATE conversations SET updated_at = $3, title = $4 WHERE org = $1 AND id = $2");
     transaction.write_soon("conversations", own.bind(&conversation.title)).await?;
-    let copies =
-        at("UPDATE conversation_members SET updated_at = $3 WHERE org = $1 AND conversation = $2");
-    transaction.write_soon("conversation_members", copies).await
+    let copies = at("UPDATE conversation_members SET updated_at = $3, stamp = $4
+         WHERE org = $1 AND conversation = $2");
+    transaction.write_soon("conversation_members", copies.bind(new_stamp())).await
+}
+
+/// Has searches read the conversation again. [`save`] does this too.
+pub async fn restamp(transaction: &Transaction, org: &Id, id: &Id) -> Result<()> {
+    let update =
+        sql("UPDATE conversation_members SET stamp = $3 WHERE org = $1 AND conversation = $2");
+    transaction
+        .write_soon("conversation_members", update.bind(org).bind(id).bind(new_stamp()))
+        .await
+}
+
+/// Small enough that a sum of them cannot overflow.
+fn new_stamp() -> i64 {
+    rand::random::<u32>().into()
 }
 
 pub async fn delete(transaction: &Transaction, org: &Id, id: &Id) -> Result<()> {
@@ -157,6 +181,7 @@ pub async fn add_member(
         person: person,
         agent: &conversation.agent,
         updated_at: conversation.updated_at,
+        stamp: new_stamp(),
     })
 }
 

@@ -58,11 +58,12 @@ pub struct Terms {
 pub struct Manner {
     pub max_steps: Option<i64>,
     pub search_first: Option<bool>,
+    pub all_bases: Option<bool>,
 }
 
 /// The columns of [`Terms`], from the agent `a`, which may have no row.
 pub(super) const TERMS: &str =
-    "a.relay_url, a.relay_model, a.taken_down_at, a.max_steps, a.search_first,
+    "a.relay_url, a.relay_model, a.taken_down_at, a.max_steps, a.search_first, a.all_bases,
     COALESCE(a.requested_scopes, '[]') AS requested_scopes, COALESCE(a.epoch, 0) AS agent_epoch";
 
 #[derive(Clone, sqlx::FromRow)]
@@ -127,6 +128,7 @@ pub async fn put(transaction: &Transaction, org: &Id, agent: &Agent) -> Result<(
         instructions: &agent.instructions,
         max_steps: agent.manner.max_steps,
         search_first: agent.manner.search_first,
+        all_bases: agent.manner.all_bases,
         requested_scopes: Json(&agent.requested_scopes),
         manifest_version: agent.manifest_version,
         epoch: agent.epoch,

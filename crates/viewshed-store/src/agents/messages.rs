@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
+use super::attachments::Attached;
 use super::deliveries::{Delivery, Status};
 use super::sources::{self, Sources};
 use super::steps::Step;
@@ -24,6 +25,8 @@ pub struct Message {
     pub created_at: Timestamp,
     pub ending: Option<Word<Ending>>,
     pub links: Option<Json<Vec<String>>>,
+    pub attachments: Option<Json<Vec<Attached>>>,
+    pub reasoning: Option<String>,
     pub delivery: Id,
     /// The delivery's person.
     pub asker: Id,
@@ -68,6 +71,9 @@ pub struct NewMessage<'a> {
     pub citations: &'a [Cited],
     pub ending: Option<Ending>,
     pub links: Option<&'a [String]>,
+    pub attachments: &'a [Attached],
+    pub reasoning: Option<&'a str>,
+    pub replaces: Option<&'a Id>,
     pub idempotency_key: Option<&'a str>,
     pub created_at: Timestamp,
 }
@@ -108,14 +114,17 @@ pub async fn append(
 ) -> Result<()> {
     let insert = sql("INSERT INTO messages
          (org, conversation, id, author, delivery, text, citations, idempotency_key, created_at,
-             ending, links, position)
-         SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, COALESCE(MAX(position), 0) + 1
+             ending, links, attachments, reasoning, replaces, position)
+         SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+             COALESCE(MAX(position), 0) + 1
          FROM messages WHERE org = $1 AND conversation = $2");
     let insert = insert.bind(org).bind(&delivery.conversation).bind(message.id);
     let insert = insert.bind(message.author).bind(&delivery.id).bind(message.text);
     let insert = insert.bind(Json(message.citations)).bind(message.idempotency_key);
     let insert = insert.bind(message.created_at).bind(message.ending.map(Word));
-    transaction.write_soon("messages", insert.bind(message.links.map(Json))).await
+    let attachments = Some(message.attachments).filter(|attached| !attached.is_empty());
+    let insert = insert.bind(message.links.map(Json)).bind(attachments.map(Json));
+    transaction.write_soon("messages", insert.bind(message.reasoning).bind(message.replaces)).await
 }
 
 pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<Placed>> {
@@ -159,8 +168,8 @@ pub async fn page_sizes(
     after: usize,
     limit: usize,
 ) -> Result<Vec<usize>> {
-    let query =
-        sql("SELECT CAST(octet_length(text) + octet_length(citations) AS BIGINT) FROM messages
+    let query = sql("SELECT CAST(octet_length(text) + octet_length(citations)
+             + COALESCE(octet_length(reasoning), 0) AS BIGINT) FROM messages
          WHERE org = $1 AND conversation = $2 AND position > $3 ORDER BY position LIMIT $4");
     query.bind(org).bind(conversation).bind(after).bind(limit).sizes(db).await
 }

@@ -5,6 +5,7 @@
 
 pub mod approvals;
 pub mod apps;
+pub mod attachments;
 pub mod cancel;
 pub mod conversations;
 pub mod deliveries;
@@ -15,6 +16,7 @@ pub mod manifests;
 pub mod messages;
 pub mod models;
 pub mod outlets;
+pub mod retries;
 pub mod runs;
 pub mod saved;
 pub mod sources;
@@ -22,6 +24,7 @@ pub mod standing;
 pub mod steps;
 pub mod trouble;
 pub mod usage;
+pub mod words;
 
 use viewshed_core::Id;
 

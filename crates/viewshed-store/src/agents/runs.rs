@@ -2,6 +2,7 @@
 
 use viewshed_core::Id;
 
+use super::attachments::Attached;
 use super::deliveries::{Delivery, Status};
 use super::sources::{self, Sources};
 use crate::rows::{IfTaken, put};
@@ -16,17 +17,25 @@ pub struct Exchange {
     pub status: Status,
     /// None for the delivery of an action's outcome.
     pub question: Option<String>,
+    pub attachments: Option<Json<Vec<Attached>>>,
     pub reply: Option<String>,
     pub transcript: Option<String>,
     #[sqlx(try_from = "Json<Sources>")]
     pub sources: Sources,
 }
 
+impl Exchange {
+    pub fn attached(&self) -> &[Attached] {
+        self.attachments.as_ref().map_or(&[], |attached| &attached.0)
+    }
+}
+
 /// This delivery's exchange and those before it, newest first.
 pub async fn up_to(db: &Db, org: &Id, delivery: &Delivery, limit: usize) -> Result<Vec<Exchange>> {
-    let text = "SELECT text FROM messages m WHERE m.org = d.org AND m.delivery = d.id AND m.author";
+    let by = "FROM messages m WHERE m.org = d.org AND m.delivery = d.id AND m.author";
     let query = sql(format!(
-        "SELECT d.person, d.epoch, d.status, ({text} IS NOT NULL) AS question, ({text} IS NULL) AS reply,
+        "SELECT d.person, d.epoch, d.status, (SELECT text {by} IS NOT NULL) AS question,
+             (SELECT attachments {by} IS NOT NULL) AS attachments, (SELECT text {by} IS NULL) AS reply,
              (SELECT transcript FROM runs t WHERE t.org = d.org AND t.delivery = d.id) AS transcript,
              {} AS sources
          FROM deliveries d WHERE d.org = $1 AND d.conversation = $2 AND d.position <= $3

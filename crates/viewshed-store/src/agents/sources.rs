@@ -23,6 +23,8 @@ pub enum Source {
     Statement(Id, Id),
     /// Something that was fetched with this person's own account at an app.
     Account(Id),
+    /// A file that a member brought to the conversation.
+    Attachment,
     /// One that has been deleted, and that nobody can read.
     Gone,
 }
@@ -38,6 +40,7 @@ impl Source {
             Self::Offered(id, _) => ["offered".into(), id.into()],
             Self::Memory(person) | Self::Statement(person, _) => ["memory".into(), person.into()],
             Self::Account(person) => ["account".into(), person.into()],
+            Self::Attachment => ["attachment".into(), "".into()],
             Self::Gone => ["gone".into(), "".into()],
         }
     }
@@ -62,6 +65,7 @@ pub(super) fn of_delivery() -> String {
         r#"CASE WHEN s.kind = 'offered' AND s.revision <= r.revision THEN NULL
            WHEN s.kind = 'gone' OR s.revision <= r.revision THEN '"gone"'
            WHEN s.kind = 'offered' THEN '{"offered":["' || s.source || '","' || d.person || '"]}'
+           WHEN s.kind = 'attachment' THEN '"attachment"'
            WHEN s.kind = 'memory' AND s.item <> ''
                THEN '{"statement":["' || s.source || '","' || s.item || '"]}'
            ELSE '{"' || s.kind || '":"' || s.source || '"}' END"#,

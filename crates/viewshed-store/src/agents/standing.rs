@@ -26,6 +26,10 @@ pub struct Standing {
     pub unasked_apps: Vec<Id>,
     /// The delivery that waits behind this one in its conversation.
     pub next_queued: Option<Id>,
+    /// Whether its question replaced another.
+    pub is_retry: bool,
+    /// Whether any message of its conversation has some.
+    pub has_attachments: bool,
 }
 
 fn select(org: &Id, which: &str) -> Sql {
@@ -38,7 +42,11 @@ fn select(org: &Id, which: &str) -> Sql {
              (SELECT scopes FROM agent_grants g
               WHERE g.org = $1 AND g.agent = d.agent AND g.person = d.person) AS granted,
              (SELECT id FROM deliveries WHERE org = $1 AND conversation = d.conversation
-              AND position > d.position AND {QUEUED} ORDER BY position LIMIT 1) AS next_queued
+              AND position > d.position AND {QUEUED} ORDER BY position LIMIT 1) AS next_queued,
+             EXISTS (SELECT 1 FROM messages WHERE org = $1 AND id = d.message
+                 AND replaces IS NOT NULL) AS is_retry,
+             EXISTS (SELECT 1 FROM messages WHERE org = $1 AND conversation = d.conversation
+                 AND attachments IS NOT NULL) AS has_attachments
          FROM deliveries d JOIN agents a ON a.org = d.org AND a.id = d.agent
          WHERE d.org = $1 AND {which}"
     ));

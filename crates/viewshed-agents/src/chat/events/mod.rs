@@ -38,6 +38,10 @@ pub enum Event {
         conversation_id: Id,
         message_id: Id,
     },
+    MessageRemoved {
+        conversation_id: Id,
+        message_id: Id,
+    },
     DeliveryUpdated {
         conversation_id: Id,
         message_id: Id,
@@ -59,6 +63,7 @@ impl Event {
         match self {
             Self::Resync => "resync",
             Self::MessageCreated { .. } => "message.created",
+            Self::MessageRemoved { .. } => "message.removed",
             Self::DeliveryUpdated { .. } => "delivery.updated",
             Self::DraftUpdated { .. } => "draft.updated",
             Self::ApprovalRequested { .. } => "approval.requested",
@@ -70,6 +75,7 @@ impl Event {
         match self {
             Self::Resync => json!({}),
             Self::MessageCreated { conversation_id, message_id }
+            | Self::MessageRemoved { conversation_id, message_id }
             | Self::DeliveryUpdated { conversation_id, message_id } => {
                 json!({"conversation_id": conversation_id, "message_id": message_id})
             }

@@ -26,7 +26,7 @@ pub(super) async fn reply(
     writer: &SharedWriter,
     authority: &Authority,
     Prepared { mut transcript, is_last_step, written, .. }: Prepared,
-    Completion { text, ending, calls }: Completion,
+    Completion { text, reasoning, ending, calls }: Completion,
 ) -> Result<Next> {
     let (given, has_called) = (transcript.passages(), !transcript.rounds.is_empty());
     let is_out_of_steps = is_last_step && (has_called || !calls.is_empty());
@@ -38,6 +38,7 @@ pub(super) async fn reply(
         ending: ending.or(is_out_of_steps.then_some(Ending::Steps)),
         links: has_read.then(|| links::allowed(&text, &written, &transcript)),
         text,
+        reasoning,
     };
     if has_called {
         // Later messages are sent only its calls and their results.

@@ -65,7 +65,7 @@ impl Functions {
                 let purpose = "Search the documents and memory that the person can read.";
                 Function::own(search, purpose, &[("query", "string", "A question or keywords")])
             }),
-            reads.then(|| {
+            (reads || authority.standing.has_attachments).then(|| {
                 let name = ("name", "string", "The document's file name");
                 let from = ("from", "integer", "Only to go on: the number that the last part gave");
                 Function::own(read, "Read a document in order, a part at a time.", &[name, from])

@@ -3,6 +3,7 @@
 //! A job makes one step of a run: one request to the model. All else is in rows, so any node can
 //! make the next, and each starts from the access of that moment.
 
+mod attachments;
 mod citations;
 mod concluding;
 mod errands;
@@ -142,8 +143,7 @@ async fn begin(operator: &Operator, job: &Job) -> Result<Begun> {
 fn is_unchanged(before: &Authority, now: &Authority) -> bool {
     before.delivery().calls == now.delivery().calls
         && before.scopes == now.scopes
-        && before.bound.len() == now.bound.len()
-        && before.bound.iter().all(|binding| now.bound.contains(binding))
+        && before.bound == now.bound
 }
 
 async fn cancel(writer: SharedWriter, Authority { mut standing, .. }: Authority) -> Result<Next> {

@@ -8,6 +8,7 @@ use viewshed_kernel::{Error, Operator, Result};
 use viewshed_knowledge::documents::reading::{self, Part};
 use viewshed_knowledge::{MEMORY, Passage, statements};
 
+use super::attachments::Texts;
 use crate::Scope;
 use crate::runs::authority::Authority;
 use crate::runs::calls::knowledge::{Ungiven, find, person};
@@ -28,6 +29,8 @@ const SUMMARY_WORDS: [&str; 5] = ["summar", "tl;dr", "tldr", "tom tat", "tom luo
 pub(super) struct Fetched {
     pub ungiven: Vec<Ungiven>,
     pub found_nothing: bool,
+    pub notes: Vec<String>,
+    pub is_partial: bool,
 }
 
 /// `room` is that of the whole prompt.
@@ -35,23 +38,29 @@ pub(super) async fn fetch(
     operator: &Operator,
     authority: &Authority,
     history: &History,
+    attached: Texts,
     room: usize,
 ) -> Result<Fetched> {
-    let (question, mut fetched) =
-        (history.own.question.as_deref().unwrap_or_default(), Fetched::default());
-    let may_search = authority.has(Scope::KnowledgeRead) || authority.has(Scope::MemoryRead);
+    let question = history.own.question.as_deref().unwrap_or_default();
+    let Texts { parts, bytes, notes, is_partial } = attached;
+    let ungiven = parts.into_iter().map(Ungiven::read).collect();
+    let mut fetched = Fetched { ungiven, found_nothing: false, notes, is_partial };
+    let may_search = (authority.has(Scope::KnowledgeRead) || authority.has(Scope::MemoryRead))
+        && !question.trim().is_empty();
     if may_search && authority.standing.terms.manner.search_first != Some(false) {
         let mut found = search(operator, authority, question, history).await?;
-        fetched.found_nothing = found.is_empty();
-        let (mut most, mut room) = (PASSAGES, room / 2);
-        if let Some(whole) = whole_document(operator, authority, question, &found, room).await? {
+        fetched.found_nothing = found.is_empty() && !authority.standing.has_attachments;
+        let (mut most, mut room) = (PASSAGES, (room / 2).saturating_sub(bytes).max(room / 8));
+        let whole = whole_document(operator, authority, question, &found, room).await?;
+        let has_whole = whole.is_some();
+        if let Some(whole) = whole {
             found.retain(|hit| whole.passages.iter().all(|passage| passage.id != hit.id));
             room = room.saturating_sub(whole.passages.iter().map(|it| it.text.len()).sum());
             most /= 2;
             fetched.ungiven.push(Ungiven::read(whole));
         }
         let found = best(found, most, room);
-        if !found.is_empty() || fetched.ungiven.is_empty() {
+        if !found.is_empty() || !has_whole {
             fetched.ungiven.push(Ungiven::found(authority, found));
         }
     }
@@ -107,7 +116,8 @@ async fn whole_document(
     room: usize,
 ) -> Result<Option<Part>> {
     let folded = fold(question);
-    let wants_summary = SUMMARY_WORDS.iter().any(|word| folded.contains(word));
+    let wants_summary = !authority.standing.has_attachments
+        && SUMMARY_WORDS.iter().any(|word| folded.contains(word));
     let asked = words(question);
     // Whether the question names the document, and how much of its title it has.
     let likeness = |hit: &Passage| {

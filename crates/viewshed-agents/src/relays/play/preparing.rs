@@ -15,6 +15,7 @@ use viewshed_store::agents::models::{self, Playing};
 use viewshed_store::agents::sources::Source;
 use viewshed_store::agents::steps::{Step, StepKind, StepState};
 
+use super::attachments::{self, Images};
 use super::errands::{self, Fetched, Fetcher};
 use super::functions::Functions;
 use super::prompt::{Material, Prompt};
@@ -24,7 +25,7 @@ use crate::Scope;
 use crate::apps::content::with_tools;
 use crate::runs::authority::Authority;
 use crate::runs::calls::knowledge::{self, Drawn};
-use crate::runs::calls::skills;
+use crate::runs::calls::{attached, skills};
 use crate::runs::history::History;
 use crate::setup::manifest::DEFAULT_STEPS;
 
@@ -49,6 +50,7 @@ pub(super) struct Gathered {
     results: Vec<Fetched>,
     skills: Vec<Outline>,
     apps: Vec<App>,
+    images: Images,
 }
 
 /// All that one request to the model, and the handling of its answer, go on.
@@ -68,13 +70,23 @@ pub(super) async fn gather(
     basis: &Basis,
 ) -> Result<Option<Gathered>> {
     let (db, org) = (operator.db(), operator.org());
-    let room = fit::room(basis.playing.as_ref().ok_or(Error::NotFound)?.model.context_tokens);
-    let (transcript, opening) = match &basis.history.own.transcript {
+    let (playing, history) = (basis.playing.as_ref().ok_or(Error::NotFound)?, &basis.history);
+    let files = attached::all(operator, db, authority).await?;
+    let images = Images::of(operator, &files, &playing.model).await?;
+    let room = images.room_beside(fit::room(playing.model.context_tokens));
+    let (transcript, opening) = match &history.own.transcript {
         Some(stored) => (Transcript::parse(stored)?, opening::Fetched::default()),
-        None => (
-            Transcript::default(),
-            opening::fetch(operator, authority, &basis.history, room).await?,
-        ),
+        None => {
+            let question = history.own.question.as_deref().unwrap_or_default();
+            // An eighth each for what a search finds, and for tools and Viewshed's own words.
+            let others = playing.instructions.len() + question.len() + room / 4;
+            let left = room.saturating_sub(others + history.bytes().min(room / 4)).max(room / 4);
+            let texts = attachments::texts(operator, &files, question, left).await?;
+            (
+                Transcript::default(),
+                opening::fetch(operator, authority, history, texts, room).await?,
+            )
+        }
     };
     let mut approvals = Vec::new();
     if transcript.errands().any(|errand| matches!(errand, Errand::Approval(_))) {
@@ -94,7 +106,7 @@ pub(super) async fn gather(
     for errand in transcript.errands().collect_vec() {
         results.push(fetcher.fetch(errand).await?);
     }
-    Ok(Some(Gathered { transcript, opening, results, skills, apps }))
+    Ok(Some(Gathered { transcript, opening, results, skills, apps, images }))
 }
 
 impl Gathered {
@@ -120,9 +132,10 @@ impl Gathered {
         (playing, history): (&Playing, &History),
     ) -> Result<Prepared> {
         let (model, mut drawn) = (&playing.model, Drawn::new());
-        let room = fit::room(model.context_tokens);
+        let room = self.images.room_beside(fit::room(model.context_tokens));
         let mut is_shortened = self.take_in(writer, authority, &mut drawn, room)?;
-        let Self { mut transcript, mut skills, apps, .. } = self;
+        let Self { mut transcript, mut skills, apps, images, .. } = self;
+        drawn.extend((images.count() > 0).then_some((Source::Attachment, None)));
 
         let most = authority.standing.terms.manner.max_steps.unwrap_or(DEFAULT_STEPS.into());
         let is_last_step = transcript.rounds.len() as i64 + 1 >= most;
@@ -141,16 +154,20 @@ impl Gathered {
             skills: &skills,
             history: &earlier,
             question: history.own.question.as_deref().unwrap_or_default(),
+            attached: history.own.attached(),
+            unseen: &images.left_out,
             transcript: &transcript,
             takes_tools: model.tools,
             is_last_step: is_last_step && !transcript.rounds.is_empty(),
             room,
         };
-        let prompt = material.compose(&mut functions)?;
+        let mut prompt = material.compose(&mut functions)?;
         let questions = earlier.iter().filter_map(|exchange| exchange.question);
         let written =
             questions.chain([material.instructions, material.question]).map_into().collect();
         is_shortened |= prompt.is_shortened;
+        let has_unseen = !images.left_out.is_empty();
+        images.show_in(&mut prompt.messages);
 
         let sent = earlier.iter().take(prompt.exchanges).filter_map(|exchange| exchange.sources);
         drawn.extend(sent.flatten().map(|source| (source.clone(), None)));
@@ -161,7 +178,7 @@ impl Gathered {
         let is_read = |id: &&Id| sources.contains(&Source::Resource((*id).clone()));
         transcript.relied_on.extend(authority.usable().filter(is_read).cloned());
 
-        let history_left_out = is_partial || prompt.exchanges < earlier.len();
+        let history_left_out = is_partial || has_unseen || prompt.exchanges < earlier.len();
         let tools_left_out = untaken + prompt.functions_left_out;
         let unlisted = apps.iter().filter(|app| app.tools.is_empty() && app.tools_error.is_some());
         let notes = [
@@ -190,6 +207,7 @@ impl Gathered {
     ) -> Result<bool> {
         let Transcript { opening, rounds, .. } = &mut self.transcript;
         opening.found_nothing |= self.opening.found_nothing;
+        opening.notes.append(&mut self.opening.notes);
         for ungiven in self.opening.ungiven.drain(..) {
             let (given, sources) = knowledge::give(writer, authority, ungiven)?;
             let all = opening.passages.drain(..).chain(given);
@@ -198,7 +216,7 @@ impl Gathered {
         }
         let calls = rounds.iter_mut().flat_map(|round| &mut round.calls);
         let open = calls.filter(|call| matches!(call.progress, Progress::Open(_)));
-        let mut is_cut = false;
+        let mut is_cut = self.opening.is_partial;
         for (call, fetched) in open.zip(self.results.drain(..)) {
             let mut told = errands::tell(writer, authority, fetched, drawn)?;
             is_cut |= fit::cut(&mut told.content, room);

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use viewshed_catalogue::resources::skill::Outline;
 use viewshed_core::Timestamp;
 use viewshed_kernel::Result;
+use viewshed_store::agents::attachments::Attached;
 
 use super::fit;
 use super::functions::Functions;
@@ -37,6 +38,9 @@ pub(super) struct Material<'a> {
     /// Newest first.
     pub history: &'a [Earlier<'a>],
     pub question: &'a str,
+    pub attached: &'a [Attached],
+    /// The names of images that the model is not shown.
+    pub unseen: &'a [String],
     pub transcript: &'a Transcript,
     /// Whether the model's server takes tools and their results.
     pub takes_tools: bool,
@@ -91,7 +95,7 @@ impl Material<'_> {
     pub fn compose(&self, functions: &mut Functions) -> Result<Prompt> {
         let mut current = self.system(functions.bytes() > 0);
         let system_turns = current.len();
-        current.push(Turn::new("user", self.question));
+        current.push(asked(self.question, self.attached));
         current.extend(self.rounds(self.transcript, None));
         let mut earlier: Vec<Vec<Turn>> = Vec::new();
         for exchange in self.history {
@@ -137,6 +141,8 @@ impl Material<'_> {
         parts.extend(opening.found_nothing.then(|| NOTHING_FOUND.into()));
         parts.extend((!opening.passages.is_empty()).then(|| PASSAGES.into()));
         parts.extend(opening.passages.iter().map(|given| passage(given, &numbered)));
+        parts.extend(opening.notes.iter().cloned());
+        parts.extend(self.unseen.iter().map(|name| format!("You are not shown the image {name}.")));
         parts.extend(self.is_last_step.then(|| LAST_STEP.into()));
         let parts = parts.into_iter().filter(|part| !part.is_empty());
         parts.map(|part| Turn::new("system", part)).collect()
@@ -144,7 +150,7 @@ impl Material<'_> {
 
     fn exchange(&self, earlier: &Earlier, age: usize) -> Result<Vec<Turn>> {
         let mut turns =
-            earlier.question.map(|text| Turn::new("user", text)).into_iter().collect_vec();
+            earlier.question.map(|text| asked(text, earlier.attached)).into_iter().collect_vec();
         if let Some(transcript) = earlier.transcript {
             turns.extend(self.rounds(&Transcript::parse(transcript)?, Some(age)));
         }
@@ -187,6 +193,12 @@ impl Material<'_> {
         }
         turns
     }
+}
+
+fn asked(question: &str, attached: &[Attached]) -> Turn {
+    let names = attached.iter().map(|it| &it.name).join(", ");
+    let note = if names.is_empty() { names } else { format!("(Attached: {names})\n") };
+    Turn::new("user", note + question)
 }
 
 fn passage(given: &Given, numbered: &[&Given]) -> String {

@@ -25,6 +25,9 @@ pub(super) struct Transcript {
 pub(super) struct Opening {
     pub passages: Vec<Given>,
     pub found_nothing: bool,
+    /// About attachments that are not given whole.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 /// A step that ended in calls.

@@ -20,6 +20,7 @@ use viewshed_store::agents::sources::Source;
 use viewshed_store::agents::steps::{Step, StepKind, StepState};
 
 use crate::runs::authority::Authority;
+use crate::runs::calls::attached::{self, ATTACHED};
 use crate::runs::calls::{AgentCaller, check_call_left, count_call};
 use crate::setup::keys::alias;
 use crate::{MAX_TEXT, Scope};
@@ -59,7 +60,7 @@ pub struct AgentHit {
 #[serde(deny_unknown_fields)]
 pub struct AgentReading {
     pub delivery_id: String,
-    /// In any letter case, with or without its extension. Of namesakes the newest is read.
+    /// Of a document or an attachment, in any letter case, with or without its extension. Of namesakes the newest is read.
     pub name: String,
     /// The `next` of the part before.
     pub from: Option<u32>,
@@ -168,6 +169,9 @@ pub(crate) async fn read(
     bytes: usize,
 ) -> Result<Part> {
     check_line("name", name, MAX_NAME)?;
+    if let Some(part) = attached::part(operator, authority, name, from.unwrap_or(0), bytes).await? {
+        return Ok(part);
+    }
     authority.require(Scope::KnowledgeRead)?;
     let (person, bases) = (person(operator, authority)?, bases(authority).map(Id::to_string));
     reading::by_name(&person, &bases.collect_vec(), name, from.unwrap_or(0), bytes).await
@@ -193,8 +197,9 @@ impl Ungiven {
     }
 
     pub fn read(part: Part) -> Self {
-        let step = |base| Step::done(StepKind::Read).of(&base, Some(&part.name));
-        Self { step: Id::new(&part.base).ok().map(step), passages: part.passages }
+        let resources = Id::new(&part.base).into_iter().collect();
+        let step = Step { resources, detail: Some(part.name), ..Step::done(StepKind::Read) };
+        Self { step: Some(step), passages: part.passages }
     }
 
     pub fn recalled(passages: Vec<Passage>) -> Self {
@@ -220,10 +225,14 @@ pub(crate) fn give(
     authority: &mut Authority,
     Ungiven { mut passages, step }: Ungiven,
 ) -> Result<(Vec<Given>, Drawn)> {
-    let searchable = searchable(authority)?;
+    let is_attached = |passage: &Passage| passage.knowledge_base == ATTACHED;
+    let needs_scope = passages.is_empty() || !passages.iter().all(is_attached);
+    let searchable = if needs_scope { searchable(authority)? } else { Vec::new() };
     let may_send = |id: &Id| authority.may_send(&writer.index(), &Source::Resource(id.clone()));
-    passages
-        .retain(|it| searchable.contains(&it.knowledge_base) && it.sources.iter().all(may_send));
+    passages.retain(|it| {
+        is_attached(it)
+            || searchable.contains(&it.knowledge_base) && it.sources.iter().all(may_send)
+    });
     let (person, agent) = (authority.delivery().person.clone(), authority.delivery().agent.clone());
     let (mut given, mut drawn, mut bases) = (Vec::new(), Drawn::new(), BTreeSet::new());
     for passage in passages {
@@ -234,6 +243,8 @@ pub(crate) fn give(
         if knowledge_base == MEMORY {
             authority.add_step(Step::done(StepKind::Memory));
             drawn.push((Source::Statement(person.clone(), item), None));
+        } else if knowledge_base == ATTACHED {
+            drawn.push((Source::Attachment, None));
         } else {
             let base = Id::new(&knowledge_base)?;
             drawn.push((Source::Resource(base.clone()), Some(item)));

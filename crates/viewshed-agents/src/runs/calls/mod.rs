@@ -2,6 +2,7 @@
 //! conversation and the person, and no body has a field that could name another.
 
 pub(crate) mod actions;
+pub(crate) mod attached;
 pub(crate) mod knowledge;
 pub(crate) mod memories;
 mod replies;

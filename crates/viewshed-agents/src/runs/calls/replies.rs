@@ -7,6 +7,7 @@ use viewshed_core::{Id, Refusal, check_text};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Result};
+use viewshed_store::agents::conversations;
 use viewshed_store::agents::deliveries::{self, Status};
 use viewshed_store::agents::messages::{self, Cited, Ending, NewMessage};
 use viewshed_store::agents::standing::Standing;
@@ -71,13 +72,14 @@ pub(crate) struct Answer {
     pub citations: Vec<Cited>,
     pub ending: Option<Ending>,
     pub links: Option<Vec<String>>,
+    pub reasoning: String,
 }
 
 /// Ends the delivery.
 pub(crate) async fn post(
     writer: &SharedWriter,
     standing: &Standing,
-    Answer { text, citations, ending, links }: Answer,
+    Answer { text, citations, ending, links, reasoning }: Answer,
 ) -> Result<PostedReply> {
     let (db, org, delivery) = (writer.db(), writer.org(), &standing.delivery);
     if delivery.status == Status::Answered {
@@ -95,10 +97,14 @@ pub(crate) async fn post(
         citations: &citations,
         ending,
         links: links.as_deref(),
+        attachments: &[],
+        reasoning: Some(reasoning.as_str()).filter(|it| !it.is_empty()),
+        replaces: None,
         idempotency_key: None,
         created_at: writer.now(),
     };
     messages::append(db, org, delivery, message).await?;
+    conversations::restamp(db, org, &delivery.conversation).await?;
     let created = Event::MessageCreated {
         conversation_id: delivery.conversation.clone(),
         message_id: id.clone(),

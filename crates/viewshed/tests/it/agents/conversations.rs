@@ -12,7 +12,7 @@ async fn a_conversation_is_read_by_members_who_can_see_its_agent() {
     assert_eq!(rig.person("bo").get(&paths[0]).await.expect(200)["title"], "What is new?");
     assert_eq!(
         fields(&rig.message("bo", &message).await),
-        "author citations conversation_id created_at delivery ending id links steps text trouble withheld"
+        "attachments author citations conversation_id created_at delivery ending id links reasoning steps text trouble withheld"
     );
 
     rig.app.deny("helper", json!({"person": "bo"})).await;

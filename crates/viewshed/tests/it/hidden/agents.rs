@@ -23,9 +23,16 @@ pub async fn cases(app: &App) -> Vec<Case> {
     let chat =
         text(&ana.post("/v1/conversations", json!({"agent": agent})).await.expect(201)["id"]);
     ana.send("PUT", &format!("/v1/conversations/{chat}/members/bo"), "").await.expect(204);
+    let upload = format!("/v1/conversations/{chat}/attachments?name=notes.txt");
+    let file = text(&ana.send("POST", &upload, "Notes").await.expect(201)["id"]);
     let hello = json!({"text": "Hello"});
-    let message =
-        ana.post(&format!("/v1/conversations/{chat}/messages"), hello.clone()).await.expect(201);
+    let message = ana
+        .post(
+            &format!("/v1/conversations/{chat}/messages"),
+            json!({"text": "Hello", "attachments": [file]}),
+        )
+        .await
+        .expect(201);
     let delivery = hook.accept().await["data"]["delivery_id"].take();
     let as_agent = app.server.bearer(&text(&keys["token"]));
     as_agent
@@ -44,6 +51,9 @@ pub async fn cases(app: &App) -> Vec<Case> {
         probe.body(json!({"relay": null, list: ["$ID"]}))
     };
     let member = |operation| probe(operation, &chat).url("/v1/conversations/$ID/members/bo");
+    let attachment = |operation| {
+        probe(operation, &file).url(format!("/v1/conversations/{chat}/attachments/$ID"))
+    };
     let probes = [
         probe("GET /v1/agents/{id}", &agent),
         probe("GET /v1/agents/{id}/operations", &agent),
@@ -71,6 +81,15 @@ pub async fn cases(app: &App) -> Vec<Case> {
         probe("POST /v1/conversations/{id}/messages", &chat).body(hello),
         probe("GET /v1/messages/{id}", &text(&message["id"])),
         probe("POST /v1/messages/{id}/stop", &text(&message["id"])),
+        probe("POST /v1/messages/{id}/retry", &text(&message["id"])).body("{}"),
+        probe("GET /v1/conversations", &agent)
+            .url("/v1/conversations?q=hello&agent=$ID")
+            .answers(200),
+        probe("POST /v1/conversations/{id}/attachments", &chat)
+            .url("/v1/conversations/$ID/attachments?name=a.txt")
+            .body("Notes"),
+        attachment("GET /v1/conversations/{id}/attachments/{attachment}"),
+        attachment("DELETE /v1/conversations/{id}/attachments/{attachment}"),
         probe("GET /v1/drafts/{id}", &text(&draft)),
         probe("GET /v1/approvals", &chat).url("/v1/approvals?conversation=$ID").answers(200),
         probe("GET /v1/approvals/{id}", &approval),

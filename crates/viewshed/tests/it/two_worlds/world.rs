@@ -111,7 +111,9 @@ impl World {
         if was_visible {
             rig.person("bo").put(&format!("/v1/library/{id}"), json!({"state": "removed"})).await;
             if kind == "agent" {
-                rig.open("bo", &id).await;
+                let path = format!("/v1/conversations/{}", rig.open("bo", &id).await);
+                rig.person("bo").patch(&path, json!({"title": "alpha"})).await.expect(200);
+                rig.person("bo").get("/v1/conversations?q=alpha").await.expect(200);
             }
             rig.app.deny(&id, json!({"group": "contractors"})).await;
         }
@@ -125,7 +127,9 @@ impl World {
         ana.post("/v1/knowledge/me/statements", json!({"text": words(random, 9)}))
             .await
             .expect(201);
-        let asked = rig.ask("ana", "A question of Ana's").await;
+        let asked = rig.ask("ana", "A question of Ana's about alpha").await;
+        let attach = format!("/v1/conversations/{}/attachments?name=a.txt", asked.conversation);
+        ana.send("POST", &attach, words(random, 9)).await.expect(201);
         rig.search(&asked.data, "alpha").await;
         let reply = rig.reply(&asked.data, "An answer for Ana").await;
         let saving = format!("/v1/messages/{reply}/artifact");

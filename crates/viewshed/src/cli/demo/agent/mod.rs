@@ -14,7 +14,7 @@ use axum::routing::post;
 use quoter::Quoter;
 use serde_json::{from_value, json};
 use tokio::net::TcpListener;
-use viewshed_agents::setup::manifest::{Manifest, Relay};
+use viewshed_agents::setup::manifest::{Bases, Manifest, Relay};
 use viewshed_agents::setup::{keys, manifest};
 use viewshed_agents::{Scope, models};
 use viewshed_catalogue::resources;
@@ -58,7 +58,10 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
             skills: None,
             relay: Some(Relay::Webhook { url: format!("{origin}{path}") }),
             requested_scopes: scopes.into_iter().flatten().collect(),
-            knowledge_bases: bases.iter().map(|id| Id::new(id)).collect::<Result<_, _>>()?,
+            knowledge_bases: Bases {
+                all: false,
+                named: bases.iter().map(|id| Id::new(id)).collect::<Result<_, _>>()?,
+            },
             connected_apps: app.iter().map(|app| Id::new(app.id)).collect::<Result<_, _>>()?,
         };
         manifest::put(&owner, id, manifest, None)

@@ -1,8 +1,12 @@
 //! Runs of several steps, with the test in the model's part.
 
+mod attachments;
+mod bases;
 mod context;
 mod crashes;
+mod finding;
 mod hostile;
+mod retries;
 mod sources;
 mod steps;
 mod tools;
