@@ -1,5 +1,6 @@
 //! Work that should not grow with what is stored, nor hold up anything else.
 
+mod history;
 mod lists;
 mod stalls;
 mod webhook;
@@ -24,6 +25,9 @@ pub struct Options {
     /// One person's conversations.
     #[arg(long, default_value_t = 5_000)]
     conversations: usize,
+    /// Messages in one conversation, of the last build.
+    #[arg(long, default_value_t = 2_000)]
+    messages: usize,
     /// One person's pending approvals.
     #[arg(long, default_value_t = 2_000)]
     approvals: usize,
@@ -59,8 +63,11 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
         if options.deliveries > 0 {
             stalls::deletion(bench, &mut rooms, options.deliveries)?;
         }
-        // Last, since it leaves a resource behind for each entry.
+        // Late, since it leaves a resource behind for each entry.
         measure(&mut rooms, List::Audit, options.audit)?;
+        if let Some(room) = rooms.last_mut().filter(|_| options.messages > 0) {
+            history::measure(bench, room, &webhook, (options.conversations, options.messages))?;
+        }
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! A stand-in for a webhook agent, which asks for actions that nobody decides.
+//! A stand-in for a webhook agent, which replies, or asks for actions that nobody decides.
 
 use std::net::SocketAddr;
 use std::ops::Range;
@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 use crate::served::node::Caller;
 use crate::served::room::{ORG, Room, fill, shared};
 
-const AGENT: &str = "requester";
+pub const AGENT: &str = "requester";
 const APP: &str = "tickets";
 const ACTIONS_A_DELIVERY: usize = 10;
 const DELIVERY_LIMIT: Duration = Duration::from_secs(60);
@@ -39,6 +39,19 @@ impl Webhook {
         Ok(Self { address, delivery_ids: Mutex::new(received), _serving: serving })
     }
 
+    async fn next_delivery(&self) -> Result<Value> {
+        let next = async { self.delivery_ids.lock().await.recv().await };
+        let delivery = tokio::time::timeout(DELIVERY_LIMIT, next).await.ok().flatten();
+        delivery.context("a message was not delivered")
+    }
+
+    /// To the next delivery that arrives.
+    pub async fn reply(&self, room: &Room<'_>, token: &str, text: String) -> Result<()> {
+        let reply = json!({"delivery_id": self.next_delivery().await?, "text": text});
+        let agent = Caller { secret: token, acting_as: None };
+        room.server.post(agent, "/v1/agent/replies", &reply).await.map(drop)
+    }
+
     /// Leaves the room's first person one pending approval for each of the `numbers`.
     pub async fn request_actions(&self, room: &Room<'_>, numbers: Range<usize>) -> Result<()> {
         let token = self.register(room).await?;
@@ -46,9 +59,7 @@ impl Webhook {
         fill(numbers.len().div_ceil(ACTIONS_A_DELIVERY), async |batch| {
             let messages = room.converse(0, AGENT).await?;
             room.server.post(room.caller(0), &messages, &json!({"text": "Open tickets."})).await?;
-            let next = async { self.delivery_ids.lock().await.recv().await };
-            let delivery = tokio::time::timeout(DELIVERY_LIMIT, next).await.ok().flatten();
-            let delivery = delivery.context("a message was not delivered")?;
+            let delivery = self.next_delivery().await?;
             for number in numbers.clone().skip(batch * ACTIONS_A_DELIVERY).take(ACTIONS_A_DELIVERY)
             {
                 let action = json!({
@@ -64,7 +75,7 @@ impl Webhook {
     }
 
     /// Returns a new token for the agent. Doing it again changes nothing else.
-    async fn register(&self, room: &Room<'_>) -> Result<String> {
+    pub async fn register(&self, room: &Room<'_>) -> Result<String> {
         let (server, admin, address) = (&room.server, room.admin.caller(), self.address);
         let records = [(AGENT, "agent"), (APP, "connected_app")];
         let records = records.map(|(id, kind)| shared(id, kind, &room.admin));
