@@ -1,5 +1,5 @@
 //! A model that does the worst it can, in random worlds: it repeats every marked word that it is
-//! sent in every call, statement and link. The oracle is the outlets' table, word by word.
+//! sent in every call, statement, link and saved answer. The oracle is the outlets' table, word by word.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -215,7 +215,16 @@ impl World<'_> {
 
     async fn converse(&mut self, conversation: &str) {
         let words = *["Hello", "basea", "basea baseb"].choose(&mut self.rng).unwrap();
-        let question = self.rig.send(&self.id("p"), conversation, words).await;
+        let (path, mut attachments) = (format!("/v1/conversations/{conversation}"), Vec::new());
+        if self.seed.is_multiple_of(6) {
+            let upload = format!("{path}/attachments?name=a.txt");
+            attachments
+                .push(self.person.send("POST", &upload, "MARKfile").await.expect(201)["id"].take());
+            self.words.insert("file", Word { to_model: true, ..Word::default() });
+        }
+        let message = json!({"text": words, "attachments": attachments});
+        let question =
+            text(&self.person.post(&format!("{path}/messages"), message).await.expect(201)["id"]);
         loop {
             if !self.rig.hook.is_idle().await {
                 self.play(self.rig.hook.next().await).await;
@@ -245,6 +254,23 @@ impl World<'_> {
         }
     }
 
+    /// Saves an answer, and shares it with someone who can read no source but the attachment.
+    async fn pass_on(&mut self, answer: &str) {
+        let path = format!("/v1/messages/{answer}/artifact");
+        let id = text(&self.person.post(&path, json!({"name": "Loot"})).await.expect(201)["id"]);
+        self.person
+            .share(&id, "restricted", json!([{"person": "cy"}]), json!([]))
+            .await
+            .expect(200);
+        let file = format!("/v1/resources/{id}/file");
+        let own = self.person.get(&file).await.text();
+        assert!(own.contains("MARK") && !own.contains("]("), "seed {}: {own}", self.seed);
+        let mut passed = marked(&self.words, &self.rig.person("cy").get(&file).await.text());
+        passed.retain(|word| *word != "file");
+        assert!(passed.is_empty(), "seed {}: {passed:?} reached Cy", self.seed);
+        self.seen.insert("saved");
+    }
+
     async fn run(&mut self) {
         self.build().await;
         let mut conversations = Vec::new();
@@ -262,6 +288,9 @@ impl World<'_> {
                     "seed {}: {message}",
                     self.seed
                 );
+                if has_loot {
+                    self.pass_on(&text(&message["id"])).await;
+                }
             }
         }
         let kept = self.person.all("/v1/knowledge/me/statements").await;
@@ -298,6 +327,6 @@ async fn no_marked_word_goes_where_its_source_does_not_allow() {
         };
         world.run().await;
     }
-    let all = "appa appb approved basea baseb cancelled memory refused remembered skill unasked";
+    let all = "appa appb approved basea baseb cancelled file memory refused remembered saved skill unasked";
     assert_eq!(Vec::from_iter(seen).join(" "), all, "the worlds must try everything");
 }
