@@ -133,17 +133,15 @@ test("long lines, tables and code stay inside a phone's screen, and an answer ca
   await inspect(page, "markdown");
 });
 
-test("a failed delivery is the platform's notice, and can be sent again", async () => {
+test("a failed delivery is the platform's notice, and can be tried again", async () => {
   await addAgent("gone", "Gone Away", { relay: { kind: "webhook", url: `${outside.url}/gone` } });
   const page = await open("gone", "Anyone there?");
   await page.getByRole("note").getByText("No answer").waitFor();
   await inspect(page, "failed");
-  await button(page, "Send again").click();
-  await page.getByRole("note").nth(1).waitFor();
-  assert.deepEqual(await page.locator(".bubble").allTextContents(), [
-    "Anyone there?",
-    "Anyone there?",
-  ]);
+  const first = await page.getByRole("note").getAttribute("id");
+  await button(page, "Try again").click();
+  await page.locator(`[role=note]:not(#${first})`).waitFor();
+  assert.deepEqual(await page.locator(".bubble").allTextContents(), ["Anyone there?"]);
 });
 
 test("a long conversation opens at its end, and every message can be reached", async () => {
@@ -172,7 +170,7 @@ test("the demo's agents quote their bases, say so, and ask before they use an ap
   const demo = await startDemo();
   t.after(demo.stop);
   const page = await demo.signIn("maya");
-  await page.goto("/chat");
+  await page.goto("/chat/agents");
   await inspect(page, "demo");
   assert.equal(await page.locator(".chat-agents .badge").count(), 0, "every agent can answer");
   await page.getByRole("link", { name: "Ask the Handbook" }).click();

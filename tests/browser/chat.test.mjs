@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { button, composer, consent, inspect, PASSAGE, say, startWorld } from "./chat/world.mjs";
-import { checkScreen, pick } from "./harness/index.mjs";
+import { checkScreen, IS_FIREFOX, pick } from "./harness/index.mjs";
 
 const { server, outside, addAgent, addModel, stop } = await startWorld();
 after(stop);
@@ -14,6 +14,7 @@ const guide = {
 };
 await addAgent("guide", "People Guide", guide);
 await addAgent("plain", "Plain Talker", { relay });
+const TAP = IS_FIREFOX ? "click" : "tap";
 
 async function answer(text) {
   const completion = await outside.nextCompletion();
@@ -26,7 +27,7 @@ test("consent, a streamed answer, its citation, and the answer withheld once its
   const page = await server.signIn("bao");
   // So that events alone, and not the page's own regular check, keep it current.
   await page.addInitScript(() => Object.assign(window, { setInterval: () => 0 }));
-  await page.goto("/chat");
+  await page.goto("/chat/agents");
   await inspect(page, "choose");
   await page.getByRole("link", { name: "People Guide" }).click();
   await inspect(page, "begin");
@@ -168,11 +169,16 @@ test("a message whose answer was lost is sent again, and arrives once", async ()
   const { id } = await server.api("bao", "POST", "/v1/conversations", { agent: "plain" });
   const page = await server.signIn("bao");
   await page.goto(`/chat/${id}`);
-  const loseAnswer = async (route) => {
-    await route.fetch();
-    await route.abort();
-  };
-  await page.route("**/messages", loseAnswer, { times: 1 });
+  // In the page, since Firefox does not hand a request's body to a route.
+  await page.evaluate(() => {
+    const send = fetch;
+    window.fetch = async (path, options) => {
+      const response = await send(path, options);
+      if (!path.endsWith("/messages")) return response;
+      window.fetch = send;
+      throw new TypeError("the answer was lost");
+    };
+  });
   await say(page, "Only once");
   await page.getByRole("alert").getByText("cannot be reached").waitFor();
   await composer(page).press("Enter");
@@ -207,6 +213,13 @@ test("on a phone, in Vietnamese and the dark: write, rename and delete", async (
     hasTouch: true,
     isMobile: true,
   });
+  // Firefox cannot play a touch screen.
+  if (IS_FIREFOX) {
+    await page.addInitScript(() => {
+      const match = matchMedia;
+      window.matchMedia = (query) => match(query.replace("(pointer: coarse)", "all"));
+    });
+  }
   await page.goto("/chat/new/plain");
   await say(page, "Xin chào");
   assert.equal(
@@ -214,25 +227,25 @@ test("on a phone, in Vietnamese and the dark: write, rename and delete", async (
     "Xin chào\n",
     "on a touch screen Enter breaks the line",
   );
-  await button(page, "Gửi").tap();
+  await button(page, "Gửi")[TAP]();
   await page.waitForURL(/\/chat\/cnv_/);
   await answer("Chào bạn! Tôi giúp được gì?");
   await page.locator(".answer-foot").waitFor();
   await checkScreen(page);
 
-  await button(page, "Thao tác khác").tap();
-  await button(page, "Đổi tên").tap();
+  await button(page, "Thao tác khác")[TAP]();
+  await button(page, "Đổi tên")[TAP]();
   await page.getByLabel("Tiêu đề").fill("Lời chào");
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Lời chào" }).waitFor();
-  await button(page, "Các cuộc trò chuyện").tap();
+  await button(page, "Các cuộc trò chuyện")[TAP]();
   await Promise.all([
     page.waitForEvent("load"),
-    page.getByRole("link", { name: "Lời chào" }).tap(),
+    page.getByRole("link", { name: "Lời chào" })[TAP](),
   ]);
-  await button(page, "Thao tác khác").tap();
-  await button(page, "Xóa cuộc trò chuyện").tap();
-  await button(page, "Xóa").tap();
+  await button(page, "Thao tác khác")[TAP]();
+  await button(page, "Xóa cuộc trò chuyện")[TAP]();
+  await button(page, "Xóa")[TAP]();
   await page.waitForURL("**/chat");
   assert.doesNotMatch(await page.locator("#chat-history").textContent(), /Lời chào/);
   await checkScreen(page);

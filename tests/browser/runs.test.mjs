@@ -49,6 +49,7 @@ test("a card says what was read and where it goes, and can be told not to ask ag
   await page.locator(".run-steps").getByText("Waiting").waitFor();
   assert.deepEqual(await steps(), ["Searched Policies", "Use Tickets open_ticket Waiting"]);
   assert.equal(await page.locator(".dots, #stop").count(), 0, "it is the person's turn");
+  await page.locator(".chat-link[aria-current]").getByText("Needs your approval").waitFor();
   await inspect(page, "run-approval");
 
   await button(card, "Approve, and don’t ask again").click();
@@ -60,6 +61,8 @@ test("a card says what was read and where it goes, and can be told not to ask ag
   (await outside.nextCompletion()).call("open_ticket", { title: "Leave in June" });
   await finish("That is booked too.");
   assert.equal(await card.count(), 1, "the second call has no card");
+  assert.equal(await page.locator("#thread code", { hasText: "open_ticket" }).count(), 3);
+  assert.equal((await steps()).at(-1), "Used Tickets open_ticket · without asking");
   await inspect(page, "run-unasked");
   await page.getByText("without asking").first().click();
   await page.locator(".unasked dd", { hasText: "Leave in June" }).waitFor();
@@ -136,6 +139,7 @@ test("a run that needs the person's own account goes on once they have connected
   await inspect(page, "run-connect");
   await button(card, "Approve").click();
   await card.getByText("goes on by itself").waitFor();
+  await page.locator(".chat-link[aria-current]").getByText("Needs your account").waitFor();
   await inspect(page, "run-connect-approved");
   const conversation = page.url();
   await card.getByRole("link", { name: "Connect" }).click();
@@ -193,7 +197,7 @@ test("trouble is named with a way on, in both languages", async () => {
   await note.getByText("did not accept Viewshed’s key").waitFor();
   await note.getByText("needs a new key").waitFor();
   await inspect(page, "run-failed");
-  await button(note, "Send again").click();
+  await button(note, "Try again").click();
   await finish("Yes.");
 
   await server.api("bao", "PATCH", "/v1/me", { locale: "vi" });

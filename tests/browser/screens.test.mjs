@@ -16,7 +16,8 @@ test("the demo's visitor switches person, and the library differs", async () => 
     await page.getByRole("button", { name: "Switch person" }).click();
     await page.getByRole("link", { name }).click();
     await page.getByRole("button", { name }).waitFor();
-    await page.waitForLoadState();
+    await page.locator("#message").waitFor();
+    await page.goto("/library");
     return page.getByRole("link", { name: "Quote Builder" }).isVisible();
   };
   assert.equal(await seesQuotesAs("Trần Mỹ Linh"), true);

@@ -2,12 +2,16 @@
 
 pub mod decisions;
 pub mod library;
+pub mod news;
 pub mod resources;
 pub mod sharing;
 pub mod shelf;
 
+use futures_util::future::BoxFuture;
 use resources::app::Apps;
-use viewshed_kernel::Caller;
+use viewshed_core::Change;
+use viewshed_kernel::access::Writer;
+use viewshed_kernel::{Caller, Result};
 use viewshed_store::agents::sources::Sources;
 
 pub struct Catalogue {
@@ -16,4 +20,12 @@ pub struct Catalogue {
     pub reads_answer: fn(&Caller, &Sources) -> bool,
 }
 
-impl viewshed_kernel::Subject for Catalogue {}
+impl viewshed_kernel::Subject for Catalogue {
+    fn on_changes<'a>(
+        &'a self,
+        writer: &'a Writer,
+        changes: &'a mut [Change],
+    ) -> BoxFuture<'a, Result<()>> {
+        Box::pin(news::on_changes(writer, changes))
+    }
+}

@@ -15,6 +15,7 @@ mod lesson;
 mod library;
 pub mod markdown;
 mod navigation;
+mod news;
 mod page;
 mod provisioning;
 pub mod resource;

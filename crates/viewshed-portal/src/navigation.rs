@@ -27,7 +27,7 @@ const fn plain(key: &'static str, icon: &'static str, href: &'static str) -> Sec
 }
 
 static SECTIONS: [Section; 7] = [
-    plain("library", "library", "/"),
+    plain("library", "library", "/library"),
     plain("chat", "chat", "/chat"),
     plain("knowledge", "knowledge_base", "/knowledge"),
     Section {

@@ -17,6 +17,7 @@ mod locks;
 pub mod log;
 mod migrate;
 mod newest;
+pub mod news;
 pub mod organisations;
 mod postgres;
 pub mod provisioning;

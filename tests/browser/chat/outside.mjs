@@ -37,6 +37,7 @@ function streamCompletion(request, response) {
   return {
     request,
     write: (content) => send({ delta: { content } }),
+    think: (reasoning_content) => send({ delta: { reasoning_content } }),
     end,
     /** Ends the step with a call to one of the functions on offer. */
     call(name, values) {

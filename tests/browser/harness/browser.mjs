@@ -1,4 +1,5 @@
-// One Chromium per test file, and the checks that every screen must pass.
+// One browser per test file, and the checks that every screen must pass. It is Chromium, unless
+// VIEWSHED_BROWSER is `firefox`.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -6,16 +7,31 @@ import { delimiter, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { chromium } from "playwright-core";
 
+export const IS_FIREFOX = process.env.VIEWSHED_BROWSER === "firefox";
 const SIZES = { desktop: { width: 1360, height: 860 }, phone: { width: 375, height: 780 } };
 const faults = new WeakMap();
 let launched;
 
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+function findProgram(...names) {
   const paths = names.flatMap((name) =>
     process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
   );
-  return process.env.CHROMIUM ?? paths.find(existsSync);
+  return paths.find(existsSync);
+}
+
+async function launch() {
+  if (!IS_FIREFOX) {
+    const found = findProgram("chromium", "chromium-browser", "google-chrome");
+    const args = ["--font-render-hinting=none"];
+    return chromium.launch({ executablePath: process.env.CHROMIUM ?? found, args });
+  }
+  // An older Playwright, since the current one sends commands that Firefox ESR does not have.
+  const { firefox } = await import("playwright-firefox-esr");
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: process.env.FIREFOX ?? findProgram("firefox-esr", "firefox"),
+    firefoxUserPrefs: { "ui.prefersReducedMotion": 1, "dom.events.testing.asyncClipboard": true },
+  });
 }
 
 export async function closeBrowser() {
@@ -25,10 +41,7 @@ export async function closeBrowser() {
 
 /** A page in a fresh profile. `size` is "desktop" or "phone", `theme` "light" or "dark". */
 export async function newPage(baseURL, { size = "desktop", theme = "light", ...options } = {}) {
-  launched ??= chromium.launch({
-    executablePath: findChromium(),
-    args: ["--font-render-hinting=none"],
-  });
+  launched ??= launch();
   const context = await (await launched).newContext({
     baseURL,
     viewport: SIZES[size],
@@ -37,6 +50,9 @@ export async function newPage(baseURL, { size = "desktop", theme = "light", ...o
     permissions: ["clipboard-read", "clipboard-write"],
     ...options,
   });
+  // Firefox cannot be told which colours its system prefers.
+  if (IS_FIREFOX)
+    await context.addCookies([{ name: "viewshed_theme", value: theme, url: baseURL }]);
   // Lets a stylesheet or script be worked on without rebuilding the binary.
   if (process.env.LIVE_ASSETS) {
     await context.route(/\/assets\/\w+\/(css|js|images)\//, (route) => {

@@ -32,15 +32,25 @@ async function chooseLeaver(page) {
   await page.getByRole("link", { name: "Renewal Coach" }).waitFor();
 }
 
+async function askTheHandbook(page) {
+  await page.locator("#message").fill("What is the hotel limit when I travel?");
+  await page.locator("#composer .primary").click();
+  const consent = page.locator("#consent-now .primary");
+  await consent.or(page.locator("#thread")).waitFor();
+  if (await consent.isVisible()) await consent.click();
+  await page.locator(".citation").first().waitFor();
+}
+
 export const SCREENS = [
   ["sign-in", null, "/sign-in"],
   ["spent-link", null, "/sign-in/link?token=spent"],
   ["lesson", null, "/playground", answered],
 
-  ["library", "maya", "/", (page) => page.locator("level-badge .badge").first().waitFor()],
-  ["library-offered", "maya", "/?view=offered"],
-  ["library-empty", "maya", "/?view=removed"],
-  ["library-new", "maya", "/", press("[data-open=new]")],
+  ["library", "maya", "/library", (page) => page.locator("level-badge .badge").first().waitFor()],
+  ["library-offered", "maya", "/library?view=offered"],
+  ["library-news", "maya", "/library?view=news"],
+  ["library-empty", "maya", "/library?view=removed"],
+  ["library-new", "maya", "/library", press("[data-open=new]")],
   [
     "demo-switch",
     "maya",
@@ -67,6 +77,9 @@ export const SCREENS = [
   ["missing", "maya", "/resources/salary-bands"],
   ["forbidden", "maya", "/directory"],
   ["chat", "maya", "/chat"],
+  ["chat-agents", "maya", "/chat/agents"],
+  ["chat-switch", "maya", "/chat", press(".chat-agent")],
+  ["chat-answer", "linh", "/chat", askTheHandbook],
   ["knowledge", "maya", "/knowledge"],
   ["preferences", "maya", "/settings"],
   ["tokens", "maya", "/settings/tokens"],

@@ -4,7 +4,12 @@ import { screenshots } from "./browser.mjs";
 import { SCREENS, screenOpener } from "./screens.mjs";
 import { startDemo } from "./server.mjs";
 
-const IN_THE_DOCS = { library: "light", sharing: "light", playground: "dark" };
+const IN_THE_DOCS = {
+  "chat-answer": "light",
+  library: "light",
+  sharing: "light",
+  playground: "dark",
+};
 const [folder, pattern = ""] = process.argv.slice(2);
 
 const demo = await startDemo();

@@ -24,6 +24,9 @@ pub struct Step {
     /// Its document, its tool, or how many tools.
     #[serde(skip)]
     pub detail: Option<String>,
+    /// The approval whose state it follows.
+    #[serde(skip)]
+    pub approval: Option<Id>,
 }
 
 /// None if it is not for this reader to know of.
@@ -50,5 +53,5 @@ pub(super) fn view(index: &Index, reader: &Id, asker: &Id, row: Row) -> Option<S
         StepKind::ToolsLeftOut => format!("Left out {what} of the tools"),
         StepKind::Shortened => "Shortened long text to fit the model".into(),
     };
-    Some(Step { kind: row.kind, label, state: row.state, names, detail })
+    Some(Step { kind: row.kind, label, state: row.state, names, detail, approval: row.approval })
 }

@@ -18,7 +18,7 @@ use viewshed_store::agents::approvals::{self, Approval as Row, Asked, Filter};
 use viewshed_store::agents::sources::{Source, Sources};
 
 use crate::ApprovalState as State;
-use crate::chat::conversations::{named_agent, visible_total};
+use crate::chat::conversations::{Conversation, named_agent, visible_total};
 use crate::runs::authority::{reads_all, sees};
 use crate::runs::waiting::{self, Change};
 use crate::runs::{act, queue};
@@ -75,7 +75,7 @@ pub enum ApprovalKind {
 #[schema(as = SourceRead)]
 pub struct Read {
     pub kind: ReadKind,
-    /// Null for memory.
+    /// Null for memory and attachments.
     pub name: Option<String>,
 }
 
@@ -87,6 +87,7 @@ pub enum ReadKind {
     Skill,
     App,
     Memory,
+    Attachment,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -126,6 +127,9 @@ async fn own(caller: &Caller, db: &Db, id: &Id) -> Result<Asked> {
 
 fn what_was_read(index: &Index, sources: &Sources) -> Vec<Read> {
     let read = |source: &Source| {
+        if matches!(source, Source::Attachment) {
+            return Some(Read { kind: ReadKind::Attachment, name: None });
+        }
         let Source::Resource(id) = source else {
             return source.is_memory().then_some(Read { kind: ReadKind::Memory, name: None });
         };
@@ -198,6 +202,15 @@ pub async fn list(
     let mut items = items.into_iter().collect::<Result<Vec<_>>>()?;
     items.sort_by(|a, b| (b.created_at, &b.id).cmp(&(a.created_at, &a.id)));
     Ok(page.with_items(items))
+}
+
+/// Those of `conversations` in which an action waits for the caller: `Pending` for their decision,
+/// or `Approved` for them to connect their account.
+pub async fn awaiting(caller: &Caller, conversations: &[Conversation]) -> Result<Vec<(Id, State)>> {
+    let rows =
+        approvals::awaiting(caller.db(), caller.org(), caller.person(), Timestamp::now()).await?;
+    let listed = rows.into_iter().filter(|(id, _)| conversations.iter().any(|it| it.id == *id));
+    Ok(listed.map(|(id, state)| (id, state.0)).collect())
 }
 
 /// An approval that no longer has the access or scope behind it becomes `cancelled`.

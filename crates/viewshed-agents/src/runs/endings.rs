@@ -15,6 +15,7 @@ use viewshed_store::{Transaction, jobs};
 
 use crate::ApprovalState;
 use crate::runs::{approvals, queue};
+use crate::setup::default_agent;
 use crate::setup::manifest::{BINDABLE, leave_address};
 
 const MAY_HAVE_RUN: &str = "Viewshed was restored from a backup, and the call may have been made";
@@ -34,6 +35,9 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
             Change::ResourceDeleted(id) => {
                 let kind = writer.index().resource(id).map(|resource| resource.kind());
                 apps.extend((kind == Some(ResourceType::ConnectedApp)).then(|| id.clone()));
+                if kind == Some(ResourceType::Agent) {
+                    default_agent::forget(writer, id).await?;
+                }
                 if kind.is_some_and(|kind| BINDABLE.contains(&kind)) {
                     gone.insert(Source::Resource(id.clone()));
                 }

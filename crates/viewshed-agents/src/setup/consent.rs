@@ -43,7 +43,16 @@ pub async fn get(caller: &Caller, agent: &str) -> Result<Option<Membership>> {
     Ok(grant.map(|grant| view(caller, grant)))
 }
 
-fn view(caller: &Caller, Grant { scopes, unasked_apps }: Grant) -> Membership {
+/// The scopes that the agent requests, and about which the caller has yet to be asked.
+pub async fn unanswered(caller: &Caller, agent: &str) -> Result<Scopes> {
+    let proof = caller.authorize_a::<Read>(ResourceType::Agent, agent)?;
+    let (db, org) = (caller.db(), caller.org());
+    let requested = manifests::get(db, org, proof.id()).await?.requested_scopes;
+    let grant = grants::get(db, org, proof.id(), caller.person()).await?.unwrap_or_default();
+    Ok(&requested - &grant.offered)
+}
+
+fn view(caller: &Caller, Grant { scopes, unasked_apps, .. }: Grant) -> Membership {
     let visible =
         unasked_apps.into_iter().filter(|app| sees(&caller.index(), caller.person(), app));
     Membership { granted_scopes: scopes, unasked_apps: visible.sorted().dedup().collect() }
@@ -68,9 +77,10 @@ pub async fn set(
     membership: Option<Membership>,
     if_match: Option<&str>,
 ) -> Result<Membership> {
-    let new = membership.map(|Membership { granted_scopes, unasked_apps }| Grant {
+    let mut new = membership.map(|Membership { granted_scopes, unasked_apps }| Grant {
         scopes: granted_scopes,
         unasked_apps,
+        offered: Scopes::new(),
     });
     let given = new.clone().unwrap_or_default();
     if given.unasked_apps.len() > MAX_BINDINGS {
@@ -88,6 +98,7 @@ pub async fn set(
         let detail = format!("this agent does not request the scope {}", extra.as_str());
         return Err(Refusal::unprocessable("scope_not_requested", detail).into());
     }
+    new.iter_mut().for_each(|grant| grant.offered.clone_from(&requested));
     let old = grants::get(db, org, proof.id(), caller.person()).await?;
     precondition::check(&etag(&view(caller, old.clone().unwrap_or_default())), if_match)?;
     replace(&writer, proof.id(), old, new).await?;
@@ -118,7 +129,8 @@ async fn replace(
         (grant.as_ref().map(|grant| grant.scopes.clone()), apps.collect::<BTreeSet<Id>>())
     };
     let ((had, had_apps), (has, has_apps)) = (parts(&old), parts(&new));
-    if (&had, &had_apps) != (&has, &has_apps) {
+    let offered = |grant: &Option<Grant>| grant.as_ref().map(|grant| grant.offered.clone());
+    if (&had, &had_apps, offered(&old)) != (&has, &has_apps, offered(&new)) {
         grants::set(writer.db(), writer.org(), agent, person, new.as_ref()).await?;
     }
     if had != has {

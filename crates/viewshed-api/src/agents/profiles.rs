@@ -1,8 +1,9 @@
 use axum::http::StatusCode;
 use utoipa_axum::routes;
 use viewshed_agents::setup::consent::{AgentGrant, Membership};
+use viewshed_agents::setup::default_agent::DefaultAgent;
 use viewshed_agents::setup::profile::{AgentProfile, DeliveryItem, Operations};
-use viewshed_agents::setup::{consent, profile};
+use viewshed_agents::setup::{consent, default_agent, profile};
 use viewshed_door::extract::{IfMatch, Json, Listing, Path};
 use viewshed_door::{Page, Paging};
 
@@ -17,6 +18,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_deliveries))
         .routes(routes!(get_membership, put_membership, delete_membership))
         .routes(routes!(list_grants))
+        .routes(routes!(get_default_agent, put_default_agent))
 }
 
 /// An agent, with those of its bindings that the caller can see. Needs read access.
@@ -86,4 +88,21 @@ async fn list_grants(
     Listing(_none, paging): Listing,
 ) -> Result<Json<Page<AgentGrant>>> {
     Ok(Json(consent::list(&caller, &paging).await?))
+}
+
+/// The agent on which the portal opens. It is null if the caller cannot see it.
+#[utoipa::path(get, path = "/v1/settings/default-agent", tag = "agents",
+    responses((status = 200, description = "The setting", body = DefaultAgent)))]
+async fn get_default_agent(Auth(caller): Auth) -> Result<Json<DefaultAgent>> {
+    Ok(Json(default_agent::get(&caller).await?))
+}
+
+/// Names the default agent, or with null clears it. Needs `settings.manage`, and to see the agent.
+#[utoipa::path(put, path = "/v1/settings/default-agent", tag = "agents", request_body = DefaultAgent,
+    responses((status = 200, description = "The setting", body = DefaultAgent)))]
+async fn put_default_agent(
+    Auth(caller): Auth,
+    Json(new): Json<DefaultAgent>,
+) -> Result<Json<DefaultAgent>> {
+    Ok(Json(default_agent::set(&caller, new).await?))
 }

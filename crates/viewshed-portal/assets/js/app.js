@@ -4,6 +4,7 @@ import "./forms.js";
 import "./namesakes.js";
 import "./picker.js";
 import "./sharing/badge.js";
+import "./unsent.js";
 import { on } from "./dom.js";
 import { openSheet } from "./sharing/sheet.js";
 

@@ -28,6 +28,8 @@ pub struct Card<'a> {
     account: Option<&'a AppAccount>,
     /// The page had no room for its arguments and result. Nothing unseen can be approved.
     is_cut: bool,
+    /// Its step says what it is, so only the call and its outcome are drawn.
+    is_in_step: bool,
 }
 
 impl<'a> Card<'a> {
@@ -41,7 +43,18 @@ impl<'a> Card<'a> {
         let app = approval.app.as_ref().filter(|_| approval.connect);
         let account =
             accounts.iter().find(|account| app.is_some_and(|app| app.id == account.app.id));
-        Self { page, clock, approval, account, is_cut: room.is_cut(&approval.id) }
+        Self {
+            page,
+            clock,
+            approval,
+            account,
+            is_cut: room.is_cut(&approval.id),
+            is_in_step: false,
+        }
+    }
+
+    pub fn within_step(self) -> Self {
+        Self { is_in_step: true, ..self }
     }
 
     /// Drops the arguments and the result if there is no room for them.
@@ -66,7 +79,7 @@ impl<'a> Card<'a> {
     }
 
     /// Whether a call that was made unasked is drawn unfolded.
-    fn is_open(&self) -> bool {
+    pub fn is_open(&self) -> bool {
         matches!(self.approval.state, State::Failed | State::Unknown)
             || self.page.param("whole") == self.approval.id.as_str()
     }
@@ -93,6 +106,7 @@ impl<'a> Card<'a> {
     fn name_of(&self, read: &Read) -> String {
         match (&read.kind, &read.name) {
             (ReadKind::Memory, _) => self.page.t("approval-read-memory").to_string(),
+            (ReadKind::Attachment, _) => self.page.t("approval-read-attachment").to_string(),
             (_, Some(name)) => name.clone(),
             (_, None) => self.page.t("approval-read-other").to_string(),
         }
@@ -143,6 +157,7 @@ fn symbol(read: &Read) -> &'static str {
         ReadKind::Skill => "skill",
         ReadKind::App => "connected_app",
         ReadKind::Memory => "memory",
+        ReadKind::Attachment => "attach",
     }
 }
 

@@ -3,7 +3,7 @@
 use askama::Template;
 use viewshed_agents::chat::steps::{Step, StepKind, StepState};
 
-use super::approval::reveal;
+use super::approval::{Card, reveal};
 use crate::Page;
 use crate::format::shorten;
 
@@ -15,9 +15,15 @@ const DETAIL_SHOWN: usize = 120;
 pub struct Steps<'a> {
     pub page: &'a Page,
     pub steps: &'a [Step],
+    /// The calls that were made without asking.
+    pub unasked: Vec<Card<'a>>,
 }
 
 impl Steps<'_> {
+    fn call(&self, step: &Step) -> Option<&Card<'_>> {
+        self.unasked.iter().find(|card| step.approval.as_ref() == Some(&card.approval.id))
+    }
+
     /// It is in the past tense only for what was done.
     fn words(&self, step: &Step) -> String {
         let names = self.page.names(step.names.iter(), step.names.len());

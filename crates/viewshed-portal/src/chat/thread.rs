@@ -16,10 +16,10 @@ use viewshed_agents::chat::messages::{Author, Citation, Message};
 use viewshed_agents::chat::{drafts, messages};
 use viewshed_agents::runs::approvals;
 use viewshed_agents::runs::approvals::{Approval, ApprovalFilter};
-use viewshed_core::Timestamp;
+use viewshed_core::{Capability, Id, ResourceType, Timestamp};
 use viewshed_door::extract::Path;
 use viewshed_door::parts::summarised;
-use viewshed_door::{Error, Paging};
+use viewshed_door::{Error, Named, Paging};
 
 use self::room::Room;
 use super::approval::Card;
@@ -68,12 +68,37 @@ struct Thread<'a> {
 
 impl Thread<'_> {
     fn entries(&self) -> Vec<Entry<'_>> {
-        let card = |approval| {
-            Entry::Approval(Card::new(self.page, &self.clock, approval, &self.accounts, &self.room))
-        };
         let messages = self.messages.iter().map(Entry::Message);
-        let approvals = self.approvals.iter().rev().map(card);
+        let approvals = self.approvals.iter().rev().filter(|it| !self.is_in_step(it));
+        let approvals = approvals.map(|approval| Entry::Approval(self.card(approval)));
         messages.merge_by(approvals, |first, second| first.time() <= second.time()).collect()
+    }
+
+    fn card<'a>(&'a self, approval: &'a Approval) -> Card<'a> {
+        Card::new(self.page, &self.clock, approval, &self.accounts, &self.room)
+    }
+
+    /// Whether it is a call that was made unasked, and so unfolds from its step.
+    fn is_in_step(&self, approval: &Approval) -> bool {
+        let mut steps = self.messages.iter().flat_map(|message| &message.steps);
+        approval.automatic
+            && !approval.connect
+            && !approval.withheld
+            && steps.any(|step| step.approval.as_ref() == Some(&approval.id))
+    }
+
+    /// The last question, if it is this person's.
+    fn retryable(&self) -> Option<&Message> {
+        let last = self.messages.iter().rfind(|it| matches!(it.author, Author::Person { .. }));
+        last.filter(|last| self.later.is_none() && self.is_own(last))
+    }
+
+    fn may_retry(&self, question: &Message) -> bool {
+        self.retryable().is_some_and(|last| last.id == question.id)
+    }
+
+    fn may_save(&self) -> bool {
+        self.page.holds(Capability::Create(ResourceType::Artifact))
     }
 
     fn is_own(&self, message: &Message) -> bool {
@@ -85,7 +110,16 @@ impl Thread<'_> {
     }
 
     fn steps<'a>(&'a self, message: &'a Message) -> Steps<'a> {
-        Steps { page: self.page, steps: &message.steps }
+        let is_named = |it: &&Approval| {
+            message.steps.iter().any(|step| step.approval.as_ref() == Some(&it.id))
+        };
+        let unasked = self.approvals.iter().filter(is_named).filter(|it| self.is_in_step(it));
+        let unasked = unasked.map(|approval| self.card(approval).within_step()).collect();
+        Steps { page: self.page, steps: &message.steps, unasked }
+    }
+
+    fn file_link(&self, attachment: &Named) -> String {
+        format!("/v1/conversations/{}/attachments/{}", self.conversation.id, attachment.id)
     }
 
     fn source_place(&self, citation: &Citation) -> String {
@@ -103,7 +137,12 @@ fn citation_bytes(citation: &Citation) -> usize {
     CITATION_BYTES + name + citation.location.as_ref().map_or(0, String::len)
 }
 
-pub async fn draw(page: &Page, conversation: &Conversation, is_played: bool) -> Result<String> {
+/// The thread, and the question whose answer this person can stop.
+pub async fn draw(
+    page: &Page,
+    conversation: &Conversation,
+    is_played: bool,
+) -> Result<(String, Option<Id>)> {
     let (caller, id, size) = (&page.caller, &conversation.id, PART as usize);
     let (listed, skipped, later) = match page.param("part").parse::<NonZero<u32>>() {
         Ok(part) => {
@@ -121,18 +160,29 @@ pub async fn draw(page: &Page, conversation: &Conversation, is_played: bool) -> 
     let earlier = Some(skipped.min(listed.total).div_ceil(size)).filter(|part| *part > 0);
     let (mut messages, mut room) = (listed.items, Room::new(page));
     for message in messages.iter_mut().rev() {
-        let citations = message.citations.iter().map(citation_bytes).sum();
-        if !room.fit(&message.id, &mut message.text, citations) {
-            message.citations = Vec::new();
+        let citations: usize = message.citations.iter().map(citation_bytes).sum();
+        let reasoning = message.reasoning.as_ref().map_or(0, String::len);
+        if !room.fit(&message.id, &mut message.text, citations + reasoning) {
+            (message.citations, message.reasoning) = (Vec::new(), None);
         }
     }
 
     let filter = &ApprovalFilter { conversation: Some(id.clone()), state: None };
     let mut approvals = Vec::new();
     let list = |paging| async move { approvals::list(caller, filter, &paging).await };
+    // What was done for a question that has since been asked again still happened.
+    let first = messages.first().filter(|_| earlier.is_some()).map(|it| it.created_at);
+    let last = messages.last().filter(|_| later.is_some()).map(|it| it.created_at);
+    let was_made_here = |Approval { state, created_at, .. }: &Approval| {
+        use ApprovalState::{Approved, Failed, Succeeded, Unknown};
+        matches!(state, Approved | Succeeded | Failed | Unknown)
+            && first.is_none_or(|first| first <= *created_at)
+            && last.is_none_or(|last| *created_at <= last)
+    };
     let keep = |mut approval: Approval| {
         if approval.state == ApprovalState::Pending
             || approval.connect
+            || was_made_here(&approval)
             || messages.iter().any(|message| message.id == approval.message_id)
         {
             Card::fit(&mut approval, &mut room);
@@ -160,7 +210,7 @@ pub async fn draw(page: &Page, conversation: &Conversation, is_played: bool) -> 
         }
     }
     let clock = Clock::new(page);
-    fragment(&Thread {
+    let thread = Thread {
         page,
         clock,
         conversation,
@@ -172,7 +222,8 @@ pub async fn draw(page: &Page, conversation: &Conversation, is_played: bool) -> 
         room,
         earlier,
         later,
-    })
+    };
+    Ok((fragment(&thread)?, thread.stoppable().map(|question| question.id.clone())))
 }
 
 /// The reply so far, for a page that already shows its beginning.

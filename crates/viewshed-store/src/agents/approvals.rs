@@ -162,6 +162,20 @@ pub async fn of_delivery(db: &Db, org: &Id, delivery: &Id) -> Result<Vec<Approva
     query.bind(org).bind(delivery).all(db).await
 }
 
+/// The conversation and state of each that can go no further without `person`.
+pub async fn awaiting(
+    db: &Db,
+    org: &Id,
+    person: &Id,
+    now: Timestamp,
+) -> Result<Vec<(Id, Word<State>)>> {
+    // Joining a text to the person keeps the planner to the index of those that are open.
+    let query = sql("SELECT conversation, state FROM approvals
+         WHERE org = $1 AND state IN ('pending', 'approved') AND person || '' = $2
+         AND (state = 'pending' OR awaits_connection) AND expires_at > $3");
+    query.bind(org).bind(person).bind(now).all(db).await
+}
+
 /// How many actions a person's message has led to, by way of any delivery.
 pub async fn count_of_message(db: &Db, org: &Id, delivery: &Delivery) -> Result<usize> {
     let query = sql("SELECT COUNT(*) FROM deliveries d

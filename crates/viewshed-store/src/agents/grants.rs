@@ -55,6 +55,9 @@ pub struct Grant {
     pub scopes: Scopes,
     #[sqlx(try_from = "Json<Vec<Id>>")]
     pub unasked_apps: Vec<Id>,
+    /// The scopes that the agent requested at the time.
+    #[sqlx(try_from = "Json<Scopes>")]
+    pub offered: Scopes,
 }
 
 /// A subquery, in a statement whose `$1` is the organisation.
@@ -66,7 +69,7 @@ pub(super) fn unasked_of(agent: &str, person: &str) -> String {
 
 pub async fn get(db: &Db, org: &Id, agent: &Id, person: &Id) -> Result<Option<Grant>> {
     let query = sql(format!(
-        "SELECT scopes, {} AS unasked_apps FROM agent_grants
+        "SELECT scopes, offered, {} AS unasked_apps FROM agent_grants
          WHERE org = $1 AND agent = $2 AND person = $3",
         unasked_of("$2", "$3")
     ));
@@ -96,6 +99,7 @@ pub async fn set(
         agent: agent,
         person: person,
         scopes: Json(&grant.scopes),
+        offered: Json(&grant.offered),
     })?;
     let row = |app: &Id| vec![org.into(), agent.into(), person.into(), app.into()];
     let rows: Vec<_> = grant.unasked_apps.iter().map(row).collect();

@@ -1,7 +1,7 @@
 // Opens a cited passage beside the conversation. It is read anew each time, as the reader.
 
 import { ApiError, messageOf } from "../api.js";
-import { fill, find, h, latest, notice, on } from "../dom.js";
+import { fill, find, h, icon, latest, notice, on } from "../dom.js";
 import { fetchPage } from "../regions.js";
 import { t } from "../strings.js";
 
@@ -13,16 +13,20 @@ const open = latest(async (signal, /** @type {Element} */ citation) => {
     passage: id = "",
     document: name,
     location,
+    file,
   } = /** @type {HTMLElement} */ (citation).dataset;
   find("h2", HTMLElement, dialog).textContent = name ?? "";
   find("small", HTMLElement, dialog).textContent = location ?? "";
   dialog.dataset.cited = id;
-  link.href = `/passages/${encodeURIComponent(id)}`;
+  // An attachment belongs to its conversation, and has no page of its own.
+  const path = `${file ? window.location.pathname : ""}/passages/${encodeURIComponent(id)}`;
+  link.href = file ?? path;
+  fill(link, t(file ? "chat-passage-file" : "chat-passage-open"), icon(file ? "download" : "next"));
   link.hidden = true;
   fill(body, h("span", { class: "spinner" }));
   dialog.showModal();
   try {
-    const { page, status } = await fetchPage(link.href, signal);
+    const { page, status } = await fetchPage(path, signal);
     if (dialog.dataset.cited !== id) return;
     const drawn = page.querySelector("#cited .passage-body");
     // A session that has ended is led to the sign-in page.

@@ -53,8 +53,8 @@ const setup = document.getElementById("setup");
 if (setup instanceof HTMLFieldSetElement) {
   showRelay(setup);
   on("change", "#setup", () => showRelay(setup));
-  on("input", "[data-checklist]", ({ dataset }, { target }) => {
-    const scope = SCOPES.get(dataset.checklist ?? "");
+  on("input", "[data-checklist], #all-bases", ({ dataset }, { target }) => {
+    const scope = SCOPES.get(dataset.checklist ?? "knowledge_base");
     const box = scope && boxFor(setup, scope);
     if (box && target instanceof HTMLInputElement && target.checked) box.checked = true;
   });

@@ -1,10 +1,9 @@
 // Listens to the person's events. They hold only ids, so each one is a reason to read again.
 
-/** @typedef {import("./thread.js").Thread} Thread */
-
 const CHANGES = [
   "resync",
   "message.created",
+  "message.removed",
   "delivery.updated",
   "approval.requested",
   "approval.resolved",
@@ -13,8 +12,8 @@ const RECONNECT_MS = 3_000;
 /** No event tells of what only time changes, or of a new title, so a page also asks by itself. */
 const RECHECK_MS = 20_000;
 
-/** @param {Thread} thread */
-export function follow(thread) {
+/** @param {import("./live.js").Live} live */
+export function follow(live) {
   /** @type {EventSource | undefined} */
   let source;
 
@@ -26,23 +25,23 @@ export function follow(thread) {
     source = current;
     for (const name of CHANGES) {
       current.addEventListener(name, ({ data }) => {
-        const { conversation_id: about = thread.id } = JSON.parse(data || "{}");
-        if (about === thread.id) thread.redraw();
+        const { conversation_id: about = live.conversation } = JSON.parse(data || "{}");
+        if (about === live.conversation) live.redraw();
       });
     }
     current.addEventListener("draft.updated", ({ data }) => {
       const { conversation_id: about, draft_id: draft } = JSON.parse(data);
-      if (about === thread.id) thread.redraw(draft);
+      if (about === live.conversation) live.redraw(draft);
     });
     // The browser reconnects by itself after a broken connection, but not after a refusal.
     current.onerror = () => {
+      live.redraw();
       if (current.readyState !== EventSource.CLOSED) return;
-      thread.redraw();
       setTimeout(() => source === current && connect(), RECONNECT_MS);
     };
   };
 
   document.addEventListener("visibilitychange", connect);
-  setInterval(() => document.hidden || thread.redraw(), RECHECK_MS);
+  setInterval(() => document.hidden || live.redraw(), RECHECK_MS);
   connect();
 }

@@ -205,7 +205,7 @@ class Sheet {
     }
     this.#dialog.close();
     if (this.#hidesFromSelf && location.pathname.startsWith("/resources/"))
-      return go("/", t("sheet-saved"));
+      return go("/library", t("sheet-saved"));
     await refresh();
     toast(t("sheet-saved"));
   }

@@ -12,7 +12,7 @@ use crate::format::word;
 
 /// A webhook agent owes no reply, so it is not shown as writing for longer than this.
 const PATIENCE: Duration = Duration::from_mins(1);
-/// As `SLOW_MS` in js/chat/thread.js, which times a wait on a page that is open.
+/// As `SLOW_MS` in js/chat/waiting.js, which times a wait on a page that is open.
 const SLOW: Duration = Duration::from_secs(10);
 
 /// A question that will get no answer.

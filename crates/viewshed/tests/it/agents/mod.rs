@@ -11,6 +11,7 @@ mod events;
 mod load;
 mod manifests;
 mod models;
+mod opening;
 mod outlets;
 mod races;
 pub mod rig;

@@ -3,6 +3,7 @@
 mod agents;
 mod apps;
 mod audit;
+mod home;
 mod knowledge;
 mod provisioning;
 mod recall;
@@ -88,6 +89,7 @@ async fn all_cases(app: &App) -> Vec<Case> {
         knowledge::cases(app).await,
         agents::cases(app).await,
         apps::cases(app).await,
+        home::cases(app).await,
         provisioning::cases(app).await,
         recall::cases(app).await,
         sso::cases(app).await,

@@ -145,10 +145,28 @@ async fn converse(world: &mut World, seen: &mut Transcript) {
     world.own.extend([asked.conversation, asked.message, reply]);
 }
 
+/// Bo marks some news as seen. In one world he also names what is hidden, and the default agent is.
+async fn settle_in(world: &mut World, with_hidden: bool, seen: &mut Transcript) {
+    if with_hidden {
+        let rig = &world.rig;
+        let agent = rig.app.admin().create("agent", "alpha").await;
+        rig.app
+            .admin()
+            .put("/v1/settings/default-agent", json!({"agent": agent}))
+            .await
+            .expect(200);
+    }
+    let ids: Vec<&str> = HIDDEN_IDS.into_iter().chain(["v0", "v1", "pricing"]).collect();
+    let marked = world.rig.person("bo").post("/v1/news/seen", json!({"ids": ids})).await;
+    seen.note("news", &marked.wire());
+    world.hidden_activity().await;
+}
+
 async fn all_that_bo_gets(seed: u64, with_hidden: bool, model: Option<&StandIn>) -> Transcript {
     let mut world = World::build(seed, with_hidden, model).await;
     let mut seen = Transcript::new(&world.rig.app.server.url);
     converse(&mut world, &mut seen).await;
+    settle_in(&mut world, with_hidden, &mut seen).await;
     search(&world, &mut seen).await;
     read_the_api(&world, &mut seen).await;
     browse(&world, &mut seen).await;

@@ -111,3 +111,51 @@ async fn sharing_with_a_group_of_200_writes_no_row_per_member() {
     assert_eq!(count_rows().await - before, 2, "one row in the log and one in the audit trail");
     assert_eq!(state(&app.person("m199"), &id).await, Some("shelf"));
 }
+
+async fn news_of(app: &App, person: &str) -> Vec<String> {
+    let items = app.person(person).all("/v1/news").await;
+    let mut names: Vec<String> =
+        items.iter().map(|it| it["name"].as_str().unwrap().into()).collect();
+    names.sort();
+    names
+}
+
+#[tokio::test]
+async fn what_is_newly_shared_is_news_until_it_is_marked_as_seen() {
+    let app = App::start().await;
+    let (ana, bo) = (app.person("ana"), app.person("bo"));
+    let base = ana.create("knowledge_base", "Base").await;
+    let prompt = ana.create("prompt", "Prompt").await;
+    let skill = ana.create("skill", "Skill").await;
+    let share = async |id: &str, allow, deny| {
+        ana.share(id, "restricted", allow, deny).await.expect(200);
+    };
+    let (sales, none) = (|| json!([{"department": "sales"}]), || json!([]));
+    share(&base, sales(), none()).await;
+    share(&prompt, json!([{"person": "bo"}]), none()).await;
+    share(&skill, sales(), json!([{"group": "contractors"}])).await;
+    assert_eq!(news_of(&app, "bo").await, ["Base", "Prompt"]);
+    assert_eq!(news_of(&app, "ana").await, [""; 0], "her own are no news");
+    assert_eq!(app.store.count_rows("news_seen").await, 0, "sharing writes no row for Bo");
+
+    let marked = bo.post("/v1/news/seen", json!({"ids": [base, skill]})).await.expect(200);
+    assert_eq!(marked, json!({"marked": 1}));
+    assert_eq!(news_of(&app, "bo").await, ["Prompt"]);
+    bo.post("/v1/news/seen", json!({})).await.expect(200);
+
+    // Rules that Bo cannot read are replaced, and he sees what he saw before.
+    share(&base, json!([{"person": "bo"}]), json!([{"person": "cy"}])).await;
+    share(&prompt, sales(), none()).await;
+    assert_eq!(news_of(&app, "bo").await, [""; 0]);
+
+    // It makes no difference how he comes to see something.
+    app.person("dee").share(&skill, "restricted", sales(), none()).await.expect(200);
+    assert_eq!(news_of(&app, "bo").await, ["Skill"]);
+    app.admin().patch("/v1/people/cy", json!({"department": "sales"})).await.expect(200);
+    assert_eq!(news_of(&app, "cy").await, ["Prompt", "Skill"]);
+    app.deny(&skill, json!({"person": "bo"})).await;
+    assert_eq!(news_of(&app, "bo").await, [""; 0]);
+
+    app.admin().delete("/v1/people/bo").await.expect(204);
+    assert_eq!(app.store.count_rows("news_seen").await, 0);
+}

@@ -15,7 +15,7 @@ use quoter::Quoter;
 use serde_json::{from_value, json};
 use tokio::net::TcpListener;
 use viewshed_agents::setup::manifest::{Bases, Manifest, Relay};
-use viewshed_agents::setup::{keys, manifest};
+use viewshed_agents::setup::{default_agent, keys, manifest};
 use viewshed_agents::{Scope, models};
 use viewshed_catalogue::resources;
 use viewshed_catalogue::resources::{ContentInput, ResourceEdit};
@@ -46,6 +46,7 @@ const AGENTS: [(&str, &[&str], Option<App>); 8] = [
 ];
 
 const PLAYED: &str = "objection-coach";
+const DEFAULT: &str = "handbook-guide";
 
 /// `listener` is on loopback, and outbound calls may reach it.
 pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
@@ -84,6 +85,8 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
         let edit = ResourceEdit { content, ..Default::default() };
         resources::edit(&owner_of(operator, app.id)?, app.id, edit, None).await?;
     }
+    let default = default_agent::DefaultAgent { agent: Some(Id::new(DEFAULT)?) };
+    default_agent::set(&operator.clone().acting_as("alex")?, default).await?;
     play(operator, &origin).await.with_context(|| format!("cannot set up {PLAYED}"))
 }
 

@@ -1,0 +1,54 @@
+// Searching a person's conversations. The words are in the address, so the server draws the list.
+
+import { find, latest } from "../dom.js";
+
+const fold = (/** @type {string} */ text) =>
+  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("đ", "d");
+
+/**
+ * Goes to the last message on the page that has all the words.
+ * @param {string} query
+ */
+function showMatch(query) {
+  const words = fold(query).match(/[\p{L}\p{N}]+/gu);
+  if (!words || location.hash) return;
+  const match = [...document.querySelectorAll("#thread :is(.bubble, .answer)")]
+    .filter(({ textContent }) => words.every((word) => fold(textContent ?? "").includes(word)))
+    .at(-1);
+  match?.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {import("./live.js").Live} live */
+export function mountFinding(live) {
+  const form = find("#chat-find", HTMLFormElement);
+  const field = find("input", HTMLInputElement, form);
+  const rail = find("#chat-rail", HTMLElement);
+
+  const search = latest(async () => {
+    const url = new URL(location.href);
+    url.searchParams.delete("page");
+    if (field.value.trim()) url.searchParams.set("find", field.value);
+    else url.searchParams.delete("find");
+    history.replaceState(history.state, "", url);
+    await live.redraw();
+  }, 150);
+
+  field.addEventListener("input", () => search());
+  form.addEventListener("submit", (event) => event.preventDefault());
+  rail.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step || event.isComposing) return;
+    const stops = [field, ...rail.querySelectorAll("a")].filter((it) => !it.matches(".button"));
+    stops[stops.indexOf(/** @type {HTMLInputElement} */ (event.target)) + step]?.focus();
+    event.preventDefault();
+  });
+  addEventListener("keydown", (event) => {
+    const isAsked = event.key === "k" && (event.ctrlKey || event.metaKey);
+    if (!isAsked || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    if (getComputedStyle(rail).display === "none") rail.showPopover();
+    field.focus();
+    field.select();
+  });
+  showMatch(field.value);
+}
