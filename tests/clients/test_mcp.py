@@ -23,7 +23,7 @@ pytestmark = pytest.mark.parametrize("mode", REVISIONS)
 
 
 @asynccontextmanager
-async def connect(viewshed, token, mode):
+async def connect(viewshed, token, mode, **options):
     """Yields the client, and the HTTP statuses that it has been answered with."""
     statuses = []
 
@@ -33,7 +33,7 @@ async def connect(viewshed, token, mode):
     headers = {"Authorization": f"Bearer {token}"}
     http = httpx2.AsyncClient(headers=headers, trust_env=False, event_hooks={"response": [note]})
     transport = streamable_http_client(f"{viewshed.url}/mcp", http_client=http)
-    async with http, Client(transport, mode=mode) as client:
+    async with http, Client(transport, mode=mode, **options) as client:
         assert client.protocol_version == REVISIONS[mode]
         yield client, statuses
 

@@ -20,6 +20,7 @@ mod sso;
 mod standing_denies;
 mod tagged;
 mod units;
+mod versions;
 mod visibility;
 
 use axum::Router;
@@ -43,6 +44,7 @@ pub fn routes() -> Router<Service> {
         resources::routes(),
         files::routes(),
         prompts::routes(),
+        versions::routes(),
         visibility::routes(),
         standing_denies::routes(),
         library::routes(),

@@ -32,6 +32,7 @@ mod sqlite;
 pub mod sso;
 mod store;
 mod value;
+pub mod versions;
 
 pub use db::{Db, Snapshot, Transaction};
 pub use error::{Error, Result};

@@ -67,6 +67,7 @@ export const SCREENS = [
   ["new-skill", "maya", "/new/skill"],
   ["new-app", "maya", "/new/connected_app"],
   ["edit-prompt", "maya", "/resources/discovery-call/edit"],
+  ["versions", "maya", "/resources/brand-voice/versions"],
   ["edit-artifact", "maya", "/resources/pipeline-review/edit"],
   ["edit-agent", "maya", "/resources/quote-builder/edit"],
   ["confirm", "maya", "/resources/discovery-call/edit", press("[data-api^=DELETE]")],

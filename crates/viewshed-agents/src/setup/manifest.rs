@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 use viewshed_catalogue::resources;
+use viewshed_catalogue::resources::versions::{self, Unchanged};
 use viewshed_core::{Id, Refusal, ResourceType, check_text};
 use viewshed_kernel::access::precondition::etag;
 use viewshed_kernel::access::{Locked, Read, Write, Writer, precondition};
@@ -195,6 +196,9 @@ pub async fn put(
         start_afresh(&proof, &old, &mut new).await?;
     }
     bound.extend(knowledge_bases.into_iter().chain(connected_apps).chain(skills).unique());
+    if new.relay.model().is_some() {
+        versions::note_instructions(&proof, &new.instructions, Unchanged::Skip).await?;
+    }
     manifests::put(db, org, &new).await?;
     manifests::replace_bindings(db, org, proof.id(), &bound).await?;
     let event = Event::new("manifest.changed").resource(proof.id());
@@ -222,7 +226,7 @@ pub(crate) async fn leave_address(writer: &Writer, agent: &mut Agent) -> Result<
 }
 
 /// The address, instructions and bindings are content, which the audit trail does not hold.
-fn audited(agent: &Agent) -> serde_json::Value {
+pub(super) fn audited(agent: &Agent) -> serde_json::Value {
     json!({
         "version": agent.manifest_version,
         "address_number": agent.epoch,

@@ -5,3 +5,4 @@ pub mod default_agent;
 pub mod keys;
 pub mod manifest;
 pub mod profile;
+pub mod versions;

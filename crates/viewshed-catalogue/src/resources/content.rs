@@ -78,7 +78,7 @@ pub struct FileInfo {
 }
 
 impl FileInfo {
-    pub(super) fn new(name: String, size: i64) -> Self {
+    pub(crate) fn new(name: String, size: i64) -> Self {
         Self {
             media_type: mime_guess::from_path(&name).first_or_octet_stream().to_string(),
             name,
@@ -139,7 +139,7 @@ impl Checked {
     pub async fn save(self, proof: &Locked<'_, Write>) -> Result<()> {
         match self {
             Self::Text(text) => {
-                Ok(contents::put_text(proof.writer.db(), proof.org(), proof.id(), &text).await?)
+                super::versions::save(proof, &text, None, super::Unchanged::Skip).await.map(drop)
             }
             Self::App(input) => {
                 proof.writer.service().subject::<Catalogue>().apps.save(proof, input).await

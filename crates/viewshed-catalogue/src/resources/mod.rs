@@ -6,11 +6,14 @@ mod content;
 mod list;
 pub mod prompt;
 pub mod skill;
+pub mod versions;
 
 pub use content::{Content, ContentInput, FileInfo};
 pub use list::{Can, ResourceFilter, ResourceItem, list};
 use serde::{Deserialize, Serialize};
+use skill::Blurb;
 use utoipa::ToSchema;
+use versions::Unchanged;
 use viewshed_core::{Capability, Id, Resource, ResourceType};
 use viewshed_kernel::access::{Locked, Read, Write, precondition};
 use viewshed_kernel::inside::*;
@@ -75,10 +78,11 @@ pub async fn create(caller: &Caller, new: NewResource) -> Result<OpenResource> {
     caller.require(Capability::Create(new.kind), "creating this")?;
 
     let writer = caller.write().await?;
-    let resource = Resource {
+    let mut resource = Resource {
         description: new.description.unwrap_or_default(),
         ..Resource::new(Id::random("res"), new.kind, new.name, None, writer.now())
     };
+    Blurb::of_new(new.kind, text_of(&content)).describe(&mut resource);
     let proof = writer.create(resource)?;
     writer.note_made(proof.id());
     if let Some(content) = content {
@@ -103,9 +107,11 @@ pub async fn edit(
 
     let writer = caller.write().await?;
     let proof = writer.authorize_a::<Write>(kind, id)?;
+    let blurb = Blurb::load(&proof, text_of(&content)).await?;
     touch(&proof, if_match, |resource| {
         resource.name = edit.name.unwrap_or_else(|| resource.name.clone());
         resource.description = edit.description.unwrap_or_else(|| resource.description.clone());
+        blurb.describe(resource);
     })?;
     if let Some(content) = content {
         content.save(&proof).await?;
@@ -113,6 +119,10 @@ pub async fn edit(
     let read = proof.to_read();
     writer.commit().await?;
     open(&read).await
+}
+
+fn text_of(content: &Option<content::Checked>) -> Option<&str> {
+    if let Some(content::Checked::Text(text)) = content { Some(text) } else { None }
 }
 
 pub async fn delete(caller: &Caller, id: &str, if_match: Option<&str>) -> Result<()> {

@@ -5,12 +5,12 @@ use viewshed_core::{Id, Refusal, ResourceType};
 use viewshed_kernel::access::Read;
 use viewshed_kernel::{Caller, Error, Page, Result};
 
+use super::skills;
 use crate::resources::artifact::{self, Download};
-use crate::resources::skill::SKILL_MD;
+use crate::resources::skill::{SKILL_MD, Strict};
 use crate::resources::{self, Content, FileInfo, OpenResource, skill};
 
-/// A skill's supporting files lie beside its `SKILL.md`, so its relative links resolve.
-pub const SKILL_FILE_TEMPLATE: &str = "viewshed://skills/{id}/{+path}";
+/// A skill's files as they are stored, at an address that no rename changes.
 const SKILLS: &str = "viewshed://skills/";
 const ARTIFACTS: &str = "viewshed://artifacts/";
 /// A file travels whole, inside one JSON message.
@@ -24,30 +24,39 @@ pub struct ListedFile {
     pub info: Option<FileInfo>,
 }
 
-/// The address of a skill or an artifact.
-pub fn uri(kind: ResourceType, id: &Id) -> Option<String> {
-    match kind {
-        ResourceType::Skill => Some(format!("{SKILLS}{id}/{SKILL_MD}")),
-        ResourceType::Artifact => Some(format!("{ARTIFACTS}{id}")),
-        _ => None,
-    }
+pub fn artifact_uri(id: &Id) -> String {
+    format!("{ARTIFACTS}{id}")
 }
 
 pub async fn list(caller: &Caller, cursor: Option<String>) -> Result<Page<ListedFile>> {
-    let view = |OpenResource { item, content, .. }| ListedFile {
-        uri: uri(item.kind, &item.id).unwrap_or_default(),
-        name: item.name.into(),
-        description: item.description,
-        info: match content {
-            Some(Content::Skill { text, .. }) => Some(skill_md(text).info),
-            Some(Content::Artifact { file }) => Some(file),
-            _ => None,
-        },
+    let view = |OpenResource { item, content, .. }| {
+        let (name, description) = (item.name.to_string(), item.description);
+        let (uri, description, info) = match content {
+            Some(Content::Skill { text, .. }) => {
+                let strict = Strict::of(text, &name).ok()?;
+                let own = if description.is_empty() { strict.description } else { description };
+                (
+                    skills::uri(&item.id, &strict.name, SKILL_MD),
+                    own,
+                    Some(skill_md(strict.text).info),
+                )
+            }
+            None if item.kind == ResourceType::Skill => return None,
+            Some(Content::Artifact { file }) => (artifact_uri(&item.id), description, Some(file)),
+            _ => (artifact_uri(&item.id), description, None),
+        };
+        Some(ListedFile { uri, name, description, info })
     };
-    super::shelf(caller, &[ResourceType::Skill, ResourceType::Artifact], cursor, view).await
+    let kinds = [ResourceType::Skill, ResourceType::Artifact];
+    let mut page = super::shelf(caller, &kinds, cursor, view).await?;
+    let items = page.items.drain(..).flatten().collect();
+    Ok(page.with_items(items))
 }
 
 pub async fn read(caller: &Caller, uri: &str) -> Result<Download> {
+    if uri.starts_with(skills::SCHEME) {
+        return skills::read(caller, uri).await;
+    }
     let uri = percent_decode_str(uri).decode_utf8().map_err(|_| Error::NotFound)?;
     let (kind, id, path) = match uri.strip_prefix(SKILLS).and_then(|rest| rest.split_once('/')) {
         Some((id, path)) => (ResourceType::Skill, id, path),
@@ -73,7 +82,7 @@ fn skill_md(text: String) -> Download {
     viewshed_store::contents::File { path: SKILL_MD.into(), bytes: text.into() }.into()
 }
 
-fn check_size(file: &FileInfo) -> Result<()> {
+pub(super) fn check_size(file: &FileInfo) -> Result<()> {
     if file.size <= MAX_BYTES {
         return Ok(());
     }

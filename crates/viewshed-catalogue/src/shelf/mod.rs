@@ -2,8 +2,10 @@
 
 pub mod files;
 pub mod prompts;
+pub mod skills;
 
-use viewshed_core::{Id, LibraryState, ResourceType};
+use itertools::Itertools;
+use viewshed_core::{Id, LibraryState, ResourceType, fold};
 use viewshed_kernel::access::Read;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Page, Paging, Result};
@@ -20,14 +22,7 @@ async fn shelf<T>(
     cursor: Option<String>,
     view: impl Fn(OpenResource) -> T,
 ) -> Result<Page<T>> {
-    let paging = Paging { cursor, ..Paging::first(PAGE) };
-    let by_name = ResourceFilter { sort: Some(viewshed_core::Sort::Name), ..Default::default() };
-    let ids: Page<Id> = {
-        let index = caller.index();
-        let mut set = index.library(caller.person(), LibraryState::Shelf, None);
-        set.retain(|resource| kinds.contains(&resource.kind()));
-        by_name.page(set, &paging, |resource| resource.id().clone())?
-    };
+    let ids = ids(caller, kinds, cursor, PAGE)?;
     let mut items = Vec::new();
     for id in &ids.items {
         match open(caller, id).await {
@@ -38,6 +33,29 @@ async fn shelf<T>(
     }
     let total = ids.total - (ids.items.len() - items.len());
     Ok(Page { items, total, next_cursor: ids.next_cursor })
+}
+
+fn ids(
+    caller: &Caller,
+    kinds: &[ResourceType],
+    cursor: Option<String>,
+    limit: u32,
+) -> Result<Page<Id>> {
+    let paging = Paging { cursor, ..Paging::first(limit) };
+    let by_name = ResourceFilter { sort: Some(viewshed_core::Sort::Name), ..Default::default() };
+    let index = caller.index();
+    let mut set = index.library(caller.person(), LibraryState::Shelf, None);
+    set.retain(|resource| kinds.contains(&resource.kind()));
+    by_name.page(set, &paging, |resource| resource.id().clone())
+}
+
+/// The words of `title` in lower-case ASCII, joined by hyphens. None if it has no such word.
+pub(crate) fn slug(title: &str, longest: usize) -> Option<String> {
+    let folded = fold(title);
+    let words = folded.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let mut words = words.filter(|word| !word.is_empty()).join("-");
+    words.truncate(longest);
+    (!words.is_empty()).then(|| words.trim_end_matches('-').into())
 }
 
 async fn open(caller: &Caller, id: &str) -> Result<OpenResource> {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
-use viewshed_core::{Id, Refusal, ResourceType, fold};
+use viewshed_core::{Id, Refusal, ResourceType};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Page, Result};
 
@@ -28,12 +28,7 @@ pub struct FilledPrompt {
 /// Words from the title, then a tag of the id. It depends on no other prompt, so it stays as
 /// others come and go, and reveals none.
 pub fn name(id: &Id, title: &str) -> String {
-    let folded = fold(title);
-    let words = folded.split(|letter: char| !letter.is_ascii_alphanumeric());
-    let mut words = words.filter(|word| !word.is_empty()).join("-");
-    words.truncate(LONGEST_WORDS);
-    let words = if words.is_empty() { "prompt" } else { words.trim_end_matches('-') };
-    format!("{words}-{}", tag(id))
+    format!("{}-{}", super::slug(title, LONGEST_WORDS).as_deref().unwrap_or("prompt"), tag(id))
 }
 
 fn tag(id: &Id) -> String {

@@ -2,10 +2,12 @@
 
 mod access;
 mod checklist;
+mod difference;
 mod editing;
 mod outlets;
 mod overview;
 mod preview;
+mod versions;
 
 pub use access::reason;
 use askama::Template;
@@ -25,6 +27,7 @@ pub fn routes() -> Router<Service> {
         .route("/new/{type}", get(editing::new))
         .route("/resources/{id}", get(overview::show))
         .route("/resources/{id}/edit", get(editing::edit))
+        .route("/resources/{id}/versions", get(versions::show))
         .route("/resources/{id}/audience", get(access::audience))
         .route("/resources/{id}/outlets", get(outlets::show))
         .route("/resources/{id}/playground", get(access::playground))
@@ -37,7 +40,7 @@ pub struct Header {
     page: Page,
     pub id: Id,
     pub name: String,
-    /// The tab: `overview`, `edit`, `outlets`, `audience`, `playground` or `history`.
+    /// The tab: `overview`, `edit`, `versions`, `outlets`, `audience`, `playground` or `history`.
     pub current: &'static str,
     kind: ResourceType,
     owner: Option<Named>,

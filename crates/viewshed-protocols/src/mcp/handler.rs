@@ -5,18 +5,20 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
-    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult,
-    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    Prompt, PromptArgument, PromptMessage, ReadResourceRequestParams, ReadResourceResponse,
-    ReadResourceResult, Resource, ResourceContents, ResourceTemplate, Role, ServerCapabilities,
-    ServerConfig,
+    GetPromptResponse, GetPromptResult, GetSkillRequestParams, GetSkillResult, Implementation,
+    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListSkillsResult,
+    ListToolsResult, PaginatedRequestParams, Prompt, PromptArgument, PromptMessage,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource,
+    ResourceContents, ResourceTemplate, Role, ServerCapabilities, ServerConfig, Skill,
+    SkillFrontmatter, SkillResource, SkillResources,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use viewshed_catalogue::resources::artifact::Download;
 use viewshed_catalogue::shelf::files::ListedFile;
 use viewshed_catalogue::shelf::prompts::ListedPrompt;
-use viewshed_catalogue::shelf::{files, prompts};
+use viewshed_catalogue::shelf::skills::{ListedSkill, SkillFile};
+use viewshed_catalogue::shelf::{files, prompts, skills};
 use viewshed_door::problem::Problem;
 use viewshed_door::{Caller, Error};
 
@@ -36,7 +38,7 @@ pub struct Shelf;
 impl ServerHandler for Shelf {
     fn get_info(&self) -> ServerConfig {
         let offered = ServerCapabilities::builder().enable_prompts().enable_resources();
-        ServerConfig::new(offered.enable_tools().build())
+        ServerConfig::new(offered.enable_tools().enable_skills().build())
             .with_server_info(Implementation::new("viewshed", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -86,7 +88,7 @@ impl ServerHandler for Shelf {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourceTemplatesResult> {
-        let template = ResourceTemplate::new(files::SKILL_FILE_TEMPLATE, "skill-file")
+        let template = ResourceTemplate::new(skills::FILE_TEMPLATE, "skill-file")
             .with_description("A file that a skill's SKILL.md refers to, by its path in the skill");
         Ok(ListResourceTemplatesResult::with_all_items(vec![template]))
     }
@@ -101,6 +103,28 @@ impl ServerHandler for Shelf {
             Err(Error::NotFound) => Err(ErrorData::resource_not_found("not found", None)),
             Err(error) => Err(refusal(error)),
         }
+    }
+
+    async fn list_skills(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListSkillsResult> {
+        let cursor = request.and_then(|request| request.cursor);
+        let page = skills::list(caller(&context)?, cursor).await.map_err(refusal)?;
+        let mut result =
+            ListSkillsResult::with_all_items(page.items.into_iter().map(skill).collect());
+        result.next_cursor = page.next_cursor;
+        Ok(result)
+    }
+
+    async fn get_skill(
+        &self,
+        request: GetSkillRequestParams,
+        context: Context,
+    ) -> Result<GetSkillResult> {
+        let found = skills::get(caller(&context)?, &request.uri).await.map_err(refusal)?;
+        Ok(GetSkillResult::new(skill(found)))
     }
 
     async fn list_tools(
@@ -158,6 +182,15 @@ fn resource(listed: ListedFile) -> Resource {
     resource.size = listed.info.as_ref().map(|info| info.size.unsigned_abs());
     resource.mime_type = listed.info.map(|info| info.media_type);
     resource
+}
+
+fn skill(ListedSkill { uri, name, description, others, files }: ListedSkill) -> Skill {
+    let mut front_matter = SkillFrontmatter::new(name, description);
+    front_matter.extra = others;
+    let file = |SkillFile { uri, size, sha256 }| {
+        SkillResource::new(uri, format!("sha256:{sha256}"), size.unsigned_abs())
+    };
+    Skill::new(uri, front_matter, SkillResources::Files(files.into_iter().map(file).collect()))
 }
 
 fn contents(Download { info, bytes }: Download, uri: String) -> ResourceContents {

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use viewshed_catalogue::library;
 use viewshed_catalogue::library::LibraryFilter;
-use viewshed_catalogue::resources::ResourceItem;
-use viewshed_catalogue::shelf::{files, prompts};
+use viewshed_catalogue::resources::{ResourceItem, skill};
+use viewshed_catalogue::shelf::{files, prompts, skills};
 use viewshed_core::{LibraryState, ResourceType, Sort, Timestamp};
 use viewshed_door::{Caller, Paging, Result, parse_json};
 use viewshed_knowledge::statements::NewStatement;
@@ -71,7 +71,7 @@ pub fn all() -> Vec<Tool> {
 pub async fn call(caller: &Caller, tool: &str, arguments: JsonObject) -> Result<Option<Value>> {
     Ok(Some(match tool {
         "search_knowledge" => search_knowledge(caller, parse(arguments)?).await?,
-        "list_library" => list_library(caller, parse(arguments)?)?,
+        "list_library" => list_library(caller, parse(arguments)?).await?,
         "remember" => {
             let Remember { text, expires_at } = parse(arguments)?;
             let statement = NewStatement { text, conversation: None, expires_at };
@@ -131,16 +131,21 @@ async fn search_knowledge(caller: &Caller, asked: SearchKnowledge) -> Result<Val
     Ok(json!({"items": Value::from_iter(cited)}))
 }
 
-fn list_library(caller: &Caller, asked: ListLibrary) -> Result<Value> {
+async fn list_library(caller: &Caller, asked: ListLibrary) -> Result<Value> {
     let ListLibrary { kind, q, state, limit, cursor } = asked;
     let filter = LibraryFilter { state, kind, q, sort: Some(Sort::Name) };
-    let page = library::list(caller, filter, &Paging { limit, cursor, ..Paging::default() })?;
+    let mut page = library::list(caller, filter, &Paging { limit, cursor, ..Paging::default() })?;
+    skill::describe_cards(caller, &mut page.items).await?;
+    let skills =
+        skills::addresses(caller, page.items.iter().map(|item| &item.id).collect()).await?;
     let items =
         page.items.into_iter().map(|ResourceItem { id, kind, name, description, .. }| {
             let mut item =
                 json!({"id": id, "type": kind, "name": name, "description": description});
-            if let Some(uri) = files::uri(kind, &id) {
-                item["uri"] = uri.into();
+            if let Some((_, uri)) = skills.iter().find(|(skill, _)| *skill == id) {
+                item["uri"] = uri.as_str().into();
+            } else if kind == ResourceType::Artifact {
+                item["uri"] = files::artifact_uri(&id).into();
             } else if kind == ResourceType::Prompt {
                 item["prompt"] = prompts::name(&id, &name).into();
             }

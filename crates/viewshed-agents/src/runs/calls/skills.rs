@@ -79,7 +79,7 @@ pub async fn skills(agent: &AgentCaller, request: SkillRequest) -> Result<AgentS
         Some(skill) => (vec![(skill.give(&mut authority), None)], AgentSkills::Loaded(skill)),
         None => {
             let person = &authority.delivery().person;
-            let entry = |Outline { id, name, description }| {
+            let entry = |Outline { id, name, description, .. }| {
                 ((Source::Offered(id, person.clone()), None), ListedSkill { name, description })
             };
             let (sources, items) = listed.into_iter().map(entry).unzip();

@@ -6,6 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 use viewshed_core::{Refusal, check_line, limits};
 use viewshed_kernel::Result;
 
+use crate::shelf::slug;
+
 /// Keeps the YAML parser's work small, whatever the nesting.
 pub(super) const MAX_BYTES: usize = 16 << 10;
 const LONGEST_FOLDER: usize = 64;
@@ -18,6 +20,9 @@ pub struct FrontMatter {
 }
 
 impl FrontMatter {
+    /// The format's own limit.
+    pub(super) const LONGEST_DESCRIPTION: usize = 1_024;
+
     pub fn parse(skill_md: &str) -> Result<Self> {
         Ok(Self::read(skill_md).map_err(|refusal| refusal.at("SKILL.md"))?)
     }
@@ -26,8 +31,15 @@ impl FrontMatter {
         self.name.as_deref().map_or_else(|| self.folder(title), |name| name.trim().into())
     }
 
-    pub(super) fn description(&self) -> &str {
-        self.description.as_deref().unwrap_or_default().trim()
+    /// Its name or else `title`, in the format's own alphabet.
+    pub(super) fn strict_name(&self, title: &str) -> String {
+        let mut names = self.name.as_deref().into_iter().chain([title]);
+        names.find_map(|name| slug(name, LONGEST_FOLDER)).unwrap_or_else(|| "skill".into())
+    }
+
+    pub(super) fn description(&self) -> String {
+        let letters = self.description.as_deref().unwrap_or_default().trim().chars();
+        letters.filter(|letter| *letter != '\0').take(Self::LONGEST_DESCRIPTION).collect()
     }
 
     /// The skill's name or else `title`, as a folder that any system can make.
@@ -72,7 +84,7 @@ impl FrontMatter {
     /// `Use when: …` or `[file] [tone]`. `above` counts the file's lines before these.
     fn of_fields(lines: &[&str], mut above: usize) -> Result<Self, Refusal> {
         let mut head = Self { name: None, description: None };
-        for field in lines.chunk_by(|_, next| key_and_value(next).is_none()) {
+        for field in fields(lines) {
             let at_line =
                 |line: usize, why: &str| Refusal::invalid(why).at(format!("line {}", above + line));
             let found = Self::of_yaml(&field.join("\n")).or_else(|error| {
@@ -101,8 +113,13 @@ impl FrontMatter {
     }
 }
 
+/// The lines of each top-level field.
+pub(super) fn fields<'a, 'b>(lines: &'a [&'b str]) -> impl Iterator<Item = &'a [&'b str]> {
+    lines.chunk_by(|_, next| key_and_value(next).is_none())
+}
+
 /// The two halves of a line that starts a field.
-fn key_and_value(line: &str) -> Option<(&str, &str)> {
+pub(super) fn key_and_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let is_key = key.starts_with(char::is_alphanumeric)
         && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));

@@ -1,13 +1,18 @@
 //! A skill: a `SKILL.md` and its supporting files, in the Agent Skills format.
 
 mod archive;
+mod blurb;
 mod front_matter;
 mod outline;
+mod strict;
 
 pub use archive::MAX_BYTES;
 pub use archive::SKILL_MD;
+pub(crate) use blurb::Blurb;
+pub use blurb::describe_cards;
 pub use front_matter::FrontMatter;
 pub use outline::{Outline, outlines};
+pub(crate) use strict::Strict;
 use viewshed_core::ResourceType;
 use viewshed_kernel::access::{Read, Write};
 use viewshed_kernel::inside::*;
@@ -15,6 +20,7 @@ use viewshed_kernel::{Authorized, Caller, Error, Result};
 use viewshed_store::contents::{self, File};
 
 use super::artifact::Download;
+use super::versions::{self, Folder, Unchanged};
 use super::{OpenResource, open, touch};
 
 /// Replaces the whole skill with a zipped folder.
@@ -25,13 +31,14 @@ pub async fn upload(
     if_match: Option<&str>,
 ) -> Result<OpenResource> {
     caller.authorize_a::<Write>(ResourceType::Skill, id)?;
-    let (text, files) = tokio::task::spawn_blocking(move || archive::unpack(&zip)).await??;
+    let unpack = move || archive::unpack(&zip).map(|(text, files)| (text, Folder::new(files)));
+    let (text, folder) = tokio::task::spawn_blocking(unpack).await??;
 
     let writer = caller.write().await?;
     let proof = writer.authorize_a::<Write>(ResourceType::Skill, id)?;
-    touch(&proof, if_match, |_| {})?;
-    contents::put_text(writer.db(), proof.org(), proof.id(), &text).await?;
-    contents::replace_files(writer.db(), proof.org(), proof.id(), files).await?;
+    let blurb = Blurb::load(&proof, Some(&text)).await?;
+    touch(&proof, if_match, |resource| blurb.describe(resource))?;
+    versions::save(&proof, &text, Some(folder), Unchanged::Skip).await?;
     let read = proof.to_read();
     writer.commit().await?;
     open(&read).await

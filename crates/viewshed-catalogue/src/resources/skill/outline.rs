@@ -8,13 +8,12 @@ use viewshed_store::contents;
 
 use super::front_matter::{FrontMatter, MAX_BYTES};
 
-/// The format's own limit.
-const LONGEST_DESCRIPTION: usize = 1_024;
-
 pub struct Outline {
     pub id: Id,
     /// From its front matter. No two in one list share one.
     pub name: String,
+    /// As an MCP client gets it.
+    pub strict_name: String,
     pub description: String,
 }
 
@@ -28,14 +27,15 @@ pub async fn outlines(caller: &Caller, mut skills: Vec<&Id>) -> Result<Vec<Outli
     for (id, head) in contents::heads(caller.db(), caller.org(), &skills, 2 * MAX_BYTES).await? {
         let title = caller.index().resource(&id).map(|skill| skill.name().to_owned());
         let head = FrontMatter::parse(&head)?;
-        let wanted = head.name_or(&title.unwrap_or_default());
+        let title = title.unwrap_or_default();
+        let wanted = head.name_or(&title);
         let (mut name, mut namesakes) = (wanted.clone(), 1);
         while outlines.iter().any(|taken| taken.name.eq_ignore_ascii_case(&name)) {
             namesakes += 1;
             name = format!("{wanted}-{namesakes}");
         }
-        let description = head.description().chars().take(LONGEST_DESCRIPTION).collect();
-        outlines.push(Outline { id, name, description });
+        let (strict_name, description) = (head.strict_name(&title), head.description());
+        outlines.push(Outline { id, name, strict_name, description });
     }
     Ok(outlines)
 }

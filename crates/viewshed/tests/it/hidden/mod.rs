@@ -8,6 +8,7 @@ mod knowledge;
 mod provisioning;
 mod recall;
 mod sso;
+mod versions;
 mod visibility;
 
 use std::collections::BTreeSet;
@@ -86,6 +87,7 @@ pub async fn hidden_resource(app: &App, kind: &str) -> String {
 async fn all_cases(app: &App) -> Vec<Case> {
     let subjects = [
         visibility::cases(app).await,
+        versions::cases(app).await,
         knowledge::cases(app).await,
         agents::cases(app).await,
         apps::cases(app).await,

@@ -91,6 +91,10 @@ async fn hidden_equals_missing_over_mcp() {
         ("prompts/get", json!({"name": prompt_names(&ana).await[0]})),
         read(format!("viewshed://skills/{skill}/SKILL.md")),
         read(format!("viewshed://skills/{skill}/rates.csv")),
+        ("skills/list", json!({})),
+        ("skills/get", json!({"uri": format!("skill://{skill}/quoting/SKILL.md")})),
+        read(format!("skill://{skill}/quoting/SKILL.md")),
+        read(format!("skill://{skill}/quoting/rates.csv")),
         read(format!("viewshed://artifacts/{artifact}")),
         tool("list_library", json!({})),
         tool("search_knowledge", json!({"query": "secret"})),
@@ -174,6 +178,25 @@ async fn the_shelf_decides_what_is_listed_and_never_what_opens() {
 }
 
 #[tokio::test]
+async fn a_page_of_skills_with_many_files_is_shorter_and_loses_none() {
+    let app = App::start().await;
+    let paths: Vec<_> = (0..1_500).map(|number| format!("{number:0>400}.md")).collect();
+    let mut files: Vec<_> = paths.iter().map(|path| (path.as_str(), "")).collect();
+    files.push(("SKILL.md", SKILL));
+    for name in ["A", "B", "C", "D"] {
+        let skill = app.person("ana").create("skill", name).await;
+        upload(&app, format!("{skill}/archive"), zip(&files)).await;
+    }
+    let ana = mcp_client(&app, "ana").await;
+    let first = result(&ana, "skills/list", json!({})).await;
+    let second = result(&ana, "skills/list", json!({"cursor": first["nextCursor"]})).await;
+    let lengths = [&first, &second].map(|page| page["skills"].as_array().unwrap().len());
+    assert_eq!((lengths, &second["nextCursor"]), ([3, 1], &Value::Null));
+    assert_eq!(second["skills"][0]["resources"].as_array().unwrap().len(), 1_501);
+    assert_eq!((&first["cacheScope"], &first["ttlMs"]), (&json!("private"), &json!(0)));
+}
+
+#[tokio::test]
 async fn only_a_persons_token_from_no_other_site_gets_in() {
     let app = App::start().await;
     let session = app.server.anonymous().with_header("cookie", &app.session_cookie("ana").await);
@@ -207,7 +230,13 @@ async fn bad_input_is_answered_with_its_cause() {
     }
     assert!(error(&ana, "tools/call", json!({"name": "launch"})).await.contains("no such tool"));
     assert!(error(&ana, "prompts/list", json!({"cursor": "x"})).await.contains("cursor"));
-    for uri in ["viewshed://skills/%00/%ff", "viewshed://artifacts/", "other://x"] {
+    for uri in [
+        "viewshed://skills/%00/%ff",
+        "skill://%00/%ff/a",
+        "skill://a",
+        "viewshed://artifacts/",
+        "other://x",
+    ] {
         assert_eq!(error(&ana, "resources/read", json!({"uri": uri})).await, "not found");
     }
 

@@ -9,3 +9,4 @@ mod import;
 mod library;
 mod lists;
 mod sharing;
+mod versions;
