@@ -2,6 +2,7 @@
 
 use viewshed_agents::{Agents, McpApps, saved};
 use viewshed_catalogue::Catalogue;
+use viewshed_catalogue::sharing::standing::Spreading;
 use viewshed_identity::Identity;
 use viewshed_kernel::{Config, Result, Service, Subjects};
 use viewshed_knowledge::{Knowledge, Settings};
@@ -10,6 +11,7 @@ pub fn subjects(config: &Config, knowledge: Settings) -> Subjects {
     vec![
         Box::new(Identity::default()),
         Box::new(Catalogue { apps: Box::new(McpApps), reads_answer: saved::may_read }),
+        Box::new(Spreading),
         Box::new(Knowledge::new(config, knowledge)),
         Box::new(Agents::default()),
     ]
