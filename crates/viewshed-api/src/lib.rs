@@ -7,6 +7,7 @@ mod credentials;
 mod files;
 mod health;
 mod import;
+mod invitations;
 mod knowledge;
 mod library;
 mod once;
@@ -57,6 +58,7 @@ pub fn routes() -> Router<Service> {
         agents::routes(),
         provisioning::routes(),
         sso::routes(),
+        invitations::routes(),
         audit::routes(),
     ]
     .into_iter()

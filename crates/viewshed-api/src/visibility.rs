@@ -1,13 +1,17 @@
+use std::sync::Arc;
+
 use axum::response::Response;
+use futures_util::lock::Mutex;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use viewshed_catalogue::sharing;
 use viewshed_catalogue::sharing::{
-    AudienceMember, Explained, InventoryFilter, Preview, SharingState, Trial,
+    AudienceMember, Explained, InventoryFilter, PastAudience, PastInventory, Preview, SharingState,
+    Trial,
 };
-use viewshed_core::{Id, SharingSave};
-use viewshed_door::extract::{Json, Listing, NameFilter, Path, Query};
+use viewshed_core::{Id, SharingSave, Timestamp};
+use viewshed_door::extract::{Json, Listing, Path, Query};
 use viewshed_door::parts::{json_batch, json_page};
 use viewshed_door::{Page, Paging};
 
@@ -39,11 +43,29 @@ struct SharingStates {
     items: Vec<SharingState>,
 }
 
-#[derive(Deserialize, IntoParams, ToSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 struct OnePerson {
     person: Id,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Question {
+    person: Id,
+    /// With `audit.read`: as it was at this instant.
+    at: Option<Timestamp>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct AudienceFilter {
+    /// A part of the name or email, ignoring case and accents.
+    q: Option<String>,
+    /// With `audit.read`: as it was at this instant.
+    at: Option<Timestamp>,
 }
 
 /// The sharing of several resources, in the order asked. Those without share access are left out.
@@ -78,14 +100,17 @@ async fn preview_sharing(
 }
 
 /// Why a person can or cannot see it. Needs share access or `audit.read`.
-#[utoipa::path(get, path = "/v1/visibility/resources/{id}/explain", tag = "visibility", params(OnePerson),
+#[utoipa::path(get, path = "/v1/visibility/resources/{id}/explain", tag = "visibility", params(Question),
     responses((status = 200, description = "The deciding step", body = Explained)))]
 async fn explain_visibility(
     Auth(caller): Auth,
     Path(id): Path<String>,
-    Query(asked): Query<OnePerson>,
+    Query(Question { person, at }): Query<Question>,
 ) -> Result<Json<Explained>> {
-    Ok(Json(sharing::explain(&caller, &id, &asked.person)?))
+    Ok(Json(match at {
+        Some(at) => sharing::explain_at(&caller, &id, &person, at).await?,
+        None => sharing::explain(&caller, &id, &person)?,
+    }))
 }
 
 /// The same for a sharing that is not saved. Needs share access or `audit.read`.
@@ -100,14 +125,17 @@ async fn try_visibility(
 }
 
 /// Everyone who can see it, by name. Needs share access or `audit.read`.
-#[utoipa::path(get, path = "/v1/visibility/resources/{id}/audience", tag = "visibility", params(NameFilter, Paging),
+#[utoipa::path(get, path = "/v1/visibility/resources/{id}/audience", tag = "visibility", params(AudienceFilter, Paging),
     responses((status = 200, description = "A page", body = Page<AudienceMember>)))]
 async fn list_audience(
     Auth(caller): Auth,
     Path(id): Path<String>,
-    Listing(filter, paging): Listing<NameFilter>,
+    Listing(AudienceFilter { q, at }, paging): Listing<AudienceFilter>,
 ) -> Result<Json<Page<AudienceMember>>> {
-    Ok(Json(sharing::audience(&caller, &id, filter.q.as_deref(), &paging)?))
+    Ok(Json(match at {
+        Some(at) => PastAudience::at(&caller, &id, at).await?.page(q.as_deref(), &paging).await?,
+        None => sharing::audience(&caller, &id, q.as_deref(), &paging)?,
+    }))
 }
 
 /// Gives it another owner, and keeps its rules. Needs `visibility.manage`.
@@ -128,8 +156,22 @@ async fn list_inventory(
     Auth(caller): Auth,
     Listing(filter, paging): Listing<InventoryFilter>,
 ) -> Result<Response> {
+    if let Some(at) = filter.at {
+        let past = Arc::new(Mutex::new(PastInventory::at(&caller, filter, at).await?));
+        return json_page(caller, paging, move |_, paging| past_part(past.clone(), paging)).await;
+    }
     json_page(caller, paging, move |caller, paging| {
         std::future::ready(sharing::inventory(&caller, filter.clone(), &paging))
     })
     .await
+}
+
+async fn past_part(
+    past: Arc<Mutex<PastInventory>>,
+    paging: Paging,
+) -> viewshed_door::Result<Page<SharingState>> {
+    let mut past = past.lock().await;
+    past.moment().check_still_allowed().await?;
+    let Page { items, total, next_cursor } = past.page(&paging).await?;
+    Ok(Page { items: items.into_iter().map(|(state, _)| state).collect(), total, next_cursor })
 }

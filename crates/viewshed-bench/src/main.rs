@@ -69,6 +69,8 @@ enum Command {
     RoundTrips(served::round_trips::Options),
     /// Measures pages of long lists, deleting a much-read base, and a large upload.
     Pages(served::pages::Options),
+    /// Measures audiences on a past date, and opens meanwhile.
+    Past(served::past::Options),
     /// Compares builds at opens and lists. Needs Linux and wrk.
     Compare(served::compare::Options),
     /// Measures the reading of documents, beside markitdown. Needs GNU time.
@@ -109,6 +111,7 @@ fn main() -> Result<()> {
         Command::Chat(options) => served::chat::run(&bench, &options),
         Command::RoundTrips(options) => served::round_trips::run(&bench, &options),
         Command::Pages(options) => served::pages::run(&bench, &options),
+        Command::Past(options) => served::past::run(&bench, &options),
         Command::Compare(options) => served::compare::run(&bench, &options),
         Command::Reading(options) => reading::run(&bench, &options),
         Command::Embedding(options) => embedding::run(&bench, &options),

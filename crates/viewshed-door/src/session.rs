@@ -8,7 +8,7 @@ use cookie::{Cookie, SameSite};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use viewshed_core::Refusal;
-use viewshed_identity::credentials::sessions::SESSION_LIFE;
+use viewshed_identity::credentials::renewal::{LONGEST_SESSION, keep_alive};
 use viewshed_kernel::access::Door;
 use viewshed_kernel::{Caller, Error, Result, Service};
 
@@ -28,6 +28,7 @@ pub async fn authenticate(service: &Service, parts: &Parts) -> Result<Session> {
     if !parts.method.is_safe() && !bool::from(given.ct_eq(csrf_token(&secret).as_bytes())) {
         return Err(cross_site().into());
     }
+    keep_alive(&caller);
     Ok(Session { caller, secret })
 }
 
@@ -41,9 +42,9 @@ pub fn secret(service: &Service, headers: &HeaderMap) -> Option<String> {
     read_cookie(service, headers, SESSION)
 }
 
-/// The `Set-Cookie` value that starts a session.
+/// The `Set-Cookie` value that starts a session. The server ends most of them sooner.
 pub fn cookie(service: &Service, secret: &str) -> HeaderValue {
-    set_cookie(service, SESSION, secret, SESSION_LIFE)
+    set_cookie(service, SESSION, secret, LONGEST_SESSION)
 }
 
 /// The `Set-Cookie` value that ends one.

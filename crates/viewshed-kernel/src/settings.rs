@@ -13,13 +13,14 @@ use viewshed_store::log::Head;
 use viewshed_store::{Db, organisations, settings};
 
 use crate::access::Writer;
-use crate::audit::Event;
+use crate::audit::{Event, Flag};
 use crate::inside::*;
 use crate::{Caller, Operator, Result};
 
 /// It goes into the audit trail whole, so it holds no secret.
 pub trait Setting: Serialize + DeserializeOwned + Default + PartialEq {
     const NAME: &str;
+    const FLAG: Option<Flag> = None;
 }
 
 type Values = Arc<BTreeMap<String, String>>;
@@ -42,7 +43,7 @@ pub async fn set<S: Setting>(writer: &Writer, new: &S) -> Result<()> {
     let old: S = parse(stored.get(S::NAME))?;
     if old != *new {
         settings::set(writer.db(), writer.org(), S::NAME, &json!(new).to_string()).await?;
-        let event = Event::new("setting.changed");
+        let event = Event::new("setting.changed").flag(S::FLAG);
         writer.audit(event.before(json!({S::NAME: old})).after(json!({S::NAME: new})));
     }
     Ok(())

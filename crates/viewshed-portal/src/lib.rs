@@ -13,6 +13,7 @@ mod guard;
 mod knowledge;
 mod lesson;
 mod library;
+pub mod mail;
 pub mod markdown;
 mod navigation;
 mod news;
@@ -52,6 +53,7 @@ pub fn routes() -> Router<Service> {
         knowledge::routes(),
         lesson::routes(),
         library::routes(),
+        mail::routes(),
         provisioning::routes(),
         resource::routes(),
         review::routes(),

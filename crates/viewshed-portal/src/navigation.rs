@@ -58,6 +58,7 @@ static SECTIONS: [Section; 7] = [
             ("inventory", "/review"),
             ("person", "/review/person"),
             ("standing", "/review/standing"),
+            ("past", "/review/past"),
             ("leavers", "/review/leavers"),
             ("audit", "/review/audit"),
         ],
@@ -68,6 +69,7 @@ static SECTIONS: [Section; 7] = [
         tabs: &[
             ("checklist", "/system"),
             ("sign-in", "/system/sign-in"),
+            ("invitations", "/system/invitations"),
             ("provisioning", "/system/provisioning"),
             ("keys", "/system/keys"),
             ("models", "/system/models"),
@@ -102,7 +104,7 @@ impl Section {
     pub fn tabs(&self, path: &str, holds: Capabilities) -> Vec<Tab> {
         let current = self.tabs.iter().rfind(|(_, href)| is_under(path, href));
         (self.tabs.iter())
-            .filter(|(key, _)| *key != "audit" || holds.has(AuditRead))
+            .filter(|(key, _)| !matches!(*key, "audit" | "past") || holds.has(AuditRead))
             .filter(|(key, _)| *key != "standing" || holds.has(VisibilityManage))
             .map(|tab @ &(key, href)| Tab { key, href, current: Some(tab) == current })
             .collect()

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use viewshed_door::{Error, Service, session};
 use viewshed_identity::credentials::sessions;
 use viewshed_identity::credentials::sessions::{Arrival, LinkHolder};
+use viewshed_identity::mail::switch;
 
 use super::{Language, Page, Rendered, Result, Visit, render, sso};
 
@@ -33,6 +34,7 @@ struct Start {
     page: Visit,
     cast: Option<String>,
     single_sign_on: String,
+    mails_links: bool,
 }
 
 #[derive(Template)]
@@ -56,7 +58,8 @@ pub fn enter(service: &Service, session_secret: &str, path: &str) -> Response {
 
 async fn start(State(service): State<Service>, page: Visit) -> Rendered {
     let single_sign_on = sso::sign_in_panel(&service, &page).await?;
-    render(&Start { cast: page.cast_list(""), page, single_sign_on })
+    let mails_links = switch::is_offered(&service).await?;
+    render(&Start { cast: page.cast_list(""), page, single_sign_on, mails_links })
 }
 
 /// Shows a button instead of signing in, so that a mail scanner does not spend the link.

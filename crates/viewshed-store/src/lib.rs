@@ -5,12 +5,14 @@
 pub mod agents;
 pub mod audit;
 pub mod audit_chain;
+pub mod audit_past;
 pub mod backup;
 pub mod contents;
 pub mod credentials;
 mod db;
 mod error;
 pub mod facts;
+pub mod invitations;
 pub mod jobs;
 pub mod knowledge;
 mod locks;

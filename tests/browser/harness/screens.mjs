@@ -44,6 +44,7 @@ async function askTheHandbook(page) {
 export const SCREENS = [
   ["sign-in", null, "/sign-in"],
   ["spent-link", null, "/sign-in/link?token=spent"],
+  ["link-asked", null, "/sign-in/mail"],
   ["lesson", null, "/playground", answered],
 
   ["library", "maya", "/library", (page) => page.locator("level-badge .badge").first().waitFor()],
@@ -93,6 +94,9 @@ export const SCREENS = [
 
   ["inventory", "priya", "/review"],
   ["by-person", "priya", "/review/person?person=tom"],
+  ["past-search", "priya", "/review/past?q=re"],
+  ["past-audience", "priya", "/review/past?resource=quote-builder"],
+  ["past-person", "priya", "/review/past?person=tom"],
   ["leavers", "priya", "/review/leavers", chooseLeaver],
   ["audit", "priya", "/review/audit"],
   ["unseen", "priya", "/resources/salary-bands/audience"],
@@ -108,6 +112,7 @@ export const SCREENS = [
   ["import", "alex", "/directory/import"],
   ["checklist", "alex", "/system"],
   ["single-sign-on", "alex", "/system/sign-in"],
+  ["invitations", "alex", "/system/invitations"],
   ["provisioning", "alex", "/system/provisioning"],
   ["keys", "alex", "/system/keys"],
   ["key-new", "alex", "/system/keys", press("[data-open=new-key]")],

@@ -10,6 +10,7 @@ pub mod meaning;
 mod model;
 mod node;
 pub mod pages;
+pub mod past;
 mod relay;
 mod room;
 pub mod round_trips;

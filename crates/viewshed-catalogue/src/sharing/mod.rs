@@ -1,10 +1,12 @@
 //! Reading and changing who can see a resource.
 
+mod past;
 mod preview;
 mod review;
 pub mod standing;
 mod state;
 
+pub use past::{PastAudience, PastInventory, PastMember, explain_at};
 pub use preview::{Affected, Blocked, Preview, Warning, preview};
 pub use review::{
     AudienceMember, Explained, InventoryFilter, Trial, audience, explain, explain_unsaved,

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use viewshed_core::{
-    Capability, Id, Index, Level, Listed, Person, Resource, ResourceType, SharingSave, Sort, Step,
-    Timestamp, Wanted,
+    Capability, Id, Index, Level, Listed, Person, Resource, ResourceRef, ResourceType, SharingSave,
+    Sort, Step, Timestamp, Wanted,
 };
 use viewshed_kernel::access::Review;
 use viewshed_kernel::inside::*;
@@ -58,6 +58,8 @@ pub struct InventoryFilter {
     /// A part of the name, ignoring case and accents.
     pub q: Option<String>,
     pub sort: Option<Sort>,
+    /// With `visible_to` and `audit.read`: as it was at this instant.
+    pub at: Option<Timestamp>,
 }
 
 pub fn explain(caller: &Caller, id: &str, person: &Id) -> Result<Explained> {
@@ -73,6 +75,7 @@ pub fn explain_unsaved(caller: &Caller, id: &str, trial: Trial) -> Result<Explai
     let mut resource = caller.authorize::<Review>(id)?.record()?;
     version.map_or(Ok(()), |version| resource.check_version(version))?;
     resource.sharing = save.proposed(&resource, &saver(caller, Timestamp::now()));
+    caller.index().add_standing_rules(&mut resource, Timestamp::now());
     Ok(Explained::new(&caller.index(), &person, &resource))
 }
 
@@ -114,7 +117,8 @@ pub fn audience(
     ))
 }
 
-/// Every resource's sharing, whether or not the caller can see the resource.
+/// Every resource's sharing today, whether or not the caller can see the resource. For a filter
+/// with `at`, there is [`super::PastInventory`].
 pub fn inventory(
     caller: &Caller,
     filter: InventoryFilter,
@@ -123,38 +127,41 @@ pub fn inventory(
     if !caller.capabilities().has(Capability::AuditRead) {
         caller.require(Capability::VisibilityManage, "without audit.read, the inventory")?;
     }
-    let InventoryFilter {
-        visible_to,
-        denied_to,
-        owner,
-        ownerless,
-        owner_inactive,
-        level,
-        kind,
-        q,
-        sort,
-    } = filter;
     let index = caller.index();
-    let mut set = visible_to
-        .as_ref()
-        .map_or_else(|| index.inventory(kind), |person| index.visible(person, kind));
-    if let Some(owner) = &owner {
-        set.retain_owned_by(owner);
-    }
-    if let Some(level) = level {
-        set.retain(|resource| resource.level() == level);
-    }
-    if let Some(wanted) = ownerless {
-        set.retain(|resource| resource.owner().is_none() == wanted);
-    }
-    if let Some(wanted) = owner_inactive {
-        set.retain(|resource| resource.owner().is_some_and(|owner| !owner.is_active()) == wanted);
-    }
-    if let Some(person) = &denied_to {
-        set.retain(|resource| index.decide(person, resource.id()) == Step::Deny);
-    }
-    ResourceFilter { kind, q, sort }.page(set, paging, |resource| SharingState {
-        step: visible_to.as_ref().map(|person| index.decide(person, resource.id())),
+    filter.page(&index, paging, |resource| SharingState {
+        step: filter.visible_to.as_ref().map(|person| index.decide(person, resource.id())),
         ..SharingState::new(&index, resource.to_record())
     })
+}
+
+impl InventoryFilter {
+    /// All but `at`, which decides the index.
+    pub(super) fn page<'a, T>(
+        &self,
+        index: &'a Index,
+        paging: &Paging,
+        view: impl FnMut(ResourceRef<'a>) -> T,
+    ) -> Result<Page<T>> {
+        let Self { kind, sort, .. } = *self;
+        let mut set = (self.visible_to.as_ref())
+            .map_or_else(|| index.inventory(kind), |person| index.visible(person, kind));
+        if let Some(owner) = &self.owner {
+            set.retain_owned_by(owner);
+        }
+        if let Some(level) = self.level {
+            set.retain(|resource| resource.level() == level);
+        }
+        if let Some(wanted) = self.ownerless {
+            set.retain(|resource| resource.owner().is_none() == wanted);
+        }
+        if let Some(wanted) = self.owner_inactive {
+            set.retain(|resource| {
+                resource.owner().is_some_and(|owner| !owner.is_active()) == wanted
+            });
+        }
+        if let Some(person) = &self.denied_to {
+            set.retain(|resource| index.decide(person, resource.id()) == Step::Deny);
+        }
+        ResourceFilter { kind, q: self.q.clone(), sort }.page(set, paging, view)
+    }
 }

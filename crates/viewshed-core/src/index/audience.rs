@@ -9,7 +9,7 @@ use crate::decision::Principal;
 use crate::{Id, Person, Resource, Target, Unit, UnitKind, fold};
 
 /// A place in a list that is sorted by name, then id.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct NameKey(String, Id);
 
 impl NameKey {
@@ -101,6 +101,13 @@ impl Index {
 impl<'a, T: Listed> PrincipalSet<'a, T> {
     pub fn contains(&self, member: &Target) -> bool {
         self.index.principals.find(member).is_some_and(|found| self.slots.contains(found.slot()))
+    }
+
+    pub fn remove(&mut self, member: &Target) {
+        let slot = self.index.principals.find(member).map(Principal::slot);
+        if let Some(slot) = slot.filter(|&slot| self.slots.contains(slot)) {
+            self.slots.remove(slot);
+        }
     }
 
     pub fn total(&self) -> usize {

@@ -110,6 +110,20 @@ impl Index {
         ResourceSet { index: self, parts: kinds(kind).map(part).collect() }
     }
 
+    /// What is org-wide, or owned by or allowed to any of `targets`, whatever the denies say.
+    pub fn granted_to(&self, targets: &[Target], kind: Option<ResourceType>) -> Vec<Id> {
+        let part = |kind: ResourceType| {
+            let mut slots = self.catalogues[kind as usize].org_wide.clone();
+            for target in targets.iter().filter_map(|target| self.principals.find(target)) {
+                let grants = self.principals.postings[target.slot()][kind as usize].grants();
+                slots.extend(grants.iter().map(|grant| grant.slot()));
+            }
+            Part::new(kind, slots)
+        };
+        let granted = ResourceSet { index: self, parts: kinds(kind).map(part).collect() };
+        granted.unordered().map(|resource| resource.id().clone()).collect()
+    }
+
     /// The resources that `target` owns or that a rule names it in, perhaps with repeats.
     pub(crate) fn resources_naming(
         &self,

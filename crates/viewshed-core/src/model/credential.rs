@@ -18,11 +18,28 @@ pub struct Credential {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Grant {
-    Token { person: Id, mcp_only: bool },
-    Session { person: Id },
-    SignInLink { person: Id },
-    Key { scopes: Vec<KeyScope> },
-    Agent { agent: Id },
+    Token {
+        person: Id,
+        mcp_only: bool,
+    },
+    Session {
+        person: Id,
+        /// It began with a link, and so is renewed while it is in use.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        by_link: bool,
+    },
+    SignInLink {
+        person: Id,
+        /// It works only while this is the person's address, and mailed links are on.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mailed_to: Option<String>,
+    },
+    Key {
+        scopes: Vec<KeyScope>,
+    },
+    Agent {
+        agent: Id,
+    },
 }
 
 /// What a service key may do.
@@ -46,9 +63,9 @@ impl Grant {
     /// The person whose credential it is.
     pub fn person(&self) -> Option<&Id> {
         match self {
-            Self::Token { person, .. } | Self::Session { person } | Self::SignInLink { person } => {
-                Some(person)
-            }
+            Self::Token { person, .. }
+            | Self::Session { person, .. }
+            | Self::SignInLink { person, .. } => Some(person),
             Self::Key { .. } | Self::Agent { .. } => None,
         }
     }

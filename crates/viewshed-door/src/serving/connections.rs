@@ -4,7 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::ConnectInfo;
+use hyper::Request;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
@@ -30,8 +34,8 @@ pub(super) async fn accept_until(
     http.header_read_timeout(HEAD_WAIT).max_buf_size(MAX_HEAD_BYTES);
 
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
-        let stream = match accepted {
-            Ok((stream, _)) => stream,
+        let (stream, peer) = match accepted {
+            Ok(accepted) => accepted,
             Err(error) => {
                 tracing::warn!(%error, "a connection could not be accepted");
                 tokio::time::sleep(Duration::from_millis(50)).await;
@@ -46,10 +50,12 @@ pub(super) async fn accept_until(
             tracing::debug!(%error, "a connection's options were not set");
         }
         let (timer, stream) = HeadTimer::on(stream);
-        let serving = open.watch(
-            http.timer(timer)
-                .serve_connection(TokioIo::new(stream), TowerToHyperService::new(app.clone())),
-        );
+        let app = TowerToHyperService::new(app.clone());
+        let answer = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(ConnectInfo(peer));
+            app.call(request)
+        });
+        let serving = open.watch(http.timer(timer).serve_connection(TokioIo::new(stream), answer));
         tokio::spawn(async move {
             metrics::gauge!("viewshed_connections").increment(1);
             // A client that hangs up or times out is no fault of the server's.

@@ -10,6 +10,9 @@ use viewshed_kernel::access::{Door, Writer, secret};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Operator, Result, Service};
 use viewshed_store::credentials;
+use viewshed_store::invitations::{self, Invitation, State};
+
+use crate::mail;
 
 pub const SESSION_LIFE: Duration = Duration::from_hours(14 * 24);
 const LINK_LIFE: Duration = Duration::from_hours(1);
@@ -24,6 +27,16 @@ const SHORTEST_NONCE: usize = 32;
 pub struct SignInLink {
     pub url: String,
     pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LinkKind {
+    ByCommand,
+    /// Shown to an admin, who passes it on.
+    Invitation,
+    MailedInvitation,
+    /// Mailed for the sign-in page. Anyone can cause one, so it ends no other link.
+    Asked,
 }
 
 /// Whom an unspent link would sign in.
@@ -48,27 +61,51 @@ pub async fn link_by_command(operator: &Operator, email_or_id: &str) -> Result<S
     };
     let person =
         found.ok_or_else(|| Refusal::unknown_target("person with the email or id", email_or_id))?;
-    issue_link(writer, &person, LINK_LIFE).await
+    let (_, link) = draft_link(&writer, &person, LinkKind::ByCommand)?;
+    writer.commit().await?;
+    Ok(link)
 }
 
 /// A link for someone who has never signed in. Nobody can get one for any other account.
 pub async fn invite(caller: &Caller, person: &str) -> Result<SignInLink> {
     let writer = caller.write().await?;
     let person = writer.index().person(person).cloned().ok_or(Error::NotFound)?;
+    require_inviter(caller)?;
+    let (db, org) = (writer.db(), caller.org());
+    check_invitable(&person, credentials::has_signed_in(db, org, &person.id).await?)?;
+    let (id, link) = draft_link(&writer, &person, LinkKind::Invitation)?;
+    let handed = Invitation::new(person.id, State::Handed, writer.now());
+    invitations::put(db, org, vec![Invitation { link: Some(id), ..handed }]).await?;
+    writer.commit().await?;
+    Ok(link)
+}
+
+pub(crate) fn require_inviter(caller: &Caller) -> Result<()> {
     caller.require(Capability::SettingsManage, "inviting someone")?;
     if !caller.is_in_person() {
         return Err(Refusal::forbidden("a service key cannot make a sign-in link").into());
     }
+    Ok(())
+}
+
+pub(crate) fn check_invitable(person: &Person, has_signed_in: bool) -> Result<()> {
     if person.claims_expire_at.is_some() {
         let detail = "groups come from sign-in claims, so they must use single sign-on";
         return Err(Refusal::conflict("single_sign_on_required", detail).into());
     }
-    if credentials::has_signed_in(writer.db(), caller.org(), &person.id).await? {
+    if has_signed_in {
         let detail =
             "they have signed in before, so only `viewshed sign-in-link` can make them a link";
         return Err(Refusal::conflict("already_signed_in", detail).into());
     }
-    issue_link(writer, &person, INVITATION_LIFE).await
+    check_active(person)
+}
+
+fn check_active(person: &Person) -> Result<()> {
+    if !person.is_active() {
+        return Err(Refusal::conflict("person_inactive", "they are suspended or disabled").into());
+    }
+    Ok(())
 }
 
 /// One browser's visit to a sign-in link. If the answer to its press of the button is lost, as a
@@ -127,7 +164,7 @@ async fn spend(service: &Service, arrival: Arrival<'_>) -> Result<String> {
         writer.edit(|draft| draft.put_person(record))?;
     }
     let bits = arrival.session_bits().unwrap_or_else(rand::random);
-    let session = begin_from(bits, &writer, caller.person()).await?;
+    let session = begin_from(bits, &writer, caller.person(), true).await?;
     writer.commit().await?;
     Ok(session)
 }
@@ -153,11 +190,11 @@ pub async fn end(caller: &Caller) -> Result<()> {
 
 /// Drafts a session for an active person, and returns its secret.
 pub(crate) async fn begin(writer: &Writer, person: &Id) -> Result<String> {
-    begin_from(rand::random(), writer, person).await
+    begin_from(rand::random(), writer, person, false).await
 }
 
-async fn begin_from(bits: [u8; 32], writer: &Writer, person: &Id) -> Result<String> {
-    let grant = Grant::Session { person: person.clone() };
+async fn begin_from(bits: [u8; 32], writer: &Writer, person: &Id, by_link: bool) -> Result<String> {
+    let grant = Grant::Session { person: person.clone(), by_link };
     let (session, secret) =
         secret::mint_from(bits, writer.org(), "Session", grant, Some(writer.now() + SESSION_LIFE));
     writer.edit(|draft| {
@@ -182,25 +219,51 @@ pub(crate) async fn note_sign_in(writer: &Writer, person: &Id) -> Result<()> {
 }
 
 async fn holder_of_link(service: &Service, secret: &str) -> Result<Caller> {
-    let holder = |grant: &Grant| {
-        grant.person().filter(|_| matches!(grant, Grant::SignInLink { .. })).cloned()
+    let holder = |grant: &Grant| match grant {
+        Grant::SignInLink { person, mailed_to } => Some((person.clone(), mailed_to.clone())),
+        _ => None,
     };
-    let (operator, person) = service.identify(secret, holder).await?;
-    operator.acting_as(&person)
+    let (operator, (person, mailed_to)) = service.identify(secret, holder).await?;
+    let caller = operator.clone().acting_as(&person)?;
+    if let Some(address) = mailed_to {
+        let person = caller.record()?;
+        if !is_address_of(&person, &address)
+            || !mail::may_receive(&operator, operator.db(), &person).await?
+        {
+            return Err(Error::Unauthenticated);
+        }
+    }
+    Ok(caller)
 }
 
-async fn issue_link(writer: Writer, person: &Person, life: Duration) -> Result<SignInLink> {
-    if !person.is_active() {
-        return Err(Refusal::conflict("person_inactive", "they are suspended or disabled").into());
-    }
+pub(crate) fn is_address_of(person: &Person, address: &str) -> bool {
+    person.email.to_lowercase() == address.to_lowercase()
+}
+
+/// Returns the new credential's id, and the link.
+pub(crate) fn draft_link(
+    writer: &Writer,
+    person: &Person,
+    kind: LinkKind,
+) -> Result<(Id, SignInLink)> {
+    check_active(person)?;
+    let (life, is_mailed) = match kind {
+        LinkKind::ByCommand => (LINK_LIFE, false),
+        LinkKind::Invitation => (INVITATION_LIFE, false),
+        LinkKind::MailedInvitation => (INVITATION_LIFE, true),
+        LinkKind::Asked => (LINK_LIFE, true),
+    };
+    let mailed_to = is_mailed.then(|| person.email.clone());
     let (grant, expires_at) =
-        (Grant::SignInLink { person: person.id.clone() }, writer.now() + life);
+        (Grant::SignInLink { person: person.id.clone(), mailed_to }, writer.now() + life);
     let (link, secret) = secret::mint(writer.org(), "Sign-in link", grant, Some(expires_at));
-    end_links(&writer, &person.id);
+    if kind != LinkKind::Asked {
+        end_links(writer, &person.id);
+    }
+    let id = link.id.clone();
     writer.edit(|draft| draft.put_credential(link));
     let url = writer.service().link(&format!("/sign-in/link?token={secret}"));
-    writer.commit().await?;
-    Ok(SignInLink { url, expires_at })
+    Ok((id, SignInLink { url, expires_at }))
 }
 
 fn end_links(writer: &Writer, person: &Id) {

@@ -18,7 +18,7 @@ pub use rejection::{Reason, Rejection};
 use viewshed_core::{Change, Id, Person, Timestamp};
 use viewshed_kernel::Result;
 use viewshed_kernel::access::Writer;
-use viewshed_store::sso;
+use viewshed_store::{Db, sso};
 
 /// Runs within every commit that changes indexed records, before they are written.
 pub(crate) async fn on_changes(writer: &Writer, changes: &mut [Change]) -> Result<()> {
@@ -49,4 +49,8 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &mut [Change]) -> Resul
         sso::unpin(db, org, &removed).await?;
     }
     Ok(())
+}
+
+pub(crate) async fn is_on(db: &Db, org: &Id) -> Result<bool> {
+    Ok(Provider::load(db, org).await?.is_some_and(|provider| provider.settings.enabled))
 }

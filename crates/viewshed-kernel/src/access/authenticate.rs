@@ -29,7 +29,7 @@ impl Service {
                 }
                 (Grant::Token { person, mcp_only: false }, Door::Api { act_as: None })
                 | (Grant::Token { person, .. }, Door::Mcp)
-                | (Grant::Session { person }, Door::Portal) => Some(person.clone()),
+                | (Grant::Session { person, .. }, Door::Portal) => Some(person.clone()),
                 _ => None,
             })
             .await?;

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 use viewshed_core::{
-    Change, Credential, Grant, Id, Index, Person, Resource, ResourceType, Role, Rule, Unit,
+    Change, Credential, Grant, Id, Index, Person, Resource, ResourceType, Role, Rule, Timestamp,
+    Unit,
 };
 
 use super::{Event, Flag};
@@ -160,6 +161,8 @@ fn credential_event(old: Option<&Credential>, new: Option<&Credential>) -> Optio
     let event = record_event(grant.noun(), old.map(state), new.map(state)).subject(id);
     Some(match grant {
         Grant::Agent { agent } => event.resource(agent),
+        // It goes only to the person's own address, and changing that is flagged.
+        Grant::SignInLink { mailed_to: Some(_), .. } => event,
         Grant::SignInLink { .. } | Grant::Key { .. } => {
             event.flag(new.map(|_| Flag::SignInControl))
         }
@@ -178,6 +181,7 @@ struct ResourceState<'a> {
     org_wide: bool,
     allow: &'a [Rule],
     deny: &'a [Rule],
+    created_at: Timestamp,
 }
 
 impl<'a> ResourceState<'a> {
@@ -190,6 +194,7 @@ impl<'a> ResourceState<'a> {
             org_wide: resource.sharing.org_wide,
             allow: &resource.sharing.allow,
             deny: &resource.sharing.deny,
+            created_at: resource.created_at,
         }
     }
 }

@@ -142,7 +142,7 @@ impl AuditEntry {
         // A session or a link has no name of its own, so it goes by its person's.
         let grant = after.get("grant").or(before.get("grant")).map(Grant::deserialize);
         let holder = match &grant {
-            Some(Ok(Grant::Session { person: id } | Grant::SignInLink { person: id })) => {
+            Some(Ok(Grant::Session { person: id, .. } | Grant::SignInLink { person: id, .. })) => {
                 person(id)
             }
             _ => None,

@@ -4,9 +4,10 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
-use viewshed_core::{Id, Index, Level, ResourceType, Rule, Sharing, Target, Timestamp};
+use viewshed_core::{Id, Index, Level, ResourceType, Rule, Target, Timestamp};
 use viewshed_store::audit_chain::{Selection, Stored};
 
+use super::moment::Recorded;
 use crate::access::Review;
 use crate::inside::*;
 use crate::{Caller, Named, Page, Paging, Result};
@@ -44,20 +45,13 @@ pub struct PastRule {
     /// The target's name today.
     pub name: String,
     pub pushed: bool,
+    /// When an allow rule ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
     /// The target has been deleted since.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[schema(required = false)]
     pub deleted: bool,
-}
-
-#[derive(Deserialize)]
-struct Recorded {
-    #[serde(rename = "type")]
-    kind: ResourceType,
-    owner: Option<Id>,
-    version: u32,
-    #[serde(flatten)]
-    sharing: Sharing,
 }
 
 /// Newest first. Needs share access or `audit.read`.
@@ -112,12 +106,13 @@ impl PastSharing {
         Some(Self::new(&caller.index(), Recorded::deserialize(state).ok()?))
     }
 
-    fn new(index: &Index, Recorded { kind, owner, version, sharing }: Recorded) -> Self {
-        let rule = |Rule { target, pushed, .. }| PastRule {
+    fn new(index: &Index, Recorded { kind, owner, version, sharing, .. }: Recorded) -> Self {
+        let rule = |Rule { target, pushed, until, .. }| PastRule {
             name: index.name_of(&target).unwrap_or_default().into(),
             deleted: !index.exists(&target),
             target,
             pushed,
+            until,
         };
         Self {
             kind,

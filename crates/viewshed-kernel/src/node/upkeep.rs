@@ -16,6 +16,7 @@ const SWEEP_EVERY: Duration = Duration::from_mins(10);
 pub(super) fn start(service: &Service) {
     service.spawn_until_stopped(keep_up(service.clone()));
     service.spawn_until_stopped(keep_plans_fresh(service.clone()));
+    crate::audit::keep_leads(service);
     service.repeat(SWEEP_EVERY, "clearing expired sessions and receipts", sweep);
 }
 

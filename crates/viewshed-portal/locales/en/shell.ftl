@@ -48,7 +48,7 @@ sign-in-command = Run this where Viewshed is installed, and open the link that i
 link-title = Welcome to Viewshed
 link-lead = This link signs you in once, in this browser.
 link-spent-title = This link no longer works
-link-spent = A sign-in link works once, and expires. Ask your administrator for a new one.
+link-spent = A sign-in link works once, and expires. Ask for a new one.
 link-other-ways = Other ways to sign in
 
 ## Pages that cannot be shown

@@ -48,7 +48,7 @@ sign-in-command = Chạy lệnh này trên máy cài Viewshed rồi mở liên k
 link-title = Chào mừng đến với Viewshed
 link-lead = Liên kết này đăng nhập cho bạn một lần, trên trình duyệt này.
 link-spent-title = Liên kết này không còn dùng được
-link-spent = Liên kết đăng nhập chỉ dùng được một lần và có thời hạn. Hãy xin quản trị viên liên kết mới.
+link-spent = Liên kết đăng nhập chỉ dùng được một lần và có thời hạn. Hãy xin liên kết mới.
 link-other-ways = Cách đăng nhập khác
 
 ## Pages that cannot be shown

@@ -20,7 +20,7 @@ const TOPICS: [(&str, &str, &str); 6] = [
     (
         "credentials",
         "key",
-        "token,session,sign_in_link,key,agent_token,sign_in,account,first_admin",
+        "token,session,sign_in_link,invitation,key,agent_token,sign_in,account,first_admin",
     ),
     ("agents", "agent", "agent,manifest,grant,approval,action,model"),
     ("reads", "search", "knowledge"),

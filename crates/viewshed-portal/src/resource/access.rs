@@ -2,7 +2,7 @@
 
 use askama::Template;
 use viewshed_catalogue::sharing;
-use viewshed_catalogue::sharing::{AudienceMember, SharingState};
+use viewshed_catalogue::sharing::{AudienceMember, Explained, SharingState};
 use viewshed_core::{Id, Step, Target};
 use viewshed_door::access::Review;
 use viewshed_door::extract::Path;
@@ -47,6 +47,10 @@ pub async fn playground(page: Page, Path(id): Path<String>) -> Rendered {
 /// In a few words, why `person` can see `resource`.
 pub fn reason(page: &Page, resource: &Id, person: &Id) -> String {
     let Ok(answer) = sharing::explain(&page.caller, resource, person) else { return String::new() };
+    in_words(page, &answer)
+}
+
+pub fn in_words(page: &Page, answer: &Explained) -> String {
     let names = page.names(answer.rules.iter().map(|rule| &rule.name), answer.rules.len());
     match answer.step {
         Step::Allow => page.t("reason-allow").with("names", names),

@@ -9,7 +9,7 @@ mod overview;
 mod preview;
 mod versions;
 
-pub use access::reason;
+pub use access::{in_words, reason};
 use askama::Template;
 use axum::Router;
 use axum::routing::get;

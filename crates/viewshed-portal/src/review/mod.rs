@@ -1,6 +1,7 @@
 //! Access review: the inventory, what one person sees, and what a leaver owns.
 
 mod export;
+mod past;
 
 use std::future::ready;
 
@@ -25,6 +26,8 @@ pub fn routes() -> Router<Service> {
         .route("/review", get(inventory))
         .route("/review/inventory.csv", get(export::csv))
         .route("/review/person", get(seen_by_person))
+        .route("/review/past", get(past::show))
+        .route("/review/past.csv", get(past::csv))
         .route("/review/leavers", get(leavers))
 }
 

@@ -7,6 +7,7 @@ mod embedding;
 mod keys;
 mod knowledge;
 mod logging;
+mod mail;
 mod org;
 mod outbound;
 mod output;

@@ -34,11 +34,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn egress(self) -> Result<Egress> {
+    pub fn ca_pem(&self) -> Result<Option<Vec<u8>>> {
         let read_ca = |path: &PathBuf| {
             std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
         };
-        let ca = self.ca_file.as_ref().map(read_ca).transpose()?;
+        self.ca_file.as_ref().map(read_ca).transpose()
+    }
+
+    pub fn egress(self) -> Result<Egress> {
+        let ca = self.ca_pem()?;
         let egress = Egress::new(self.allow_egress, ca.as_deref())?;
         let Some(url) = self.proxy.filter(|url| !url.is_empty()) else {
             // They are often set for a whole machine, and a proxy changes what the guard can see.

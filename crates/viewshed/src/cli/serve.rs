@@ -14,7 +14,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Config, Error, Operator, Service};
 
 use super::output::{Bar, print};
-use super::{StoreArgs, knowledge, outbound};
+use super::{StoreArgs, knowledge, mail, outbound};
 use crate::server;
 
 const FIRST_SLUG: &str = "main";
@@ -38,6 +38,8 @@ pub struct Args {
     admin_email: String,
     #[command(flatten)]
     outbound: outbound::Args,
+    #[command(flatten)]
+    mail: mail::Args,
     /// Requests a second for each person and agent, with bursts of four times that; 0 for no limit
     #[arg(long, env = "VIEWSHED_RATE_LIMIT", value_name = "N", default_value_t = 50)]
     rate_limit: u32,
@@ -77,6 +79,12 @@ pub async fn run(args: Args, store: &StoreArgs) -> Result<()> {
         metrics = Some(format!("{}/metrics", local_url(listener.local_addr()?)));
         server::metrics::serve(listener)?;
     }
+    let mail = args.mail.mail(args.outbound.ca_pem()?.as_deref())?;
+    if mail.is_some() && args.public_url.is_none() {
+        tracing::warn!(
+            "mailed links will lead to {listening}; give --public-url for another address"
+        );
+    }
     let config = Config {
         public_url: Some(args.public_url.map_or_else(|| listening.parse(), Ok)?),
         egress: args.outbound.egress()?,
@@ -87,6 +95,7 @@ pub async fn run(args: Args, store: &StoreArgs) -> Result<()> {
 
     let bar = Bar::new("Opening the store");
     let service = crate::wiring::open(config, args.knowledge.settings()?).await?;
+    mail.into_iter().for_each(|mail| mail.install(&service));
     service.start(&bar.progress()).await?;
     drop(bar);
     let started =

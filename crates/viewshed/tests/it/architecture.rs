@@ -92,6 +92,9 @@ fn only_commands_jobs_and_sign_in_make_an_operator_or_act_as_someone() {
         "viewshed-agents/src/runs/calls/knowledge.rs",
         // As whoever has just proved who they are.
         "viewshed-identity/src/credentials/sessions.rs",
+        // To look for the address that was typed on the sign-in page.
+        "viewshed-identity/src/mail/requests.rs",
+        // As whoever their identity provider vouches for.
         "viewshed-identity/src/sso/access_tokens.rs",
         "viewshed-identity/src/sso/flow.rs",
     ];

@@ -10,6 +10,10 @@ pub async fn cases(_app: &App) -> Vec<Case> {
         "DELETE /v1/sign-in/pins",
         "DELETE /v1/sign-in/pins/{person}",
         "POST /v1/sign-in/first-admin",
+        "GET /v1/sign-in/mail",
+        "PUT /v1/sign-in/mail",
+        "GET /v1/invitations",
+        "POST /v1/invitations",
     ]
     .map(Case::TakesNoHiddenId)
     .into()

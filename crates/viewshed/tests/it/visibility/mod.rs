@@ -8,5 +8,6 @@ mod directory;
 mod import;
 mod library;
 mod lists;
+mod past;
 mod sharing;
 mod versions;
