@@ -24,7 +24,7 @@ async fn the_portal_opens_on_the_default_agent_for_whoever_can_see_it() {
     for unfit in [&private, "tickets", "no_such_id"] {
         admin.put(DEFAULT, json!({"agent": unfit})).await.not_found();
     }
-    admin.put(DEFAULT, json!({})).await.refused(400, "invalid_request");
+    admin.put(DEFAULT, json!({})).await.refused(422, "invalid_request");
     assert_eq!(admin.put(DEFAULT, helper.clone()).await.expect(200), helper);
     assert_eq!(cy.get(DEFAULT).await.expect(200), helper);
     assert_eq!(cy.get("/").await.header("location"), "/chat");
