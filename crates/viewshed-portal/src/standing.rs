@@ -4,9 +4,12 @@ use askama::Template;
 use axum::Router;
 use axum::routing::get;
 use itertools::Itertools;
+use serde::Deserialize;
 use viewshed_catalogue::sharing::standing;
 use viewshed_catalogue::sharing::standing::{NamedUnit, StandingTerms, StandingView};
+use viewshed_core::{StandingDeny, Target};
 use viewshed_door::Service;
+use viewshed_identity::directory;
 
 use super::{Page, Rendered, render};
 
@@ -25,8 +28,20 @@ async fn list(page: Page) -> Rendered {
     render(&StandingDenies { all: standing::list(&page.caller, &page.paging()).await?, page })
 }
 
+/// A standing deny as an audit entry holds it, in words.
+pub(super) fn recorded(page: &Page, state: &serde_json::Value) -> Option<String> {
+    let StandingDeny { id, owners, types: kinds, deny, .. } =
+        StandingDeny::deserialize(state).ok()?;
+    let named = |target: Target| {
+        let name = directory::named(&page.caller, &target).map(|named| named.name.into());
+        NamedUnit { target, name: name.unwrap_or_default(), deleted: false }
+    };
+    let terms = StandingTerms { id, owners: owners.map(named), types: kinds, deny: named(deny) };
+    Some(format!("{} · {}", says(page, &terms), types(page, &terms)))
+}
+
 /// What a standing deny says, in a sentence.
-pub(super) fn says(page: &Page, terms: &StandingTerms) -> String {
+fn says(page: &Page, terms: &StandingTerms) -> String {
     let name = |unit: &NamedUnit| match unit.deleted {
         true => page.of("deleted", unit.target.noun()).with("name", &unit.name).to_string(),
         false => unit.name.clone(),
@@ -38,7 +53,7 @@ pub(super) fn says(page: &Page, terms: &StandingTerms) -> String {
     sentence.with("deny", name(&terms.deny)).to_string()
 }
 
-pub(super) fn types(page: &Page, terms: &StandingTerms) -> String {
+fn types(page: &Page, terms: &StandingTerms) -> String {
     match &terms.types {
         Some(types) => types.iter().map(|kind| page.of("types", kind)).join(", "),
         None => page.t("all-types").to_string(),

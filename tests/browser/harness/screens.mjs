@@ -41,6 +41,19 @@ async function askTheHandbook(page) {
   await page.locator(".citation").first().waitFor();
 }
 
+async function previewStandingDeny(page) {
+  for (const [field, name] of Object.entries({ owners: "Sales", deny: "Contractors" })) {
+    await pick(page, await page.locator(`name-picker[name=${field}]`).getAttribute("label"), name);
+  }
+  await page.locator("#new-standing .primary").click();
+  await page.locator("dialog[open] details").first().waitFor();
+}
+
+async function showEnd(page) {
+  await page.locator("#share").click();
+  await page.locator(".rule-end:not([hidden])").waitFor();
+}
+
 export const SCREENS = [
   ["sign-in", null, "/sign-in"],
   ["spent-link", null, "/sign-in/link?token=spent"],
@@ -97,6 +110,9 @@ export const SCREENS = [
   ["past-search", "priya", "/review/past?q=re"],
   ["past-audience", "priya", "/review/past?resource=quote-builder"],
   ["past-person", "priya", "/review/past?person=tom"],
+  ["standing-denies", "priya", "/review/standing"],
+  ["standing-preview", "priya", "/review/standing", previewStandingDeny],
+  ["sharing-ends", "priya", "/resources/budget/audience", showEnd],
   ["leavers", "priya", "/review/leavers", chooseLeaver],
   ["audit", "priya", "/review/audit"],
   ["unseen", "priya", "/resources/salary-bands/audience"],

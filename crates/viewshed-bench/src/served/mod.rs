@@ -1,5 +1,6 @@
 //! The release binary over HTTP, with credentials, the read barrier and JSON included.
 
+pub mod access;
 mod app;
 mod changes;
 pub mod chat;

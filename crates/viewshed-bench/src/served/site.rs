@@ -32,7 +32,11 @@ pub struct Organisation {
 impl Organisation {
     pub fn generate(shape: Shape, seed: u64) -> Result<Self> {
         let _spinner = preparing("Generating the workload");
-        let (workload, import_file) = (Workload::generate(shape, seed)?, NamedTempFile::new()?);
+        Self::of(Workload::generate(shape, seed)?)
+    }
+
+    pub fn of(workload: Workload) -> Result<Self> {
+        let import_file = NamedTempFile::new()?;
         workload.write_import(BufWriter::new(File::create(&import_file)?))?;
         Ok(Self { workload, import_file })
     }

@@ -2,7 +2,7 @@
 
 history-title = Sharing history
 history-lead = Every change to its owner and its rules, newest first.
-history-by-source = An import or the directory
+history-by-source = An import, the directory or the server
 history-owner = Owned by { $name }
 history-allowed = Shared with { $names }
 history-allowed-pushed = Shared with { $names }, and put on their shelf

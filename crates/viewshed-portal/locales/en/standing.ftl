@@ -1,7 +1,7 @@
 ## Standing denies
 
 tab-standing = Standing denies
-standing-lead = Keep everything that a department or group shares from another, now and from now on.
+standing-lead = Hide all that one department or group shares from another, today and from now on.
 standing-empty = No standing deny yet
 standing-empty-hint = For example: nothing of Finance’s ever reaches contractors.
 standing-new = New standing deny

@@ -2,7 +2,7 @@
 
 history-title = Lịch sử chia sẻ
 history-lead = Mọi thay đổi về chủ sở hữu và quy tắc, mới nhất ở trên.
-history-by-source = Dữ liệu nhập hoặc danh bạ
+history-by-source = Dữ liệu nhập, danh bạ hoặc máy chủ
 history-owner = Thuộc về { $name }
 history-allowed = Chia sẻ với { $names }
 history-allowed-pushed = Chia sẻ với { $names } và đặt lên kệ của họ

@@ -10,8 +10,8 @@ use viewshed_door::audit::{AuditEntry, PastRule, PastSharing};
 use viewshed_identity::directory;
 use viewshed_identity::directory::roles;
 
-use crate::Page;
 use crate::format::shorten;
+use crate::{Page, standing};
 
 /// The whole states are one click away.
 const LONGEST_VALUE: usize = 80;
@@ -30,7 +30,7 @@ pub(super) fn of_entry(page: &Page, entry: &AuditEntry) -> Vec<Line> {
     let (before, after) = (&entry.before, &entry.after);
     let sharing = |state| PastSharing::of(&page.caller, state);
     if let Some(new) = sharing(after) {
-        let mut lines = of_sharing(page, sharing(before).as_ref(), &new);
+        let mut lines = of_sharing(page, entry.at, sharing(before).as_ref(), &new);
         if !before.is_null() {
             lines.extend(of_field(page, "name", &before["name"], &after["name"]));
         }
@@ -46,6 +46,10 @@ pub(super) fn of_entry(page: &Page, entry: &AuditEntry) -> Vec<Line> {
             "hidden",
             page.t("audit-inherited").with("name", earlier.unwrap_or_default()),
         )];
+    }
+    if matches!(entry.action.as_str(), "standing_deny.created" | "standing_deny.deleted") {
+        let state = if after.is_null() { before } else { after };
+        return Vec::from_iter(standing::recorded(page, state).map(|text| line("hidden", text)));
     }
     if entry.action == "agent.address_cleared" {
         return vec![line("minus", page.t("audit-address-cleared"))];
@@ -63,6 +67,7 @@ pub(super) fn of_entry(page: &Page, entry: &AuditEntry) -> Vec<Line> {
 
 pub(super) fn of_sharing(
     page: &Page,
+    at: Timestamp,
     before: Option<&PastSharing>,
     after: &PastSharing,
 ) -> Vec<Line> {
@@ -91,10 +96,13 @@ pub(super) fn of_sharing(
         };
         after.allow.iter().filter(did).collect()
     };
+    let (ended, removed) = (only_in(allowed, &after.allow).into_iter())
+        .partition(|rule| rule.until.is_some_and(|end| end <= at));
     for (icon, key, rules) in [
         ("library", "history-allowed-pushed", went(None, true)),
         ("plus", "history-allowed", went(None, false)),
-        ("minus", "history-unallowed", only_in(allowed, &after.allow)),
+        ("minus", "history-unallowed", removed),
+        ("clock", "history-ended", ended),
         ("library", "history-pushed", went(Some(false), true)),
         ("inbox", "history-offered", went(Some(true), false)),
         ("hidden", "hidden-from-names", only_in(&after.deny, denied)),
@@ -105,7 +113,24 @@ pub(super) fn of_sharing(
             lines.push(line(icon, page.t(key).with("names", names)));
         }
     }
+    lines.extend(of_ends(page, allowed, &after.allow));
     lines
+}
+
+/// One line for each end that allow rules were given.
+fn of_ends(page: &Page, before: &[PastRule], after: &[PastRule]) -> Vec<Line> {
+    let old: HashMap<_, _> = before.iter().map(|rule| (&rule.target, rule.until)).collect();
+    let moved = after.iter().filter(|rule| old.get(&rule.target).copied().flatten() != rule.until);
+    let moved = moved.sorted_by_key(|rule| rule.until).collect_vec();
+    let describe = |rules: &[&PastRule]| {
+        let message = match rules[0].until {
+            Some(end) => page.t("history-ends").with("time", page.date_time(&end)),
+            None => page.t("history-endless"),
+        };
+        let names = listed(page, rules.iter().map(|rule| rule_name(page, rule)));
+        line("clock", message.with("names", names))
+    };
+    moved.chunk_by(|one, other| one.until == other.until).map(describe).collect()
 }
 
 fn only_in<'a>(rules: &'a [PastRule], others: &[PastRule]) -> Vec<&'a PastRule> {
@@ -187,6 +212,7 @@ fn name_of(page: &Page, field: &str, id: &str) -> Option<String> {
         "person" => Target::Person,
         "groups" => Target::Group,
         "roles" => return Some(roles::get(&page.caller, id).ok()?.name),
+        "ends_at" => return Some(page.date_time(&id.parse().ok()?)),
         "capabilities" => return capability_name(page, id),
         _ => return None,
     };

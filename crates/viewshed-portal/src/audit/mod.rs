@@ -41,7 +41,7 @@ async fn history(page: Page, Path(id): Path<String>) -> Rendered {
     let (caller, resource) = (&page.caller, id.as_str());
     let list = |paging| async move { audit::history(caller, resource, &paging).await };
     let summarise = |SharingChange { at, action, actor, before, after }| Change {
-        lines: changes::of_sharing(&page, before.as_ref(), &after),
+        lines: changes::of_sharing(&page, at, before.as_ref(), &after),
         at,
         action,
         actor,

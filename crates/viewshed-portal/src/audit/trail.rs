@@ -14,7 +14,7 @@ const MAX_STATE_BYTES: usize = 8 << 10;
 
 /// The filter's choices: a name, an icon, and the nouns of its actions.
 const TOPICS: [(&str, &str, &str); 6] = [
-    ("sharing", "share", "sharing,owner,deny,outlets,outlet"),
+    ("sharing", "share", "sharing,owner,deny,standing_deny,outlets,outlet"),
     ("resources", "library", "resource,document,statement,source"),
     ("directory", "group", "person,group,department,role,scim_user,user_type"),
     (

@@ -7,6 +7,7 @@ use rust_embed::Embed;
 use serde_json::json;
 use viewshed_catalogue::resources::{ContentInput, ResourceEdit, artifact};
 use viewshed_catalogue::{resources, sharing};
+use viewshed_core::Timestamp;
 use viewshed_identity::transfer::ImportOptions;
 use viewshed_identity::{organisations, transfer};
 use viewshed_kernel::inside::*;
@@ -14,6 +15,7 @@ use viewshed_kernel::{Caller, Operator, Service};
 use viewshed_portal::Cast;
 
 const SLUG: &str = "larkfield";
+const SECONDS_A_DAY: i64 = 86_400;
 const RECORDS: &str = include_str!("company.jsonl");
 
 pub const CAST: Cast = Cast(&[
@@ -40,10 +42,18 @@ pub async fn found(service: &Service) -> Result<Operator> {
     }
     // Only now that they have written their resources: Sam leaves, another leaver is removed, and
     // compliance pulls a file. Alex takes over from the first admin.
+    let today = Timestamp::now().to_jiff().as_second() / SECONDS_A_DAY;
+    let after_days = |days: i64| Timestamp::from_micros((today + days) * SECONDS_A_DAY * 1_000_000);
+    let budget = json!([{"department": "finance"}, {"group": "managers"},
+        {"person": "yusuf", "until": after_days(21)}]);
     let later = [
         json!({"kind": "person", "id": "sam", "suspended": true}),
         json!({"kind": "person", "id": "leaver", "deleted": true}),
         json!({"kind": "resource", "id": "prospect-list", "deny": [{"department": "sales"}]}),
+        json!({"kind": "standing_deny", "id": "finance-only", "owners": {"department": "finance"},
+            "deny": {"group": "contractors"}}),
+        json!({"kind": "resource", "id": "budget", "allow": budget}),
+        json!({"kind": "person", "id": "ravi", "ends_at": after_days(60)}),
         json!({"kind": "person", "id": founded.admin, "deleted": true}),
     ];
     import(&operator, &later.map(|line| line.to_string()).join("\n")).await?;

@@ -1,11 +1,14 @@
 //! When something changes hands, comes back or goes stale, its old authority does not survive.
 
 mod admins;
+mod ends;
 mod owners;
 mod restores;
 mod returns;
 mod sequences;
 mod sign_in;
+mod standing;
+mod standing_sequences;
 
 use std::time::Duration;
 

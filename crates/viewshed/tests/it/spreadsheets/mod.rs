@@ -1,5 +1,6 @@
 //! People from a spreadsheet, and back into one.
 
+mod dates;
 mod denies;
 mod files;
 mod rights;

@@ -9,6 +9,10 @@ const RELATION: &str = "http://schemas.openxmlformats.org/officeDocument/2006/re
 
 /// Of sheets with their name, state and XML, and of the XML of shared texts.
 pub fn workbook(sheets: &[(&str, &str, &str)], texts: &str) -> Vec<u8> {
+    workbook_with("", sheets, texts)
+}
+
+pub fn workbook_with(properties: &str, sheets: &[(&str, &str, &str)], texts: &str) -> Vec<u8> {
     let link = |id: &str, kind: &str, target: &str| {
         format!(r#"<Relationship Id="{id}" Type="{RELATION}/{kind}" Target="{target}"/>"#)
     };
@@ -23,7 +27,10 @@ pub fn workbook(sheets: &[(&str, &str, &str)], texts: &str) -> Vec<u8> {
     parts.extend([
         ("_rels/.rels".into(), format!("<Relationships>{root}</Relationships>")),
         ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
-        ("xl/workbook.xml".into(), format!("<workbook><sheets>{listed}</sheets></workbook>")),
+        (
+            "xl/workbook.xml".into(),
+            format!("<workbook>{properties}<sheets>{listed}</sheets></workbook>"),
+        ),
     ]);
     zip(&parts.iter().map(|(path, xml)| (path.as_str(), xml.as_str())).collect::<Vec<_>>())
 }
