@@ -236,9 +236,21 @@ test("an old conversation is found by what was said in it", async () => {
   await page.keyboard.type("corner");
   await page.locator("#chat-found").getByText("found: 1").waitFor({ state: "attached" });
   await inspect(page, "found");
-  await page.keyboard.press("ArrowDown");
+  await page.getByRole("searchbox").press("ArrowDown");
   await page.keyboard.press("Enter");
   await page.waitForURL(`**/chat/${id}?find=corner`);
   await page.getByRole("searchbox").fill("zeppelin");
   await page.getByText("No conversation has those words").waitFor();
+});
+
+test("on a phone, older conversations are reached without leaving the list", async () => {
+  for (let count = 0; count < 50; count++) {
+    await server.api("cy", "POST", "/v1/conversations", { agent: "plain" });
+  }
+  const phone = await server.signIn("cy", { size: "phone" });
+  await phone.goto("/chat");
+  await button(phone, "Conversations").click();
+  await phone.getByRole("link", { name: "Next" }).click();
+  await phone.getByRole("link", { name: "Previous" }).waitFor();
+  assert.equal(await phone.locator(".chat-link:visible").count(), 2);
 });

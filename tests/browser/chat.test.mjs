@@ -194,7 +194,10 @@ test("a refused first message keeps its text, says why, and leaves no conversati
   const page = await server.signIn("cy");
   await page.goto("/chat/new/frugal");
   await say(page, "Hello");
-  await page.getByRole("alert").getByText("today’s messages").waitFor();
+  await page
+    .getByRole("alert")
+    .getByText(/used today.s/)
+    .waitFor();
   assert.equal(await composer(page).inputValue(), "Hello");
   assert.equal((await server.api("cy", "GET", "/v1/conversations?agent=frugal")).total, 0);
   await inspect(page, "refused");

@@ -26,7 +26,10 @@ try {
       const open = screenOpener(demo, { theme, deviceScaleFactor: 1.5 });
       const { page } = await open(SCREENS.find((screen) => screen.name === name));
       await page.evaluate(() => document.activeElement.blur());
-      await page.screenshot({ path: `docs/images/${name}.png`, animations: "disabled" });
+      await page.screenshot({
+        path: `docs/images/${name.split("-")[0]}.png`,
+        animations: "disabled",
+      });
     }
   }
 } finally {

@@ -1,6 +1,6 @@
 // Searching a person's conversations. The words are in the address, so the server draws the list.
 
-import { find, latest } from "../dom.js";
+import { find, latest, on } from "../dom.js";
 
 const fold = (/** @type {string} */ text) =>
   text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("đ", "d");
@@ -35,6 +35,13 @@ export function mountFinding(live) {
 
   field.addEventListener("input", () => search());
   form.addEventListener("submit", (event) => event.preventDefault());
+  // In place, or a phone would close the list.
+  on("click", "#chat-history .pager a", async (link, event) => {
+    event.preventDefault();
+    history.replaceState(history.state, "", link.getAttribute("href"));
+    await live.redraw();
+    /** @type {HTMLElement | null} */ (rail.querySelector("a.chat-link"))?.focus();
+  });
   rail.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step || event.isComposing) return;
@@ -50,5 +57,13 @@ export function mountFinding(live) {
     field.focus();
     field.select();
   });
+  // Not `scrollIntoView`, which would also move where the Tab key starts from.
+  const [list, current] = [
+    find("#chat-history", HTMLElement),
+    rail.querySelector("[aria-current]"),
+  ];
+  const below =
+    (current?.getBoundingClientRect().bottom ?? 0) - list.getBoundingClientRect().bottom;
+  if (below > 0) list.scrollBy(0, below + list.clientHeight / 2);
   showMatch(field.value);
 }
