@@ -33,7 +33,7 @@ async function chooseLeaver(page) {
 }
 
 async function askTheHandbook(page) {
-  await page.locator("#message").fill("What is the hotel limit when I travel?");
+  await page.locator("#message").fill("How many days of annual leave do I get?");
   await page.locator("#composer .primary").click();
   const consent = page.locator("#consent-now .primary");
   await consent.or(page.locator("#thread")).waitFor();

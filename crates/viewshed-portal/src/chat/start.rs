@@ -39,7 +39,7 @@ fn shelf(page: &Page) -> Result<Vec<ResourceItem>> {
     Ok(library::list(&page.caller, filter, &Paging::first(AGENTS_IN_MENU))?.items)
 }
 
-/// Writes to the default agent, or else the last one used, or else one from the shelf. An agent that
+/// A box for the default agent, or else the last one used, or else one from the shelf. An agent that
 /// is merely offered never gets a message unless the person picks it.
 pub async fn open(page: Page) -> Rendered {
     if let Some(agent) = usable_default(&page).await? {

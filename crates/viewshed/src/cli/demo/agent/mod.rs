@@ -1,6 +1,6 @@
 //! The demo's agents and connected apps. One loopback server stands behind them all, and Viewshed
-//! treats it as it would any other: signed deliveries in, `/v1/agent` calls back, and for the one
-//! agent that Viewshed plays, chat completions.
+//! treats it as it would any other: signed deliveries in, `/v1/agent` calls back, and for the
+//! agents that Viewshed plays, chat completions.
 
 mod app;
 mod quoter;
@@ -34,8 +34,7 @@ const BILLING: App =
 const APPS: [App; 3] = [CUSTOMERS, ISSUES, BILLING];
 
 /// Each agent's id, its knowledge bases and its app.
-const AGENTS: [(&str, &[&str], Option<App>); 8] = [
-    ("handbook-guide", &["handbook"], None),
+const AGENTS: [(&str, &[&str], Option<App>); 7] = [
     ("quote-builder", &["price-list"], Some(CUSTOMERS)),
     ("renewal-coach", &["price-list", "help-articles"], Some(CUSTOMERS)),
     ("it-helpdesk", &["handbook", "help-articles"], Some(ISSUES)),
@@ -85,9 +84,7 @@ pub async fn start(operator: &Operator, listener: TcpListener) -> Result<()> {
         let edit = ResourceEdit { content, ..Default::default() };
         resources::edit(&owner_of(operator, app.id)?, app.id, edit, None).await?;
     }
-    let default = default_agent::DefaultAgent { agent: Some(Id::new(DEFAULT)?) };
-    default_agent::set(&operator.clone().acting_as("alex")?, default).await?;
-    play(operator, &origin).await.with_context(|| format!("cannot set up {PLAYED}"))
+    play(operator, &origin).await.context("cannot set up the played agents")
 }
 
 async fn play(operator: &Operator, origin: &str) -> Result<()> {
@@ -103,5 +100,13 @@ async fn play(operator: &Operator, origin: &str) -> Result<()> {
         "connected_apps": [CUSTOMERS.id], "skills": ["objections"],
     });
     manifest::put(&owner_of(operator, PLAYED)?, PLAYED, from_value(manifest)?, None).await?;
+
+    let manifest = json!({
+        "relay": {"kind": "model", "model": model.id, "instructions": script::QUOTE},
+        "requested_scopes": [Scope::KnowledgeRead], "knowledge_bases": ["handbook"],
+    });
+    manifest::put(&owner_of(operator, DEFAULT)?, DEFAULT, from_value(manifest)?, None).await?;
+    let default = from_value(json!({"agent": DEFAULT}))?;
+    default_agent::set(&operator.clone().acting_as("alex")?, default).await?;
     Ok(())
 }

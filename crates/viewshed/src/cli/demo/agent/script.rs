@@ -1,5 +1,6 @@
 //! What stands in for a model: a fixed script that speaks OpenAI's streaming format. It loads the
-//! first skill that it is offered, calls the first app, and then says what came back.
+//! first skill that it is offered, calls the first app, and then says what came back. Told to
+//! [`QUOTE`], it quotes the first passage that it is given.
 
 use axum::Json;
 use axum::http::header::CONTENT_TYPE;
@@ -7,8 +8,9 @@ use axum::response::IntoResponse;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::wording::Wording;
+use super::wording::{Wording, quote};
 
+pub const QUOTE: &str = "Quote the passage that best answers the question.";
 const LOAD_SKILL: &str = "load_skill";
 const NOT_AN_APPS: [&str; 4] = [LOAD_SKILL, "search_knowledge", "read_document", "remember"];
 
@@ -31,6 +33,11 @@ fn next_step(request: &Value) -> Value {
     let messages = items(&request["messages"]);
     let asked_at = messages.iter().rposition(|message| message["role"] == "user").unwrap_or(0);
     let question = text(&request["messages"][asked_at]["content"]);
+    let (system, wording) = (text(&request["messages"][0]["content"]), Wording::for_text(question));
+    if system.starts_with(QUOTE) {
+        let quoted = |passage| format!("{}\n\n{}", wording.found, quote(passage, 1));
+        return json!({"content": first_passage(system).map_or(wording.nothing.into(), quoted)});
+    }
     // Each of its calls is followed by that call's result.
     let result_of = |wanted: fn(&str) -> bool| {
         messages[asked_at..].iter().tuple_windows().find_map(|(call, result)| {
@@ -52,7 +59,7 @@ fn next_step(request: &Value) -> Value {
 
     let skill = result_of(is_skill);
     if let (None, Some(_)) = (skill, offered(is_skill))
-        && let Some(name) = first_skill(text(&request["messages"][0]["content"]))
+        && let Some(name) = first_skill(system)
     {
         return call(LOAD_SKILL, json!({"name": name}));
     }
@@ -61,7 +68,6 @@ fn next_step(request: &Value) -> Value {
         let note = [question].into_iter().chain(advice).join("\n");
         return call(text(&function["name"]), arguments(&function["parameters"], &note));
     }
-    let wording = Wording::for_text(question);
     let quoted = |lead: &str, words: &str| format!("{lead}\n\n> {}", words.lines().join("\n> "));
     let parts = [
         wording.scripted.into(),
@@ -69,6 +75,12 @@ fn next_step(request: &Value) -> Value {
         outcome.map_or(wording.no_app.into(), |outcome| quoted(wording.call_ended, outcome)),
     ];
     json!({"content": parts.join("\n\n")})
+}
+
+/// The prompt gives each as `[1] source`, with its text on the lines below.
+fn first_passage(system: &str) -> Option<&str> {
+    let (_, text) = system.split_once("\n\n[1] ")?.1.split_once('\n')?;
+    text.split("\n\n[2] ").next()
 }
 
 /// The prompt lists each as `- name: description`.
