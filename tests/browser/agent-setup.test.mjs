@@ -18,7 +18,7 @@ test("an admin adds a model, and someone with no server makes, shares and runs a
   await form.getByLabel("API key").fill("key-marker");
   await form.getByLabel("Messages per person").fill("200");
   await form.getByLabel("Everyone").uncheck();
-  await pick(admin, "Add a group", "Staff");
+  await pick(admin, "Allow a department, group or person", "Staff");
   await inspect(admin, "model-form");
   await button(form, "Add").click();
   await admin.getByText("200 messages a day each").waitFor();

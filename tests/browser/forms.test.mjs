@@ -32,7 +32,7 @@ test("a name that is typed and not picked stops a Save, in the form or beside it
   await field("Model id").fill("m");
   await field("Base address").fill("https://models.example.com/v1");
   await field("Everyone").uncheck();
-  await page.getByRole("combobox", { name: "Add a group" }).fill("Interns");
+  await page.getByRole("combobox", { name: "Allow a department" }).fill("Interns");
   await field("Name").press("Enter");
   await asksForChoice();
   await page.getByRole("option", { name: "Interns" }).click();

@@ -5,6 +5,7 @@
 
 pub mod apps;
 pub mod chat;
+mod kept;
 pub mod markdown;
 pub mod models;
 pub mod outlets;
@@ -13,7 +14,7 @@ pub mod runs;
 pub mod saved;
 mod schemas;
 pub mod setup;
-mod usage;
+pub mod usage;
 
 use std::time::Duration;
 
@@ -44,6 +45,7 @@ pub struct Agents {
     drafts: drafts::Board,
     pacers: drafts::Pacers,
     outlets: outlets::Books,
+    budgets: kept::Kept<usage::budgets::Budgets>,
     searches: chat::search::Indexes,
 }
 
@@ -55,6 +57,7 @@ impl Subject for Agents {
     fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
         service.repeat(Duration::from_mins(10), "deleting old drafts", drafts::prune);
         service.repeat(Duration::from_mins(1), "dropping idle chat indexes", chat::search::prune);
+        service.repeat(Duration::from_secs(15), "adding to the ledger", usage::ledger::keep_up);
         events::listen(service).boxed()
     }
 
@@ -65,6 +68,7 @@ impl Subject for Agents {
     ) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
             endings::on_changes(writer, changes).await?;
+            usage::budgets::on_changes(writer, changes).await?;
             apps::endings::on_changes(writer, changes).await
         })
     }

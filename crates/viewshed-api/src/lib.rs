@@ -21,6 +21,7 @@ mod sso;
 mod standing_denies;
 mod tagged;
 mod units;
+mod usage;
 mod versions;
 mod visibility;
 
@@ -56,6 +57,7 @@ pub fn routes() -> Router<Service> {
         import::routes(),
         knowledge::routes(),
         agents::routes(),
+        usage::routes(),
         provisioning::routes(),
         sso::routes(),
         invitations::routes(),

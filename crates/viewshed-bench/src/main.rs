@@ -73,6 +73,8 @@ enum Command {
     Access(served::access::Options),
     /// Measures audiences on a past date, and opens meanwhile.
     Past(served::past::Options),
+    /// Measures a month's usage over a large ledger.
+    Usage(served::ledger::Options),
     /// Compares builds at opens and lists. Needs Linux and wrk.
     Compare(served::compare::Options),
     /// Measures the reading of documents, beside markitdown. Needs GNU time.
@@ -115,6 +117,7 @@ fn main() -> Result<()> {
         Command::Pages(options) => served::pages::run(&bench, &options),
         Command::Access(options) => served::access::run(&bench, &options),
         Command::Past(options) => served::past::run(&bench, &options),
+        Command::Usage(options) => served::ledger::run(&bench, &options),
         Command::Compare(options) => served::compare::run(&bench, &options),
         Command::Reading(options) => reading::run(&bench, &options),
         Command::Embedding(options) => embedding::run(&bench, &options),

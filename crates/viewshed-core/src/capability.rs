@@ -16,13 +16,14 @@ pub enum Capability {
     DirectoryManage,
     AuditRead,
     SettingsManage,
+    UsageRead,
 }
 
 impl Capability {
     pub fn all() -> impl Iterator<Item = Self> {
         use Capability::*;
         let typed = |kind| [Create(kind), Manage(kind), PublishOrg(kind)];
-        let general = [VisibilityManage, DirectoryManage, AuditRead, SettingsManage];
+        let general = [VisibilityManage, DirectoryManage, AuditRead, SettingsManage, UsageRead];
         ResourceType::ALL.into_iter().flat_map(typed).chain(general)
     }
 
@@ -32,9 +33,10 @@ impl Capability {
             Self::DirectoryManage => 1,
             Self::AuditRead => 2,
             Self::SettingsManage => 3,
-            Self::Create(kind) => 4 + 3 * kind as u32,
-            Self::Manage(kind) => 5 + 3 * kind as u32,
-            Self::PublishOrg(kind) => 6 + 3 * kind as u32,
+            Self::UsageRead => 4,
+            Self::Create(kind) => 5 + 3 * kind as u32,
+            Self::Manage(kind) => 6 + 3 * kind as u32,
+            Self::PublishOrg(kind) => 7 + 3 * kind as u32,
         }
     }
 }
@@ -49,6 +51,7 @@ impl fmt::Display for Capability {
             Self::DirectoryManage => f.write_str("directory.manage"),
             Self::AuditRead => f.write_str("audit.read"),
             Self::SettingsManage => f.write_str("settings.manage"),
+            Self::UsageRead => f.write_str("usage.read"),
         }
     }
 }

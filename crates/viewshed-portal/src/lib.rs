@@ -27,6 +27,7 @@ mod sso;
 mod standing;
 mod strings;
 mod system;
+mod usage;
 mod visit;
 
 use askama::Template;
@@ -62,6 +63,7 @@ pub fn routes() -> Router<Service> {
         sso::routes(),
         standing::routes(),
         system::routes(),
+        usage::routes(),
     ]
     .into_iter()
     .fold(Router::new(), Router::merge);

@@ -3,7 +3,7 @@
 
 use viewshed_core::Capabilities;
 use viewshed_core::Capability::{
-    self, AuditRead, DirectoryManage, SettingsManage, VisibilityManage,
+    self, AuditRead, DirectoryManage, SettingsManage, UsageRead, VisibilityManage,
 };
 
 pub struct Section {
@@ -26,7 +26,7 @@ const fn plain(key: &'static str, icon: &'static str, href: &'static str) -> Sec
     Section { key, icon, href, needs: &[], tabs: &[] }
 }
 
-static SECTIONS: [Section; 7] = [
+static SECTIONS: [Section; 8] = [
     plain("library", "library", "/library"),
     plain("chat", "chat", "/chat"),
     plain("knowledge", "knowledge_base", "/knowledge"),
@@ -38,6 +38,7 @@ static SECTIONS: [Section; 7] = [
             ("grants", "/settings/grants"),
             ("connections", "/settings/connections"),
             ("memory", "/settings/memory"),
+            ("usage", "/settings/usage"),
         ],
         ..plain("settings", "settings", "/settings")
     },
@@ -64,6 +65,7 @@ static SECTIONS: [Section; 7] = [
         ],
         ..plain("review", "shield", "/review")
     },
+    Section { needs: &[UsageRead], ..plain("usage", "usage", "/usage") },
     Section {
         needs: &[SettingsManage],
         tabs: &[
@@ -73,6 +75,7 @@ static SECTIONS: [Section; 7] = [
             ("provisioning", "/system/provisioning"),
             ("keys", "/system/keys"),
             ("models", "/system/models"),
+            ("budgets", "/system/budgets"),
         ],
         ..plain("system", "system", "/system")
     },

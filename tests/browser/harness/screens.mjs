@@ -133,6 +133,10 @@ export const SCREENS = [
   ["keys", "alex", "/system/keys"],
   ["key-new", "alex", "/system/keys", press("[data-open=new-key]")],
   ["models", "alex", "/system/models"],
+  ["budgets", "alex", "/system/budgets"],
+  ["budget-new", "alex", "/system/budgets", press("[data-open=new-budget]")],
+  ["usage", "alex", "/usage"],
+  ["own-usage", "maya", "/settings/usage"],
 ].map(([name, person, path, act]) => ({ name, person, path, act }));
 
 /** Returns a function that opens a screen, reusing one page for each person. */

@@ -85,6 +85,11 @@ impl Calls {
         self.begun.is_empty()
     }
 
+    /// Of all the pieces so far.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// Takes the pieces of one event.
     pub fn add(&mut self, pieces: Vec<CallPiece>) -> Result<(), Failure> {
         for (place, piece) in pieces.into_iter().enumerate() {

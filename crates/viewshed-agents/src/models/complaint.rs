@@ -72,12 +72,23 @@ impl Complaint {
 
     /// Whether the request's `user` field is among what it refuses.
     pub fn refuses_user(&self) -> bool {
+        self.refuses(&["body.user:", "'user'", "\"user\"", "`user`", ": user"], &[])
+    }
+
+    pub fn refuses_stream_options(&self) -> bool {
+        let also = ["not support", "not allowed", "not permitted", "only allowed", "invalid"];
+        self.refuses(&["stream_options", "include_usage"], &also)
+    }
+
+    fn refuses(&self, names_it: &[&str], also: &[&str]) -> bool {
         let message = self.message.to_lowercase();
-        let names_it = ["body.user:", "'user'", "\"user\"", "`user`", ": user"];
         let is_unknown = ["extra ", "unknown", "unrecognized", "unsupported", "unexpected key"];
+        // One that repeats the request names every field.
+        let is_echo = message.contains("\"messages\":") || message.contains("'messages':");
         self.status.is_some_and(|status| matches!(status.as_u16(), 400 | 422))
+            && !is_echo
             && names_it.iter().any(|name| message.contains(name))
-            && is_unknown.iter().any(|word| message.contains(word))
+            && is_unknown.iter().chain(also).any(|word| message.contains(word))
     }
 
     pub fn failure(self, private: &Private) -> Failure {

@@ -8,6 +8,7 @@ use viewshed_store::agents::models::Model;
 
 pub(crate) use super::calls::ToolCall;
 use super::connection::{Connection, Step};
+use super::meter::Meter;
 use crate::chat::drafts::Writing;
 use crate::relays::failure::Failure;
 use crate::runs::clearance::Clearance;
@@ -50,8 +51,9 @@ impl Server {
         &self,
         request: Request<'_>,
         so_far: &Writing,
+        meter: &Meter,
     ) -> Result<Completion, Failure> {
-        let step = Step { clearance: &self.clearance, so_far };
+        let step = Step { clearance: &self.clearance, so_far, meter };
         let answer = self.connection.ask(request, Some(step)).boxed().await;
         self.connection.keep_habits(&self.operator).await;
         Ok(answer?.completion)

@@ -18,6 +18,7 @@ use viewshed_store::sealed::Place;
 use super::complaint::Complaint;
 use super::completion::Request;
 use super::echoes::Private;
+use super::meter::Meter;
 use super::reading::{self, Answer, BEFORE_WORDS, Broken, unless_silent};
 use crate::chat::drafts::Writing;
 use crate::relays::failure::Failure;
@@ -41,6 +42,7 @@ pub(super) struct Connection {
 pub(super) struct Step<'a> {
     pub clearance: &'a Clearance,
     pub so_far: &'a Writing,
+    pub meter: &'a Meter,
 }
 
 impl Connection {
@@ -77,11 +79,9 @@ impl Connection {
     ) -> Result<Answer, Failure> {
         let mut body = self.body(request);
         let mut answer = self.exchange(&body, step).await;
-        if let Err(Broken::Complained(complaint)) = &answer
-            && complaint.refuses_user()
-            && body.remove("user").is_some()
+        while let Err(Broken::Complained(complaint)) = &answer
+            && self.leave_out_refused(&mut body, complaint)
         {
-            self.habits.lock().1.refuses_user = true;
             answer = self.exchange(&body, step).await;
         }
         let answer = answer.map_err(|broken| match broken {
@@ -96,6 +96,16 @@ impl Connection {
             self.habits.lock().1.opens_in_reasoning = opens;
         }
         Ok(answer)
+    }
+
+    /// Takes out those of our own additions that the server refuses. Returns whether there were any.
+    fn leave_out_refused(&self, body: &mut Map<String, Value>, complaint: &Complaint) -> bool {
+        let user = complaint.refuses_user() && body.remove("user").is_some();
+        let options = complaint.refuses_stream_options() && body.remove("stream_options").is_some();
+        let seen = &mut self.habits.lock().1;
+        seen.refuses_user |= user;
+        seen.refuses_stream_options |= options;
+        user || options
     }
 
     /// Stores what has been learnt of the server, so that no later request has to find it out.
@@ -119,10 +129,14 @@ impl Connection {
         let mut body = Map::new();
         body.extend([("model".into(), json!(self.model.model)), ("stream".into(), json!(true))]);
         body.insert("user".into(), json!(user));
+        body.insert("stream_options".into(), json!({"include_usage": true}));
         body.extend(self.model.body.0.clone());
         body.retain(|_, value| !value.is_null());
         if self.habits.lock().1.refuses_user {
             body.remove("user");
+        }
+        if self.habits.lock().1.refuses_stream_options || body.get("stream") != Some(&json!(true)) {
+            body.remove("stream_options");
         }
         body.insert("messages".into(), messages.into());
         if tools.is_empty() {
@@ -140,12 +154,20 @@ impl Connection {
         body: &Map<String, Value>,
         step: Option<Step<'_>>,
     ) -> Result<Answer, Broken> {
-        let response = self.send(body, step).await?;
+        let unbilled = Meter::new([]);
+        let meter = step.map_or(&unbilled, |step| step.meter);
+        meter.set_running(true);
+        let sent = self.send(body, step).await;
+        meter.set_running(match &sent {
+            Ok(response) => response.status().is_success(),
+            Err(failure) => failure.trouble == Trouble::Stalled,
+        });
+        let response = sent?;
         if !response.status().is_success() {
             return Err(Broken::Complained(Complaint::of_response(response).await));
         }
         let opens_in_reasoning = self.habits.lock().1.opens_in_reasoning;
-        reading::read(response, opens_in_reasoning, step.map(|step| step.so_far)).await
+        reading::read(response, opens_in_reasoning, step.map(|step| step.so_far), meter).await
     }
 
     async fn send(

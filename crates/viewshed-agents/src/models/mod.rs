@@ -1,11 +1,14 @@
 //! The OpenAI-compatible chat servers that an organisation has registered, and who may use each.
 
 mod additions;
+mod audience;
 mod calls;
 mod complaint;
 pub(crate) mod completion;
 mod connection;
 mod echoes;
+pub(crate) mod meter;
+mod price;
 mod reading;
 mod reasoning;
 mod trial;
@@ -13,12 +16,15 @@ mod trial;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+pub(crate) use audience::admits;
+pub use audience::name_in_rule;
 use itertools::Itertools;
+pub use price::Price;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 pub use trial::{ModelCheck, ModelTest, test};
 use utoipa::ToSchema;
-use viewshed_core::{Capability, Id, Index, Refusal, Target, Timestamp, check_line, fold, limits};
+use viewshed_core::{Capability, Id, ModelAudience, Target, Timestamp, check_line, fold, limits};
 use viewshed_kernel::access::precondition::etag;
 use viewshed_kernel::access::{Writer, precondition};
 use viewshed_kernel::audit::Event;
@@ -50,10 +56,17 @@ pub struct ModelInput {
     pub api_key: Option<Option<String>>,
     pub everyone: Option<bool>,
     /// Who may use it when `everyone` is off.
+    pub allow: Option<Vec<Target>>,
+    /// Who may not, whatever else holds.
+    pub deny: Option<Vec<Target>>,
+    /// Groups to allow. Without `allow`, they replace only the groups in it.
     pub groups: Option<Vec<Id>>,
     /// Messages for each person in a UTC day. Null is no limit.
     #[serde(default, deserialize_with = "viewshed_kernel::given")]
     pub daily_messages: Option<Option<u32>>,
+    /// Null for one that costs nothing. A change applies to later steps only.
+    #[serde(default, deserialize_with = "viewshed_kernel::given")]
+    pub price: Option<Option<Price>>,
     /// What the server holds of a request and its answer together: 16,000 unless given.
     #[schema(minimum = 1_000, maximum = 10_000_000)]
     pub context_tokens: Option<u32>,
@@ -79,8 +92,12 @@ pub struct RegisteredModel {
     /// The key itself is never shown.
     pub has_key: bool,
     pub everyone: bool,
+    pub allow: Vec<Target>,
+    pub deny: Vec<Target>,
+    /// Those in `allow`.
     pub groups: Vec<Id>,
     pub daily_messages: Option<i64>,
+    pub price: Option<Price>,
     pub context_tokens: i64,
     pub tools: bool,
     pub vision: bool,
@@ -91,16 +108,19 @@ pub struct RegisteredModel {
     pub created_at: Timestamp,
 }
 
-fn view(model: &Model) -> RegisteredModel {
+fn view(model: &Model, audience: ModelAudience) -> RegisteredModel {
     let model = model.clone();
     RegisteredModel {
+        price: Price::of(&model),
         id: model.id,
         name: model.name,
         url: model.url,
         model: model.model,
         has_key: model.sealed_key.is_some(),
-        everyone: model.everyone,
-        groups: model.group_ids.0,
+        groups: audience::groups(&audience.allow),
+        everyone: audience.everyone,
+        allow: audience.allow,
+        deny: audience.deny,
         daily_messages: model.daily_messages,
         context_tokens: model.context_tokens,
         tools: model.tools,
@@ -109,6 +129,10 @@ fn view(model: &Model) -> RegisteredModel {
         header_names: model.header_names.0,
         created_at: model.created_at,
     }
+}
+
+fn shown(caller: &Caller, model: &Model) -> RegisteredModel {
+    view(model, audience::of(&caller.index(), &model.id))
 }
 
 fn require_settings(caller: &Caller) -> Result<()> {
@@ -130,7 +154,7 @@ pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<RegisteredMod
     paging.check()?;
     require_settings(caller)?;
     let page = by_name(caller, paging, |_| true).await?;
-    Ok(page.with_items(page.items.iter().map(view).collect()))
+    Ok(page.with_items(page.items.iter().map(|model| shown(caller, model)).collect()))
 }
 
 /// The models whose audience the caller is in, to build an agent on.
@@ -143,7 +167,7 @@ pub async fn usable(caller: &Caller, paging: &Paging) -> Result<Page<Named>> {
 pub async fn get(caller: &Caller, id: &str) -> Result<RegisteredModel> {
     require_settings(caller)?;
     let model = models::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
-    Ok(view(&model.ok_or(Error::NotFound)?))
+    Ok(shown(caller, &model.ok_or(Error::NotFound)?))
 }
 
 pub async fn create(caller: &Caller, input: ModelInput) -> Result<RegisteredModel> {
@@ -178,6 +202,7 @@ async fn save(
         .transpose()?;
     let body = input.body.map(Option::unwrap_or_default);
     body.as_ref().map_or(Ok(()), additions::check_body)?;
+    input.price.flatten().map_or(Ok(()), Price::check)?;
     if input.context_tokens.is_some_and(|tokens| !CONTEXT_TOKENS.contains(&tokens)) {
         let (least, most) = CONTEXT_TOKENS.into_inner();
         return Err(Error::invalid(format!("context_tokens must be from {least} to {most}")));
@@ -191,7 +216,7 @@ async fn save(
     };
     let mut new = old.clone().unwrap_or_else(|| blank(writer.now()));
     match &old {
-        Some(old) => precondition::check(&etag(&view(old)), if_match)?,
+        Some(old) => precondition::check(&etag(&shown(caller, old)), if_match)?,
         None => writer.note_made(&new.id),
     }
     if let Some(url) = url.filter(|url| url.as_str() != new.url) {
@@ -213,19 +238,18 @@ async fn save(
         new.sealed_headers = sealed.transpose()?;
         new.header_names = Json(headers.into_keys().collect());
     }
-    if let Some(groups) = input.groups {
-        let exists = |id: &Id| writer.index().exists(&Target::Group(id.clone()));
-        if let Some(unknown) = groups.iter().find(|id| !exists(id) && !new.group_ids.0.contains(id))
-        {
-            return Err(Refusal::unknown_target("group", unknown).into());
-        }
-        new.group_ids = Json(groups.into_iter().unique().collect());
-    }
+    let before = audience::of(&writer.index(), &new.id);
+    let wanted =
+        audience::edited(before.clone(), input.everyone, input.allow, input.groups, input.deny);
+    let after = writer.edit(|draft| draft.put_model_audience(&new.id, wanted))?;
     new.name = input.name.unwrap_or(new.name);
     new.model = input.model.map_or(new.model, |model| model.trim().into());
-    new.everyone = input.everyone.unwrap_or(new.everyone);
     new.daily_messages =
         input.daily_messages.map_or(new.daily_messages, |most| most.map(i64::from));
+    if let Some(price) = input.price {
+        new.input_price = price.map(|price| price.input.micros());
+        new.output_price = price.map(|price| price.output.micros());
+    }
     new.context_tokens = input.context_tokens.map_or(new.context_tokens, i64::from);
     new.tools = input.tools.unwrap_or(new.tools);
     new.vision = input.vision.unwrap_or(new.vision);
@@ -236,9 +260,10 @@ async fn save(
 
     models::put(writer.db(), writer.org(), &new).await?;
     let event = Event::new(if old.is_some() { "model.updated" } else { "model.created" });
-    writer.audit(event.subject(&new.id).before(old.as_ref().map(audited)).after(audited(&new)));
+    let event = event.subject(&new.id).before(old.as_ref().map(|old| audited(old, &before)));
+    writer.audit(event.after(audited(&new, &after)));
     writer.commit().await?;
-    Ok(view(&new))
+    Ok(view(&new, after))
 }
 
 /// Its agents become unavailable until they are given another relay.
@@ -247,8 +272,10 @@ pub async fn delete(caller: &Caller, id: &str) -> Result<()> {
     require_settings(caller)?;
     let old = stored(&writer, id).await?;
     cancel_work(&writer, &old.id).await?;
-    models::delete(writer.db(), writer.org(), &old.id).await?;
-    writer.audit(Event::new("model.deleted").subject(&old.id).before(audited(&old)));
+    models::delete(writer.db(), writer.org(), &old).await?;
+    let before = audited(&old, &audience::of(&writer.index(), &old.id));
+    writer.edit(|draft| draft.delete_model_audience(&old.id));
+    writer.audit(Event::new("model.deleted").subject(&old.id).before(before));
     writer.commit().await
 }
 
@@ -259,9 +286,9 @@ fn blank(created_at: Timestamp) -> Model {
         url: String::new(),
         model: String::new(),
         sealed_key: None,
-        everyone: false,
-        group_ids: Json(Vec::new()),
         daily_messages: None,
+        input_price: None,
+        output_price: None,
         created_at,
         context_tokens: DEFAULT_CONTEXT_TOKENS,
         tools: true,
@@ -283,23 +310,22 @@ async fn cancel_work(writer: &Writer, model: &Id) -> Result<()> {
 }
 
 /// Only the URL's origin and the names in `body`, since the rest may hold a secret.
-fn audited(model: &Model) -> Value {
+fn audited(model: &Model, audience: &ModelAudience) -> Value {
     json!({
         "name": model.name,
         "server": url::Url::parse(&model.url).ok().map(|url| url.origin().ascii_serialization()),
         "model": model.model,
-        "everyone": model.everyone,
-        "groups": model.group_ids.0,
+        "everyone": audience.everyone,
+        "groups": audience::groups(&audience.allow),
+        "others_allowed": audience.allow.iter().filter(|it| it.noun() != "group").collect_vec(),
+        "denied": audience.deny,
         "daily_messages": model.daily_messages,
+        "input_price": Price::of(model).map(|price| price.input),
+        "output_price": Price::of(model).map(|price| price.output),
         "context_tokens": model.context_tokens,
         "tools": model.tools,
         "vision": model.vision,
         "body": model.body.0.keys().collect_vec(),
         "headers": model.header_names.0,
     })
-}
-
-pub(crate) fn admits(index: &Index, model: &Model, person: &Id) -> bool {
-    let groups = index.person(person).map_or(&[][..], |person| &person.groups);
-    model.everyone || model.group_ids.0.iter().any(|group| groups.contains(group))
 }

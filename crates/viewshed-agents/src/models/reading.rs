@@ -19,6 +19,7 @@ use viewshed_store::agents::trouble::Trouble;
 use super::calls::{CallPiece, Calls};
 use super::complaint::Complaint;
 use super::completion::Completion;
+use super::meter::{Meter, bytes_of};
 use super::reasoning::Words;
 use crate::MAX_TEXT;
 use crate::chat::drafts::Writing;
@@ -29,6 +30,8 @@ pub(super) const BEFORE_WORDS: Duration = Duration::from_mins(3);
 const AMID_WORDS: Duration = Duration::from_mins(1);
 /// Some servers give a `finish_reason` with every piece of text, or with each of several calls.
 const AFTER_FINISH: Duration = Duration::from_secs(5);
+/// The count of tokens comes last, if at all, and some servers never end their stream.
+const FOR_THE_COUNT: Duration = Duration::from_secs(2);
 /// In one event or call. More than an action's arguments can hold.
 pub(super) const MAX_VALUES: usize = 50_000;
 
@@ -56,6 +59,8 @@ impl From<Failure> for Broken {
 struct Chunk {
     choices: Option<Vec<Choice>>,
     error: Option<Value>,
+    #[serde(default)]
+    usage: Value,
 }
 
 #[derive(Deserialize)]
@@ -86,7 +91,10 @@ struct Reading<'a> {
     /// Whether a `finish_reason` has come, and whether nothing can follow it.
     is_finished: bool,
     is_over: bool,
+    /// Whether the latest event counted the tokens.
+    is_counted: bool,
     so_far: Option<&'a Writing>,
+    meter: &'a Meter,
 }
 
 pub(super) async fn unless_silent<T>(span: Duration, work: impl Future<Output = T>) -> Option<T> {
@@ -120,10 +128,19 @@ pub(super) async fn read(
     response: Response,
     opens_in_reasoning: bool,
     so_far: Option<&Writing>,
+    meter: &Meter,
 ) -> Result<Answer, Broken> {
     let (words, calls) = (Words::new(opens_in_reasoning, MAX_TEXT), Calls::default());
-    let mut reading =
-        Reading { words, calls, ending: None, is_finished: false, is_over: false, so_far };
+    let mut reading = Reading {
+        words,
+        calls,
+        ending: None,
+        is_finished: false,
+        is_over: false,
+        is_counted: false,
+        so_far,
+        meter,
+    };
     let content_type = response.headers().get(CONTENT_TYPE);
     let is = |kind: &[u8]| content_type.is_some_and(|value| value.as_bytes().starts_with(kind));
     let was_streamed = !is(b"application/json") && !is(b"text/html");
@@ -177,6 +194,15 @@ impl Reading<'_> {
                 return Ok(());
             }
             self.add(data.as_bytes())?;
+            if self.is_over && !self.is_counted {
+                let counting = async {
+                    while let Some(Ok(event)) = events.next().await
+                        && !self.is_last(event.data.as_deref().unwrap_or_default())
+                    {
+                    }
+                };
+                unless_silent(FOR_THE_COUNT, counting).await;
+            }
             if self.words.is_full() || self.is_over {
                 return Ok(());
             }
@@ -185,6 +211,13 @@ impl Reading<'_> {
                 seconds.store(patience.as_secs(), Ordering::Relaxed);
             }
         }
+    }
+
+    /// Of an event after the answer's end, only the count is taken.
+    fn is_last(&self, data: &str) -> bool {
+        let is_small = check_json_values(data.as_bytes(), MAX_VALUES).is_ok();
+        let chunk = is_small.then(|| serde_json::from_str::<Chunk>(data).ok()).flatten();
+        data.trim() == "[DONE]" || chunk.is_some_and(|chunk| self.meter.report(&chunk.usage))
     }
 
     /// Returns whether it held a choice.
@@ -197,11 +230,20 @@ impl Reading<'_> {
         if let Some(error) = chunk.error {
             return Err(Broken::Complained(Complaint::amid_answer(&error)));
         }
-        let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(false) };
+        let taken = chunk.choices.into_iter().flatten().next().map(|choice| self.take(choice));
+        self.is_counted = self.meter.report(&chunk.usage);
+        Ok(taken.transpose()?.is_some())
+    }
+
+    fn take(&mut self, choice: Choice) -> Result<(), Broken> {
         let delta = choice.delta.or(choice.message).unwrap_or_default();
+        let earlier = self.calls.bytes();
         self.calls.add(delta.tool_calls.unwrap_or_default())?;
         let thought = delta.reasoning_content.as_str().or(delta.reasoning.as_str());
         self.words.think(thought.unwrap_or_default());
+        let said = [thought, delta.refusal.as_deref()].into_iter().flatten().map(str::len);
+        self.meter
+            .add(said.sum::<usize>() + bytes_of(&delta.content) + self.calls.bytes() - earlier);
         match &delta.content {
             Value::Array(parts) => (parts.iter())
                 .filter(|part| part["type"] == "text" || part["type"].is_null())
@@ -217,7 +259,7 @@ impl Reading<'_> {
             so_far.revise(taken_back, added);
         }
         match choice.finish_reason.as_deref().unwrap_or_default() {
-            "" => return Ok(true),
+            "" => return Ok(()),
             "length" | "model_length" => self.ending = self.ending.or(Some(Ending::Length)),
             "content_filter" => self.ending = Some(Ending::Filtered),
             "error" => return Err(Broken::Complained(Complaint::amid_answer(&Value::Null))),
@@ -225,6 +267,6 @@ impl Reading<'_> {
         }
         self.is_finished = true;
         self.is_over = self.calls.is_empty() && (delta.content.is_null() || delta.content == "");
-        Ok(true)
+        Ok(())
     }
 }

@@ -3,24 +3,20 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
-use parking_lot::Mutex;
+use foldhash::HashSet;
 use viewshed_core::{Flow, Id, Index, Origin, Outlet, flow};
 use viewshed_kernel::access::AccessVersion;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Operator, Result, Service};
+use viewshed_store::Db;
 use viewshed_store::agents::outlets::{self, Outlets, Target};
-use viewshed_store::{Db, organisations};
 
 use crate::Agents;
 use crate::runs::authority::{owner, sees};
 
-/// The book that this node last read, by organisation.
-#[derive(Default)]
-pub(crate) struct Books(Mutex<HashMap<Id, Arc<Book>>>);
+pub(crate) type Books = crate::kept::Kept<Book>;
 
 pub(crate) struct Book {
-    version: AccessVersion,
     bases: BTreeMap<Id, Outlets>,
 }
 
@@ -35,17 +31,8 @@ impl Book {
     }
 
     async fn at(now: AccessVersion, service: &Service, db: &Db, org: &Id) -> Result<Arc<Self>> {
-        let Books(books) = &service.subject::<Agents>().outlets;
-        let kept = books.lock().get(org).filter(|book| book.version == now).cloned();
-        if let Some(book) = kept {
-            return Ok(book);
-        }
-        // From `db`, and first: a snapshot may be older than the node, and a book must never be
-        // older than its version.
-        let version = AccessVersion::of(organisations::head(db, org).await?.unwrap_or_default());
-        let book = Arc::new(Self { version, bases: outlets::all(db, org).await? });
-        books.lock().insert(org.clone(), book.clone());
-        Ok(book)
+        let read = async { outlets::all(db, org).await.map(|bases| Self { bases }) };
+        service.subject::<Agents>().outlets.at(now, (db, org), read).await
     }
 
     /// How `base` stands to `to`. An entry for a resource counts while the base's owner sees it.

@@ -7,6 +7,7 @@ pub mod chat;
 pub mod compare;
 mod crowds;
 mod denies;
+pub mod ledger;
 pub mod meaning;
 mod model;
 mod node;

@@ -18,6 +18,7 @@ impl Pending {
         self.freeze_members(index, &deleted_units);
         self.take_back_deleted_roles(index);
         self.withdraw_grants(index, deleted_units);
+        let audiences = self.finish_audiences(index);
         self.pass_on_denies(index);
         self.write_standing_rules(index, now);
         self.end_credentials(index);
@@ -25,7 +26,9 @@ impl Pending {
             let chosen = index.chosen_by(person).map(|resource| (person.clone(), resource.clone()));
             self.choices.extend(chosen.map(|key| (key, None)));
         }
-        self.into_changes(index)
+        let mut changes = self.into_changes(index);
+        changes.extend(audiences);
+        changes
     }
 
     pub(super) fn draft_what_is_due(&mut self, index: &Index) {

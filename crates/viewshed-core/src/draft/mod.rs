@@ -3,6 +3,7 @@
 mod admins;
 mod ends;
 mod finish;
+mod models;
 mod people;
 mod resources;
 mod roles;
@@ -42,6 +43,7 @@ pub struct Pending {
     /// Stored resources and people that are not edited, but that time or a standing deny changes.
     due_resources: Vec<Id>,
     due_people: Vec<Id>,
+    audiences: models::Audiences,
     credentials: BTreeMap<Id, Option<Credential>>,
     choices: BTreeMap<(Id, Id), Option<Choice>>,
 }

@@ -1,5 +1,5 @@
 use super::Draft;
-use crate::{Capabilities, Id, Person, Refusal, Role, check_line, limits};
+use crate::{Capabilities, Id, Person, Refusal, Role, UnitKind, check_line, limits};
 
 impl Draft<'_> {
     pub fn role(&self, id: &str) -> Option<&Role> {
@@ -13,7 +13,7 @@ impl Draft<'_> {
         if old == Some(&role) {
             return Ok(());
         }
-        if !role.is_editable() {
+        if old.is_some_and(|old| !old.is_editable()) {
             return Err(built_in(&role.id, "changed"));
         }
         let touched = role.capabilities | old.map(|old| old.capabilities).unwrap_or_default();
@@ -27,6 +27,28 @@ impl Draft<'_> {
         }
         self.pending.roles.insert(role.id.clone(), Some(role));
         Ok(())
+    }
+
+    /// Like [`Draft::put_role`]. A directory that has a `finance` of its own keeps it, in place of
+    /// the built-in one, unless somebody holds that.
+    pub fn import_role(&mut self, role: Role) -> Result<(), Refusal> {
+        let is_given = || {
+            let (people, groups) = (self.index.people(), self.index.units(UnitKind::Group));
+            let people = people.sorted(None).chain(self.pending.people.values());
+            let groups = groups.sorted(None).chain(self.pending.units.values());
+            let mut lists = people.map(|it| &it.roles).chain(groups.map(|it| &it.roles));
+            lists.any(|roles| roles.contains(&role.id))
+        };
+        if role.id == Role::FINANCE
+            && self.role(&role.id).is_some_and(Role::is_built_in)
+            && !is_given()
+        {
+            check_line("name", &role.name, limits::NAME)?;
+            self.holds.require_each(role.capabilities, "editing this role")?;
+            self.pending.roles.insert(role.id.clone(), Some(role));
+            return Ok(());
+        }
+        self.put_role(role)
     }
 
     /// Deletes a role, and takes it from whoever has it.

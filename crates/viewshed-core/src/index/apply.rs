@@ -7,7 +7,7 @@ use super::catalogue::{Entry, Handle};
 use super::postings::{Posting, Tie};
 use super::words::Words;
 use crate::decision::{Policy, Principal, RuleDetails};
-use crate::{Change, Id, Resource, Rule, Sharing, Target, Timestamp};
+use crate::{Change, Id, Resource, Role, Rule, Sharing, Target, Timestamp};
 
 /// Changes on their way in. The sort orders are brought up to date once, when it is dropped.
 pub struct Batch<'a> {
@@ -114,11 +114,17 @@ impl Batch<'_> {
                 index.group_capabilities.entry(principal).or_default();
             }
             Change::Role(role) => drop(index.roles.insert(role.id.clone(), role)),
-            Change::RoleDeleted(id) => drop(index.roles.remove(&id)),
+            Change::RoleDeleted(id) => {
+                match Role::built_in().into_iter().find(|role| role.id == id) {
+                    Some(replaced) => index.roles.insert(id, replaced),
+                    None => index.roles.remove(&id),
+                };
+            }
             Change::Resource(resource) => index.put_resource(resource),
             Change::ResourceDeleted(id) => index.delete_resource(&id),
             Change::StandingDeny(new) => drop(index.standing_denies.insert(new.id.clone(), new)),
             Change::StandingDenyDeleted(id) => drop(index.standing_denies.remove(&id)),
+            Change::ModelAudience { model, audience } => index.put_model_audience(model, audience),
             Change::Credential(credential) => index.credentials.put(credential),
             Change::CredentialDeleted(id) => index.credentials.delete(&id),
             Change::Choice { person, resource, choice } => {

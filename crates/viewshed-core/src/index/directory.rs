@@ -78,6 +78,7 @@ impl Index {
         let postings = self.principals.find(target).map(|me| &self.principals.postings[me.slot()]);
         postings.into_iter().flatten().any(|postings| !postings.denies().is_empty())
             || self.standing_denies().any(|standing| standing.deny == *target)
+            || self.is_denied_a_model(target)
     }
 
     pub fn role(&self, id: &str) -> Option<&Role> {

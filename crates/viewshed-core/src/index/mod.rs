@@ -12,6 +12,7 @@ mod former_addresses;
 mod handles;
 mod listing;
 mod merge;
+mod models;
 mod order;
 mod postings;
 mod principals;
@@ -47,6 +48,7 @@ pub struct Index {
     credentials: credentials::Credentials,
     standing_denies: BTreeMap<Id, StandingDeny>,
     ends: ends::Ends,
+    models: models::Models,
 }
 
 impl Default for Index {
@@ -61,6 +63,7 @@ impl Default for Index {
             credentials: Default::default(),
             standing_denies: BTreeMap::new(),
             ends: Default::default(),
+            models: Default::default(),
         }
     }
 }

@@ -219,10 +219,12 @@ impl Role {
     /// Held by everyone, and the one built-in role that can be edited.
     pub const MEMBER: Id = Id::fixed("member");
     pub const ADMIN: Id = Id::fixed("admin");
+    /// An organisation may have a role of its own under this id, which then takes its place.
+    pub const FINANCE: Id = Id::fixed("finance");
 
     /// The roles that every organisation starts with.
-    pub fn built_in() -> [Self; 4] {
-        use Capability::{AuditRead, Create, VisibilityManage};
+    pub fn built_in() -> [Self; 5] {
+        use Capability::{AuditRead, Create, UsageRead, VisibilityManage};
         let role = |id, name: &str, capabilities| Self { id, name: name.into(), capabilities };
         let compliance = Capabilities::from_iter([VisibilityManage, AuditRead]);
         [
@@ -230,11 +232,12 @@ impl Role {
             role(Self::ADMIN, "Admin", Capabilities::all()),
             role(Id::fixed("compliance"), "Compliance", compliance),
             role(Id::fixed("auditor"), "Auditor", Capabilities::from_iter([AuditRead])),
+            role(Self::FINANCE, "Finance", Capabilities::from_iter([UsageRead])),
         ]
     }
 
     pub fn is_built_in(&self) -> bool {
-        Self::built_in().iter().any(|role| role.id == self.id)
+        self.id == Self::MEMBER || Self::built_in().contains(self)
     }
 
     pub fn is_editable(&self) -> bool {

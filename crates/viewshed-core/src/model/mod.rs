@@ -1,11 +1,13 @@
 //! The records of one organisation, as they are stored and logged.
 
+mod audience;
 mod credential;
 mod directory;
 mod past;
 mod resource;
 mod standing;
 
+pub use audience::ModelAudience;
 pub use credential::{Credential, Grant, KeyScope};
 pub use directory::{Person, Role, Source, Unit, UnitKind};
 pub use past::{AddressHash, Past};
@@ -29,6 +31,11 @@ pub enum Change {
     ResourceDeleted(Id),
     StandingDeny(StandingDeny),
     StandingDenyDeleted(Id),
+    /// Comes after any unit that it names. None if the model is deleted.
+    ModelAudience {
+        model: Id,
+        audience: Option<ModelAudience>,
+    },
     Credential(Credential),
     CredentialDeleted(Id),
     Choice {

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use viewshed_core::{
-    Draft, Person, Refusal, Resource, Rule, Source, StandingDeny, Target, Timestamp, UnitKind,
-    Wanted, limits, merge_rules,
+    Draft, Person, Refusal, Resource, Role, Rule, Source, StandingDeny, Target, Timestamp,
+    UnitKind, Wanted, limits, merge_rules,
 };
 
 use super::ImportOptions;
@@ -99,9 +99,11 @@ fn role(
     if deleted {
         return draft.delete_role(&id).map(|()| RECORD_BYTES);
     }
-    let role = RoleFields { name, capabilities }.onto(&id, draft.role(&id))?;
+    // A `finance` of the directory's own takes nothing from the built-in one.
+    let old = draft.role(&id).filter(|old| old.id != Role::FINANCE || !old.is_built_in());
+    let role = RoleFields { name, capabilities }.onto(&id, old)?;
     let bytes = RECORD_BYTES + role.name.len();
-    draft.put_role(role).map(|()| bytes)
+    draft.import_role(role).map(|()| bytes)
 }
 
 fn person(draft: &mut Draft, line: PersonLine, now: Timestamp) -> Result<usize, Refusal> {

@@ -91,7 +91,8 @@ fn deriver<'a>(
             }
             Change::Credential(new) => credential_event(index.credential(&new.id), Some(new))?,
             Change::CredentialDeleted(id) => credential_event(index.credential(id), None)?,
-            Change::Choice { .. } => return None,
+            // A model's own entry holds its audience. Any other change follows from an audited one.
+            Change::ModelAudience { .. } | Change::Choice { .. } => return None,
         })
     }
 }

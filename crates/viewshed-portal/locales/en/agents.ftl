@@ -112,7 +112,6 @@ model-id-hint = As that server names it.
 model-key = API key
 model-audience = Who may use it
 model-everyone = Everyone
-model-groups = Add a group
 model-nobody = Nobody yet
 model-daily = Messages per person per day
 model-daily-hint = Leave it empty for no limit.

@@ -188,7 +188,6 @@ grants-revoke-detail = The agent loses these permissions at once, and asks again
 
 error-agent_unavailable = This agent is not taking messages just now. Your text is still here.
 error-model_not_allowed = You may not use this agent’s model. An administrator can give you access.
-error-budget_exhausted = You have used today’s messages for this model. They renew at 00:00 UTC.
 error-already_decided = This request is no longer waiting for a decision.
 error-already_answered = That answer has already ended.
 error-not_last = That message has been replaced, or is no longer the last one.

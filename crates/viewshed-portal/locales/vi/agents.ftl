@@ -112,7 +112,6 @@ model-id-hint = Theo tên mà máy chủ đó dùng.
 model-key = Khóa API
 model-audience = Ai được dùng
 model-everyone = Mọi người
-model-groups = Thêm nhóm
 model-nobody = Chưa có ai
 model-daily = Số tin nhắn mỗi người mỗi ngày
 model-daily-hint = Để trống nếu không giới hạn.

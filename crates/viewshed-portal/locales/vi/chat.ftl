@@ -188,7 +188,6 @@ grants-revoke-detail = Trợ lý mất các quyền này ngay, và sẽ hỏi l�
 
 error-agent_unavailable = Trợ lý này hiện không nhận tin nhắn. Nội dung bạn gõ vẫn còn đây.
 error-model_not_allowed = Bạn không được dùng mô hình của trợ lý này. Quản trị viên có thể cấp quyền cho bạn.
-error-budget_exhausted = Bạn đã dùng hết số tin nhắn hôm nay của mô hình này. Hạn mức được cấp lại lúc 00:00 UTC.
 error-already_decided = Yêu cầu này không còn chờ quyết định nữa.
 error-already_answered = Câu trả lời đó đã kết thúc.
 error-not_last = Tin nhắn đó đã được thay, hoặc không còn là tin nhắn cuối.

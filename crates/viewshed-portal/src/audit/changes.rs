@@ -202,7 +202,10 @@ fn in_words(page: &Page, field: &str, value: &Value) -> String {
             name_of(page, field, text).unwrap_or_else(|| text.clone())
         }
         Value::Null | Value::String(_) => page.t("none").to_string(),
-        Value::Number(_) | Value::Array(_) | Value::Object(_) => value.to_string(),
+        Value::Object(_) => (serde_json::from_value::<Target>(value.clone()).ok())
+            .and_then(|target| directory::named(&page.caller, &target))
+            .map_or_else(|| value.to_string(), |named| named.name.to_string()),
+        Value::Number(_) | Value::Array(_) => value.to_string(),
     }
 }
 

@@ -7,7 +7,7 @@ use viewshed_core::Id;
 use viewshed_door::extract::Path;
 
 use super::agent::Agent;
-use crate::{Page, Rendered, Result, fragment, render};
+use crate::{Page, Rendered, Result, fragment, render, usage};
 
 #[derive(Template)]
 #[template(path = "chat/composer.html")]
@@ -16,10 +16,13 @@ struct Composer<'a> {
     agent: &'a Agent,
     /// The person's question that is being answered.
     stoppable: Option<Id>,
+    budget_warning: Option<String>,
 }
 
 pub async fn draw(page: &Page, agent: &Agent, stoppable: Option<Id>) -> Result<String> {
-    fragment(&Composer { page, agent, stoppable })
+    let budget_warning =
+        if agent.readiness.is_webhook { None } else { usage::warning(page).await? };
+    fragment(&Composer { page, agent, stoppable, budget_warning })
 }
 
 #[derive(Template)]

@@ -1,39 +1,79 @@
 //! The models that an organisation has registered.
 
 use askama::Template;
-use viewshed_agents::models;
-use viewshed_agents::models::RegisteredModel;
+use viewshed_agents::models::{self, Price, RegisteredModel};
+use viewshed_agents::usage::{Money, currency};
 use viewshed_core::Target;
-use viewshed_door::{Named, Paging};
-use viewshed_identity::directory;
+use viewshed_door::Paging;
 
+use crate::usage::Figures;
 use crate::{Page, Rendered, Result, render};
 
 #[derive(Template)]
 #[template(path = "chat/models.html")]
 struct Models {
     page: Page,
-    /// Each with its groups.
-    models: Vec<(RegisteredModel, Vec<Named>)>,
+    figures: Figures,
+    models: Vec<RegisteredModel>,
     total: usize,
+    default_agent: String,
+}
+
+/// A rule as a box of the form: the JSON that it sends, and whom it names.
+struct Rule {
+    json: String,
+    name: String,
 }
 
 impl Models {
-    fn names(&self, groups: &[Named]) -> String {
-        self.page.names(groups.iter().map(|group| &group.name), groups.len()).to_string()
+    fn rules(&self, targets: &[Target]) -> Vec<Rule> {
+        let rule = |target: &Target| {
+            let (name, is_deleted) = models::name_in_rule(&self.page.caller, target);
+            let deleted = || self.page.of("deleted", target.noun()).with("name", &name).to_string();
+            let name = if is_deleted { deleted() } else { name.clone() };
+            Rule { json: serde_json::json!(target).to_string(), name }
+        };
+        targets.iter().map(rule).collect()
+    }
+
+    fn audience(&self, model: &RegisteredModel) -> String {
+        let names = |targets: &[Target]| {
+            self.page.names(self.rules(targets).iter().map(|rule| &rule.name), targets.len())
+        };
+        let allowed = match (model.everyone, model.allow.is_empty()) {
+            (true, _) => self.page.t("model-everyone"),
+            (false, true) => return self.page.t("model-nobody").to_string(),
+            (false, false) => names(&model.allow),
+        };
+        if model.deny.is_empty() {
+            return allowed.to_string();
+        }
+        let except = self.page.t("model-except").with("allowed", allowed);
+        except.with("denied", names(&model.deny)).to_string()
+    }
+
+    fn price(&self, model: &RegisteredModel) -> String {
+        let price = model.price.filter(|price| price.input.max(price.output) > Money::ZERO);
+        let words = price.map_or(self.page.t("model-free"), |Price { input, output }| {
+            let words = self.page.t("model-price").with("input", self.figures.exact(&input));
+            words.with("output", self.figures.exact(&output))
+        });
+        words.to_string()
     }
 
     fn blank_fields(&self) -> Fields<'_> {
-        let (page, daily) = (&self.page, String::new());
         Fields {
-            page,
+            page: &self.page,
+            currency: &self.figures.currency,
             name: "",
             model: "",
             url: "",
             has_key: false,
             everyone: true,
-            daily,
-            groups: &[],
+            allow: Vec::new(),
+            deny: Vec::new(),
+            daily: String::new(),
+            price: Price::default(),
             context_tokens: models::DEFAULT_CONTEXT_TOKENS,
             tools: true,
             vision: false,
@@ -42,26 +82,24 @@ impl Models {
         }
     }
 
-    fn fields<'a>(&'a self, model: &'a RegisteredModel, groups: &'a [Named]) -> Fields<'a> {
-        let daily = model.daily_messages.map(|most| most.to_string()).unwrap_or_default();
+    fn fields<'a>(&'a self, model: &'a RegisteredModel) -> Fields<'a> {
         let body = Some(&model.body).filter(|body| !body.is_empty());
-        let body = body.map(|body| serde_json::json!(body).to_string()).unwrap_or_default();
-        let &RegisteredModel { context_tokens, tools, vision, ref header_names, .. } = model;
-        let &RegisteredModel { ref name, ref model, ref url, has_key, everyone, .. } = model;
         Fields {
-            page: &self.page,
-            name,
-            model,
-            url,
-            has_key,
-            everyone,
-            daily,
-            groups,
-            context_tokens,
-            tools,
-            vision,
-            body,
-            header_names,
+            name: &model.name,
+            model: &model.model,
+            url: &model.url,
+            has_key: model.has_key,
+            everyone: model.everyone,
+            allow: self.rules(&model.allow),
+            deny: self.rules(&model.deny),
+            daily: model.daily_messages.map(|most| most.to_string()).unwrap_or_default(),
+            price: model.price.unwrap_or_default(),
+            context_tokens: model.context_tokens,
+            tools: model.tools,
+            vision: model.vision,
+            body: body.map(|body| serde_json::json!(body).to_string()).unwrap_or_default(),
+            header_names: &model.header_names,
+            ..self.blank_fields()
         }
     }
 }
@@ -70,13 +108,16 @@ impl Models {
 #[template(path = "chat/model_fields.html")]
 struct Fields<'a> {
     page: &'a Page,
+    currency: &'a str,
     name: &'a str,
     model: &'a str,
     url: &'a str,
     has_key: bool,
     everyone: bool,
+    allow: Vec<Rule>,
+    deny: Vec<Rule>,
     daily: String,
-    groups: &'a [Named],
+    price: Price,
     context_tokens: i64,
     tools: bool,
     vision: bool,
@@ -97,14 +138,9 @@ impl Fields<'_> {
 
 pub async fn list(page: Page) -> Rendered {
     let listed = models::list(&page.caller, &page.paging()).await?;
-    let with_groups = |model: RegisteredModel| {
-        let named =
-            |id: &viewshed_core::Id| directory::named(&page.caller, &Target::Group(id.clone()));
-        let groups = model.groups.iter().filter_map(named).collect();
-        (model, groups)
-    };
-    let models = listed.items.into_iter().map(with_groups).collect();
-    render(&Models { page, models, total: listed.total })
+    let figures = Figures::new(&page, currency::get(&page.caller).await?.currency);
+    let default_agent = super::default_agent::panel(&page).await?;
+    render(&Models { page, figures, default_agent, models: listed.items, total: listed.total })
 }
 
 /// For the first-run checklist.

@@ -49,6 +49,9 @@ pub async fn load(
         take(Change::StandingDeny(standing));
     })
     .await?;
+    for (model, audience) in crate::agents::models::audiences(snapshot, org).await? {
+        take(Change::ModelAudience { model, audience: Some(audience) });
+    }
     of_org("SELECT person, resource, choice FROM library_choices WHERE org = $1")
         .each(snapshot, |(person, resource, Word(choice))| {
             take(Change::Choice { person, resource, choice: Some(choice) });

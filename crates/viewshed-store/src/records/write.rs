@@ -120,6 +120,9 @@ pub async fn write(transaction: &Transaction, org: &Id, changes: &[Change]) -> R
     put_records::<Resource>(transaction, org, changes).await?;
     put_records::<Credential>(transaction, org, changes).await?;
     for change in changes {
+        if let Change::ModelAudience { model, audience } = change {
+            crate::agents::models::set_audience(transaction, org, model, audience.as_ref()).await?;
+        }
         let Change::Choice { person, resource, choice } = change else { continue };
         if let Some(choice) = choice {
             put!(transaction, "library_choices", IfTaken::Replace(&["org", "resource", "person"]), {

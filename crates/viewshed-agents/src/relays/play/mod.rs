@@ -15,6 +15,8 @@ mod preparing;
 mod prompt;
 mod transcript;
 
+use std::time::Duration;
+
 use preparing::{Basis, Prepared};
 use viewshed_core::Timestamp;
 use viewshed_kernel::access::SharedWriter;
@@ -30,14 +32,20 @@ use super::failure::Failure;
 use crate::chat::drafts::Writing;
 use crate::models::admits;
 use crate::models::completion::{Completion, Request, Server};
+use crate::models::meter::Meter;
 use crate::runs::authority::{Authority, reads_all};
+use crate::runs::calls::{self, Answer};
 use crate::runs::clearance::Clearance;
 use crate::runs::{deliver, queue};
 use crate::setup::keys::alias;
-use crate::{Ending, Trouble};
+use crate::usage::billing::{self, Bill};
+use crate::usage::budgets::{self, Room};
+use crate::{Ending, Trouble, usage};
 
 /// Seconds before each retry. Someone is watching for the answer, and each may cost money.
 const RETRIES: &[u64] = &[1, 4];
+/// How long a step waits while the rest of its budget is reserved.
+const BUDGET_WAIT: Duration = Duration::from_secs(2);
 
 /// A step that has been recorded, and whose request may leave.
 struct Step {
@@ -45,6 +53,7 @@ struct Step {
     model: Model,
     prepared: Prepared,
     clearance: Clearance,
+    bill: Bill,
 }
 
 enum Begun {
@@ -54,6 +63,9 @@ enum Begun {
 }
 
 pub(crate) async fn step(operator: Operator, job: Job) -> Result<Next> {
+    if job.failures() > 0 {
+        billing::close_cut_short(&operator, job.id()).await?;
+    }
     let step = match begin(&operator, &job).await? {
         Begun::Step(step) => *step,
         Begun::Failed(delivery, failure) => {
@@ -61,13 +73,18 @@ pub(crate) async fn step(operator: Operator, job: Job) -> Result<Next> {
         }
         Begun::Not(next) => return Ok(next),
     };
-    let Step { authority, model, mut prepared, clearance } = step;
+    let Step { authority, model, mut prepared, clearance, bill } = step;
     let completion = tokio::select! {
-        completion = request(&operator, &authority, &model, &mut prepared, &clearance) => completion,
-        () = job.lost() => return Ok(Next::Done),
+        completion = request(&operator, &authority, &model, &mut prepared, (&clearance, &bill.meter)) => completion,
+        () = job.lost() => return bill.settle_alone(&operator).await.map(|()| Next::Done),
     };
+    if completion.is_err() {
+        bill.settle_alone(&operator).await?;
+    }
     match completion {
-        Ok(completion) => conclude(&operator, authority.delivery(), prepared, completion).await,
+        Ok(completion) => {
+            conclude(&operator, authority.delivery(), prepared, completion, &bill).await
+        }
         // The model is not at fault. The next attempt goes with less, or not at all.
         Err(_) if clearance.is_withdrawn() => Ok(again()),
         Err(failure) => {
@@ -111,6 +128,18 @@ async fn begin(operator: &Operator, job: &Job) -> Result<Begun> {
     let Some(playing) = basis.playing.filter(|_| is_allowed) else {
         return cancel(writer, authority).await.map(Begun::Not);
     };
+    match budgets::room(&writer, person).await? {
+        Room::Left => {}
+        Room::Reserved => return Ok(Begun::Not(Next::At(writer.now() + BUDGET_WAIT))),
+        Room::Spent => {
+            if basis.history.own.transcript.is_none() {
+                usage::refund(&writer, &playing.model.id, authority.delivery()).await?;
+            }
+            let answer = Answer { ending: Some(Ending::Budget), ..Answer::default() };
+            calls::post(&writer, &authority.standing, answer).await?;
+            return writer.commit().await.map(|()| Begun::Not(Next::Unscheduled));
+        }
+    }
 
     let delivery = &mut authority.standing.delivery;
     if gathered.as_ref().is_ok_and(|gathered| gathered.has_new_results()) {
@@ -132,7 +161,10 @@ async fn begin(operator: &Operator, job: &Job) -> Result<Begun> {
                 queue::announce_update(&writer, &authority.standing).await?;
             }
             let clearance = Clearance::new(&writer, &authority);
-            Begun::Step(Box::new(Step { authority, model: playing.model, prepared, clearance }))
+            let (model, tools) = (playing.model, prepared.functions.definitions());
+            let meter = Meter::new(prepared.prompt.messages.iter().chain(&tools));
+            let bill = Bill::open(&writer, authority.delivery(), &model, meter).await?;
+            Begun::Step(Box::new(Step { authority, model, prepared, clearance, bill }))
         }
         Err(failure) => Begun::Failed(Box::new(authority.standing.delivery), failure),
     };
@@ -160,7 +192,7 @@ async fn request(
     authority: &Authority,
     model: &Model,
     prepared: &mut Prepared,
-    clearance: &Clearance,
+    (clearance, meter): (&Clearance, &Meter),
 ) -> Result<Completion, Failure> {
     let delivery = authority.delivery();
     let request = Request {
@@ -170,7 +202,8 @@ async fn request(
     };
     let server = Server::of(operator, model, clearance).await?;
     let writing = Writing::begin(operator, delivery);
-    let completing = writing.refused().run_until_cancelled(server.complete(request, &writing));
+    let completing =
+        writing.refused().run_until_cancelled(server.complete(request, &writing, meter));
     let completion = completing.await.ok_or(Error::NotFound)??;
     if completion.text.is_empty() && completion.calls.is_empty() && completion.ending.is_none() {
         return Err(Failure::passing("the model gave no answer").of(Trouble::NoAnswer));
@@ -183,6 +216,7 @@ async fn conclude(
     begun: &Delivery,
     prepared: Prepared,
     completion: Completion,
+    bill: &Bill,
 ) -> Result<Next> {
     let writer = deliver::hold(operator, &begun.id).await?;
     let is_ours = |now: &Authority| {
@@ -191,7 +225,10 @@ async fn conclude(
     };
     // If it has ended or passed to another node, the next attempt finds that out.
     let found = Authority::load(operator, writer.db(), &begun.id).await?;
-    let Some(mut authority) = found.filter(is_ours) else { return Ok(again()) };
+    bill.settle(&writer).await?;
+    let Some(mut authority) = found.filter(is_ours) else {
+        return writer.commit().await.map(|()| again());
+    };
     let goes_on = !completion.calls.is_empty()
         && !prepared.is_last_step
         && completion.ending != Some(Ending::Filtered);

@@ -1,8 +1,10 @@
-// Testing a registered model, and the JSON in its form.
+// Testing a registered model, and the audience and the JSON in its form.
 
 import { api, messageOf } from "../api.js";
 import { causeInWords } from "../causes.js";
+import { boxFor } from "../checklist.js";
 import { fill, find, h, notice, on } from "../dom.js";
+import { listBox } from "../forms/fields.js";
 import { perform } from "../forms.js";
 import { hasString, t } from "../strings.js";
 
@@ -54,4 +56,21 @@ on("click", "dialog .primary", (button) => {
     area.setCustomValidity(isSound ? "" : t("model-json-invalid"));
     if (!isSound) area.closest("details")?.setAttribute("open", "");
   }
+});
+
+on("change", "[name=everyone]", (everyone) => {
+  const allowed = everyone.closest("[data-audience]")?.querySelector("[data-rules]");
+  allowed?.toggleAttribute("hidden", everyone.matches(":checked"));
+  // Text in a picker that is out of sight would stop the form, with nothing to show why.
+  const picker = allowed?.querySelector("name-picker");
+  if (picker) Object.assign(picker, { choice: { value: "", text: "" } });
+});
+
+on("pick", "[data-rules]", (rules, event) => {
+  const named = /** @type {CustomEvent} */ (event).detail;
+  if (!named) return;
+  const target = JSON.stringify({ [named.kind]: named.id });
+  if (!boxFor(rules, target)) rules.append(listBox(rules.dataset.rules ?? "", target, named.name));
+  const box = boxFor(rules, target);
+  if (box) box.checked = true;
 });

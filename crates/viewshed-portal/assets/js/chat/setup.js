@@ -2,7 +2,7 @@
 
 import { boxFor } from "../checklist.js";
 import { find, on } from "../dom.js";
-import { fieldsOf, isEdited, isEnabled, listBox } from "../forms/fields.js";
+import { fieldsOf, isEdited, isEnabled } from "../forms/fields.js";
 import { askFirst } from "../forms.js";
 import { t } from "../strings.js";
 
@@ -59,19 +59,3 @@ if (setup instanceof HTMLFieldSetElement) {
     if (box && target instanceof HTMLInputElement && target.checked) box.checked = true;
   });
 }
-
-on("change", "[name=everyone]", (everyone) => {
-  const groups = everyone.closest("[data-audience]")?.querySelector("[data-groups]");
-  groups?.toggleAttribute("hidden", everyone.matches(":checked"));
-  // Text in a picker that is out of sight would stop the form, with nothing to show why.
-  const picker = groups?.querySelector("name-picker");
-  if (picker) Object.assign(picker, { choice: { value: "", text: "" } });
-});
-
-on("pick", "[data-groups]", (groups, event) => {
-  const group = /** @type {CustomEvent} */ (event).detail;
-  if (!group) return;
-  if (!boxFor(groups, group.id)) groups.append(listBox("groups[]", group.id, group.name));
-  const box = boxFor(groups, group.id);
-  if (box) box.checked = true;
-});

@@ -37,7 +37,8 @@ export function formBody(part, body = JSON.parse(part.dataset.body ?? "{}")) {
     for (const step of path) parent = parent[step] ??= {};
     if (control.name.endsWith("[]")) {
       parent[key] ??= [];
-      if (!unchecked && control.value) parent[key].push(control.value);
+      if (unchecked || !control.value) continue;
+      parent[key].push(control.closest("[data-json]") ? JSON.parse(control.value) : control.value);
     } else if (control.type !== "radio" || !unchecked) {
       parent[key] = readControl(control);
     }

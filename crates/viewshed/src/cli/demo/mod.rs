@@ -3,6 +3,7 @@
 mod agent;
 mod company;
 mod knowledge;
+mod usage;
 
 use std::io::{ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -59,7 +60,9 @@ pub async fn run(args: Args, store: &super::StoreArgs) -> Result<()> {
     service.start(&bar.progress()).await?;
     let operator = company::found(&service).await?;
     knowledge::load(&operator).await?;
+    let script = format!("http://{}/script", agent_listener.local_addr()?);
     agent::start(&operator, agent_listener).await?;
+    usage::make_up(&operator, &script).await?;
     drop(bar);
 
     company::CAST.show();

@@ -18,3 +18,4 @@ pub mod rig;
 mod runs;
 mod sources;
 mod upgrade;
+mod usage;

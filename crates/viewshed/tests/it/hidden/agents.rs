@@ -106,6 +106,12 @@ pub async fn cases(app: &App) -> Vec<Case> {
         "DELETE /v1/models/{id}",
         "POST /v1/models/{id}/test",
         "GET /v1/me/models",
+        "GET /v1/budgets/departments",
+        "GET /v1/budgets/departments/{id}",
+        "PUT /v1/budgets/departments/{id}",
+        "DELETE /v1/budgets/departments/{id}",
+        "GET /v1/settings/currency",
+        "PUT /v1/settings/currency",
         "GET /v1/me/grants",
         "GET /v1/events",
     ];
@@ -120,5 +126,6 @@ pub async fn cases(app: &App) -> Vec<Case> {
         "POST /v1/agent/actions",
     ];
     let cases = probes.into_iter().map(Case::from).chain(plain.map(Case::TakesNoHiddenId));
-    cases.chain(calls.map(|operation| Case::ProbedBy(operation, BY_AGENTS))).collect()
+    let usage = ["GET /v1/usage", "GET /v1/me/usage"].map(|it| Case::ProbedBy(it, "agents::usage"));
+    cases.chain(usage).chain(calls.map(|operation| Case::ProbedBy(operation, BY_AGENTS))).collect()
 }

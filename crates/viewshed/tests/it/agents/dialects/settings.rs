@@ -44,7 +44,7 @@ async fn body_adds_and_removes_fields() {
     let mut sent = rig.hook.next().await.answer(hello());
     assert!(sent["messages"].take().is_array());
     let expected = json!({"model": "small-1", "stream": true, "messages": null, "temperature": 0.2,
-        "chat_template_kwargs": {"a": null}});
+        "stream_options": {"include_usage": true}, "chat_template_kwargs": {"a": null}});
     assert_eq!(sent, expected);
     let cleared = rig.app.admin().patch(&model, json!({"body": null})).await.expect(200);
     assert_eq!(cleared["body"], json!({}));

@@ -1,8 +1,8 @@
-//! How much each person has used each model.
+//! How many messages each person has sent to each model today.
 
 use viewshed_core::Id;
 
-use super::models::Model;
+use crate::agents::models::Model;
 use crate::{Result, Transaction, sql};
 
 /// Counts one message. Returns the person's count for `day`, if the model has a daily limit.
