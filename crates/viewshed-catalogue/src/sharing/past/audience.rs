@@ -37,9 +37,15 @@ pub struct PastMember {
 impl PastAudience {
     pub async fn at(caller: &Caller, id: &str, at: Timestamp) -> Result<Self> {
         let (moment, resource) = resource_at(caller, id, at).await?;
-        let (people, units): (Vec<_>, Vec<_>) =
+        let (people, mut units): (Vec<_>, Vec<_>) =
             named_by(&resource).partition(|target| matches!(target, Target::Person(_)));
         let reach = within_reach(&caller.index(), &resource);
+        if reach.is_some() {
+            // Whoever a deny could matter to is read anyway, however large its group is.
+            let allowed: HashSet<&Target> =
+                resource.sharing.allow.iter().map(|it| &it.target).collect();
+            units.retain(|unit| allowed.contains(unit));
+        }
         let Changed { people: changed, read_to } =
             moment.people_changed(&units, reach.is_none()).await?;
         let named = people.iter().map(|person| person.id().clone());

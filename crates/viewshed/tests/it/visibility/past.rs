@@ -21,7 +21,6 @@ struct Changes {
     units: Vec<(&'static str, String)>,
     people: Vec<&'static str>,
     made: usize,
-    standing: Option<String>,
 }
 
 impl Changes {
@@ -71,14 +70,9 @@ impl Changes {
         })
     }
 
-    /// By turns makes one, and deletes it.
-    fn standing_deny(&mut self) -> Value {
-        if let Some(id) = self.standing.take() {
-            return json!({"kind": "standing_deny", "id": id, "deleted": true});
-        }
+    fn standing_deny(&mut self, step: usize) -> Value {
         let (kind, unit) = self.units.choose(&mut self.rng).unwrap();
-        self.standing = Some(format!("never-{unit}"));
-        json!({"kind": "standing_deny", "id": self.standing, "owners": null, "deny": {*kind: unit}})
+        json!({"kind": "standing_deny", "id": format!("s{step}"), "owners": null, "deny": {*kind: unit}})
     }
 
     fn next(&mut self, now: Timestamp) -> Value {
@@ -150,8 +144,7 @@ async fn each_moment_answers_as_it_did_live() {
         let app = App::start().await;
         let (eve, mut ahead, mut recorded) = (app.person("eve"), Duration::ZERO, Vec::new());
         let rng = StdRng::seed_from_u64(seed);
-        let mut changes =
-            Changes { rng, units: Vec::new(), people: Vec::new(), made: 0, standing: None };
+        let mut changes = Changes { rng, units: Vec::new(), people: Vec::new(), made: 0 };
         let mut lines: Vec<Value> = (0..4).map(|_| changes.unit()).collect();
         lines.extend(PEOPLE.map(|id| changes.person(id, Timestamp::now())));
         lines.extend(RESOURCES[1..].iter().map(|id| changes.resource(id, Timestamp::now())));
@@ -159,6 +152,9 @@ async fn each_moment_answers_as_it_did_live() {
             let import =
                 app.key().send("POST", "/v1/import?replace_denies=true", json_lines(&lines)).await;
             import.expect(200);
+            if step == 16 {
+                app.person("dee").delete("/v1/standing-denies/s8").await.expect(204);
+            }
             // The last changes are still past the leads' mark when they are asked about.
             if step % 7 == 6 && step < 30 {
                 app.store.move_clock(HOUR);
@@ -169,7 +165,8 @@ async fn each_moment_answers_as_it_did_live() {
             for question in questions(&mut changes.rng) {
                 recorded.push((format!("{question}&at={at}"), answer(&eve, &question).await));
             }
-            lines = vec![if step % 12 == 8 { changes.standing_deny() } else { changes.next(at) }];
+            lines =
+                vec![if step % 18 == 8 { changes.standing_deny(step) } else { changes.next(at) }];
         }
         for (question, live) in &recorded {
             assert_eq!(answer(&eve, question).await, *live, "seed {seed}: {question}");
