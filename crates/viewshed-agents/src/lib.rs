@@ -9,7 +9,9 @@ mod kept;
 pub mod markdown;
 pub mod models;
 pub mod outlets;
+pub mod recall;
 mod relays;
+pub mod retention;
 pub mod runs;
 pub mod saved;
 mod schemas;
@@ -51,7 +53,7 @@ pub struct Agents {
 
 impl Subject for Agents {
     fn jobs(&self) -> Vec<&'static Kind> {
-        queue::KINDS.into()
+        queue::KINDS.into_iter().chain([&retention::SWEEP]).collect()
     }
 
     fn start<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {

@@ -1,11 +1,14 @@
 //! Extractors that check the credential. They come first in a handler, so 401 precedes 422.
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, MatchedPath, RawPathParams};
+use axum::http::Method;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
+use viewshed_agents::chat::acting::audit_private_access;
 use viewshed_door::access::{Action, Door, Once};
 use viewshed_door::extract::Path;
 use viewshed_door::{Authorized, Caller, Error, Service, bearer, session};
+use viewshed_knowledge::MEMORY;
 
 use super::{ApiError, Result};
 
@@ -35,10 +38,27 @@ impl FromRequestParts<Service> for Auth {
         } else {
             session::authenticate(service, parts).await?.caller
         };
+        if act_as.is_some() && reaches_private_data(parts).await {
+            audit_private_access(&caller).await?;
+        }
         Ok(Self(match parts.extensions.get::<Once>() {
             Some(once) => caller.at_most(once.clone())?,
             None => caller,
         }))
+    }
+}
+
+/// Whether the route reads or deletes conversations or memory, and does not merely add to them.
+async fn reaches_private_data(parts: &mut Parts) -> bool {
+    let params = RawPathParams::from_request_parts(parts, &()).await;
+    let is_memory = params.is_ok_and(|all| all.iter().any(|param| param == ("kb", MEMORY)));
+    let route = parts.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str);
+    let only_adds = parts.method == Method::POST;
+    match route.split('/').nth(2) {
+        Some("conversations") => !only_adds,
+        Some("knowledge") => is_memory && !only_adds,
+        Some("messages" | "drafts" | "approvals" | "attachments" | "events") => true,
+        _ => false,
     }
 }
 

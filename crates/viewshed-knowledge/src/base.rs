@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use viewshed_core::{Id, ResourceType};
-use viewshed_kernel::access::{Action, Read, SharedWriter, Write};
+use viewshed_kernel::access::{Action, Read, Review, SharedWriter, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::Job;
-use viewshed_kernel::{Caller, Error, Operator, Result};
+use viewshed_kernel::{Authorized, Caller, Error, Operator, Result};
 
 /// The only address of a person's own memory.
 pub const MEMORY: &str = "me";
@@ -48,6 +48,11 @@ impl Base<Write> {
     /// For work that the base itself has ordered, such as the sync of its source.
     pub fn for_job(_job: &Job, key: &str) -> Self {
         Self(key.into(), PhantomData)
+    }
+
+    /// For a recall, which someone may order who cannot read the base.
+    pub fn for_recall(base: &Authorized<Review>) -> Self {
+        Self(base.id().to_string(), PhantomData)
     }
 
     /// What the audit trail files events under. Memory is nobody else's business.

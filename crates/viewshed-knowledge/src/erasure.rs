@@ -5,7 +5,7 @@ use viewshed_core::{Change, ResourceType};
 use viewshed_kernel::Result;
 use viewshed_kernel::access::Writer;
 use viewshed_store::knowledge::log::{self, Entry};
-use viewshed_store::knowledge::{editions, passages};
+use viewshed_store::knowledge::{editions, passages, receipts};
 
 use crate::base::memory_key;
 use crate::documents::clearing;
@@ -21,6 +21,7 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
     }
     let (db, org) = (writer.db(), writer.org());
     connectors::remove_from_bases(writer, &gone).await?;
+    receipts::delete_of(db, org, &gone).await?;
     let documents = editions::discard_bases(db, org, &gone).await?;
     let statements = passages::delete_statements_of(db, org, &gone).await?;
     if documents.len() + statements.len() > 0 {

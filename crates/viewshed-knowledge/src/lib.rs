@@ -8,6 +8,7 @@ pub mod documents;
 mod erasure;
 pub mod meaning;
 pub mod passages;
+pub mod receipts;
 mod search;
 pub mod statements;
 
@@ -19,10 +20,11 @@ use documents::rereading;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 pub use passages::Passage;
-pub use search::{Found, MAX_QUERY_CHARS, Mode, Search, search};
+pub use search::{Found, MAX_QUERY_CHARS, Mode, Search, search, search_unreceipted};
 use viewshed_core::Change;
 use viewshed_extract::{Extractor, Ocr};
 use viewshed_kernel::access::Writer;
+use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::Kind;
 use viewshed_kernel::{Config, Result, Service, Subject};
 pub use viewshed_search::{matches, rank};
@@ -45,6 +47,7 @@ pub struct Knowledge {
     /// Until every index has first caught up.
     is_starting: AtomicBool,
     syncs: connectors::Syncs,
+    receipts: receipts::Unwritten,
 }
 
 impl Knowledge {
@@ -56,6 +59,7 @@ impl Knowledge {
             followers: search::follower::Followers::new(config.data.join("search")),
             is_starting: AtomicBool::default(),
             syncs: connectors::Syncs::default(),
+            receipts: receipts::Unwritten::default(),
         }
     }
 }
@@ -89,6 +93,7 @@ impl Subject for Knowledge {
         LazyLock::force(&self.extractor);
         rereading::start(service);
         meaning::start(service);
+        service.tasks().spawn(receipts::keep_writing(service.clone()));
         search::upkeep::start(service).map(Ok).boxed()
     }
 

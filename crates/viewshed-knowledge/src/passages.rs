@@ -10,6 +10,7 @@ use viewshed_kernel::{Caller, Error, Named, Result};
 use viewshed_store::knowledge::passages::{self as stored, Passage as Row};
 
 use super::base::{Base, address_of, may_read, may_read_source};
+use super::receipts::{self, Way};
 
 /// How many passages on each side of one make up its surroundings.
 const NEIGHBOURS: usize = 3;
@@ -96,7 +97,10 @@ async fn find(caller: &Caller, id: &str) -> Result<Row> {
     if row.is_none() {
         row = stored::successor_of(caller.db(), caller.org(), id).await?.filter(exists);
     }
-    row.ok_or(Error::NotFound)
+    let row = row.ok_or(Error::NotFound)?;
+    let place = row.filed.document_id.as_ref().map(|document| (address_of(&row.base), document));
+    receipts::note(caller, Way::Opened, place);
+    Ok(row)
 }
 
 /// What a citation opens. If its file has been read again since, that is its successor.

@@ -74,6 +74,7 @@ static SECTIONS: [Section; 8] = [
             ("invitations", "/system/invitations"),
             ("provisioning", "/system/provisioning"),
             ("keys", "/system/keys"),
+            ("retention", "/system/retention"),
             ("models", "/system/models"),
             ("budgets", "/system/budgets"),
         ],

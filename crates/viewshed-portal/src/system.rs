@@ -1,5 +1,7 @@
 //! The first-run checklist, how search by meaning stands, invitations and service keys.
 
+mod retention;
+
 use askama::Template;
 use axum::Router;
 use axum::routing::get;
@@ -14,7 +16,10 @@ use viewshed_knowledge::meaning::{self, Standing};
 use super::{Page, Rendered, Result, chat, render, sso};
 
 pub fn routes() -> Router<Service> {
-    Router::new().route("/system", get(checklist)).route("/system/keys", get(list_keys))
+    Router::new()
+        .route("/system", get(checklist))
+        .route("/system/keys", get(list_keys))
+        .merge(retention::routes())
 }
 
 #[derive(Template)]

@@ -32,3 +32,26 @@ pub async fn has_signed_in(db: &Db, org: &Id, person: &Id) -> Result<bool> {
     let query = sql("SELECT COUNT(*) FROM first_sign_ins WHERE org = $1 AND person = $2");
     Ok(query.bind(org).bind(person).count(db).await? > 0)
 }
+
+/// Notes that a key's acting as a person is audited `now`, unless it was after `since`. Returns the
+/// time that then stands, and whether this call wrote it.
+pub async fn note_acting(
+    transaction: &Transaction,
+    org: &Id,
+    (key, person): (&Id, &Id),
+    (since, now): (Timestamp, Timestamp),
+) -> Result<(Timestamp, bool)> {
+    let of_them = |statement| sql(statement).bind(org).bind(key).bind(person);
+    let upsert = of_them(
+        "INSERT INTO act_as_audits (org, credential, person, audited_at) VALUES ($1, $2, $3, $4)
+         ON CONFLICT (org, credential, person) DO UPDATE SET audited_at = excluded.audited_at
+         WHERE act_as_audits.audited_at <= $5",
+    );
+    if upsert.bind(now).bind(since).execute(transaction).await? > 0 {
+        return Ok((now, true));
+    }
+    let query = "SELECT audited_at FROM act_as_audits
+         WHERE org = $1 AND credential = $2 AND person = $3";
+    let (earlier,) = of_them(query).one(transaction).await?;
+    Ok((earlier, false))
+}

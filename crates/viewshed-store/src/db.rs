@@ -50,6 +50,7 @@ impl Db {
     /// Runs a statement, and returns how many rows it changed.
     pub(crate) fn run<'a>(&'a self, sql: Sql, on_row: OnRow<'a>) -> BoxFuture<'a, Result<u64>> {
         Box::pin(async move {
+            let sql = sql.with_clock();
             match &self.0 {
                 Via::Pool(Pool::Sqlite(pool)) => {
                     sql.on_sqlite(&mut *pool.acquire().await?, on_row).await

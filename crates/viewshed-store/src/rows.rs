@@ -16,6 +16,8 @@ pub(crate) enum IfTaken<'a> {
     Replace(&'a [&'a str]),
     /// The same, but adds to them.
     Add(&'a [&'a str]),
+    /// The same, but keeps the earlier `first_at` and the later of any other column.
+    Widen(&'a [&'a str]),
 }
 
 /// Writes one row: `put!(transaction, "table", IfTaken::Fail, { column: value })`.
@@ -74,10 +76,15 @@ fn statement(
     match taken {
         IfTaken::Fail => insert,
         IfTaken::Skip => insert + " ON CONFLICT DO NOTHING",
-        IfTaken::Replace(key) | IfTaken::Add(key) => {
+        IfTaken::Replace(key) | IfTaken::Add(key) | IfTaken::Widen(key) => {
             let others = columns.iter().filter(|column| !key.contains(column));
-            let assign = |column| match taken {
+            let assign = |column: &&str| match taken {
                 IfTaken::Add(_) => format!("{column} = {table}.{column} + excluded.{column}"),
+                IfTaken::Widen(_) => format!(
+                    "{column} = CASE WHEN excluded.{column} {} {table}.{column}
+                     THEN excluded.{column} ELSE {table}.{column} END",
+                    if *column == "first_at" { '<' } else { '>' }
+                ),
                 _ => format!("{column} = excluded.{column}"),
             };
             let set: Vec<_> = others.map(assign).collect();

@@ -1,7 +1,8 @@
 //! One statement, written once for both databases.
 //!
 //! Write PostgreSQL's syntax with `$1` parameters. On SQLite, `= ANY($1)` is rewritten, and row
-//! locks are dropped because its one writer holds the whole database.
+//! locks are dropped because its one writer holds the whole database. `$now` is the node's clock, in
+//! any statement that is run at once.
 
 use std::borrow::Cow;
 
@@ -64,6 +65,14 @@ impl Sql {
     /// For what steers a connection, such as `BEGIN`.
     pub(crate) async fn command(self, db: &Db) -> Result<u64> {
         db.run(self, &mut |_| Ok(())).await
+    }
+
+    pub(crate) fn with_clock(mut self) -> Self {
+        if !self.text.contains("$now") {
+            return self;
+        }
+        self.text = self.text.replace("$now", &format!("${}", self.values.len() + 1)).into();
+        self.bind(viewshed_core::Timestamp::now())
     }
 
     /// Says that it does not depend on the writes that are waiting to be sent.

@@ -54,6 +54,11 @@ async function showEnd(page) {
   await page.locator(".rule-end:not([hidden])").waitFor();
 }
 
+async function openReceipts(page) {
+  await page.locator(".rows a.name").first().click();
+  await page.locator("#recall").waitFor();
+}
+
 export const SCREENS = [
   ["sign-in", null, "/sign-in"],
   ["spent-link", null, "/sign-in/link?token=spent"],
@@ -115,6 +120,8 @@ export const SCREENS = [
   ["sharing-ends", "priya", "/resources/budget/audience", showEnd],
   ["leavers", "priya", "/review/leavers", chooseLeaver],
   ["audit", "priya", "/review/audit"],
+  ["documents-traced", "priya", "/resources/price-list/receipts"],
+  ["receipts", "priya", "/resources/price-list/receipts", openReceipts],
   ["unseen", "priya", "/resources/salary-bands/audience"],
 
   ["people", "alex", "/directory"],
@@ -132,6 +139,7 @@ export const SCREENS = [
   ["provisioning", "alex", "/system/provisioning"],
   ["keys", "alex", "/system/keys"],
   ["key-new", "alex", "/system/keys", press("[data-open=new-key]")],
+  ["retention", "alex", "/system/retention?days=90"],
   ["models", "alex", "/system/models"],
   ["budgets", "alex", "/system/budgets"],
   ["budget-new", "alex", "/system/budgets", press("[data-open=new-budget]")],

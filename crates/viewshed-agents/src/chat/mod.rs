@@ -1,5 +1,6 @@
 //! What people read and write.
 
+pub mod acting;
 pub mod attachments;
 pub mod conversations;
 pub mod drafts;

@@ -10,6 +10,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Operator, Result, Service};
 use viewshed_store::Db;
 use viewshed_store::agents::outlets::{self, Outlets, Target};
+use viewshed_store::knowledge::former;
 
 use crate::Agents;
 use crate::runs::authority::{owner, sees};
@@ -18,6 +19,8 @@ pub(crate) type Books = crate::kept::Kept<Book>;
 
 pub(crate) struct Book {
     bases: BTreeMap<Id, Outlets>,
+    /// Documents and statements that go nowhere, though a search may have found them a moment ago.
+    pub recalled: HashSet<Id>,
 }
 
 impl Book {
@@ -31,7 +34,10 @@ impl Book {
     }
 
     async fn at(now: AccessVersion, service: &Service, db: &Db, org: &Id) -> Result<Arc<Self>> {
-        let read = async { outlets::all(db, org).await.map(|bases| Self { bases }) };
+        let read = async {
+            let recalled = former::recalled(db, org).await?.into_iter().collect();
+            outlets::all(db, org).await.map(|bases| Self { bases, recalled })
+        };
         service.subject::<Agents>().outlets.at(now, (db, org), read).await
     }
 

@@ -30,7 +30,7 @@ pub(crate) fn reads(index: &Index, person: &Id, source: &Source) -> bool {
         Source::Memory(owner) | Source::Statement(owner, _) | Source::Account(owner) => {
             owner == person
         }
-        Source::Attachment => true,
+        Source::Attachment | Source::Answer(_) => true,
         Source::Gone => false,
     }
 }
@@ -196,7 +196,9 @@ impl Authority {
             source => (source, item),
         };
         let mut read: BTreeSet<_> = read.into_iter().map(for_this_person).collect();
-        read.retain(|(source, item)| delivery.sources.insert(source.clone()) || item.is_some());
+        read.retain(|(source, item)| {
+            source.answer().is_some() || delivery.sources.insert(source.clone()) || item.is_some()
+        });
         Ok(sources::add(writer.db(), writer.org(), &delivery.id, writer.revision(), &read).await?)
     }
 }

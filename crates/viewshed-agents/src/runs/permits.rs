@@ -61,6 +61,7 @@ fn origin(index: &Index, authority: &Authority, source: &Source, app: &Id) -> Op
     Some(match source {
         // Its app is a source too.
         Source::Account(_) => return None,
+        Source::Answer(_) => return None,
         Source::Resource(id) | Source::Offered(id, _) if id == app => Origin::Outlet,
         Source::Offered(id, _) => instructions(id),
         Source::Resource(id) => match index.resource(id).map(|resource| resource.kind()) {

@@ -3,8 +3,13 @@
 pub(crate) mod documents;
 mod outlets;
 mod passages;
+mod recall;
 mod sources;
 
 pub(super) fn routes() -> super::Routes {
-    documents::routes().merge(passages::routes()).merge(sources::routes()).merge(outlets::routes())
+    documents::routes()
+        .merge(passages::routes())
+        .merge(sources::routes())
+        .merge(outlets::routes())
+        .merge(recall::routes())
 }

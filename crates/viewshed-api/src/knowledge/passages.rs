@@ -2,10 +2,11 @@ use axum::http::StatusCode;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
+use viewshed_agents::chat::acting::audit_private_access;
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::{Page, Paging};
 use viewshed_knowledge::statements::NewStatement;
-use viewshed_knowledge::{Found, Passage, Search, passages, statements};
+use viewshed_knowledge::{Found, MEMORY, Passage, Search, passages, statements};
 
 use crate::auth::Auth;
 use crate::{Created, Result, Routes, created};
@@ -30,14 +31,22 @@ async fn search_knowledge(
     Auth(caller): Auth,
     Json(search): Json<Search>,
 ) -> Result<Json<SearchResults>> {
-    Ok(Json(SearchResults { items: viewshed_knowledge::search(&caller, search).await? }))
+    let items = viewshed_knowledge::search(&caller, search).await?;
+    if items.iter().any(|found| found.passage.knowledge_base == MEMORY) {
+        audit_private_access(&caller).await?;
+    }
+    Ok(Json(SearchResults { items }))
 }
 
 /// What a citation opens. Needs read access to its base.
 #[utoipa::path(get, path = "/v1/passages/{id}", tag = "knowledge",
     responses((status = 200, description = "The passage", body = Passage)))]
 async fn get_passage(Auth(caller): Auth, Path(id): Path<String>) -> Result<Json<Passage>> {
-    Ok(Json(passages::open(&caller, &id).await?))
+    let passage = passages::open(&caller, &id).await?;
+    if passage.knowledge_base == MEMORY {
+        audit_private_access(&caller).await?;
+    }
+    Ok(Json(passage))
 }
 
 /// A base's statements, newest first. Needs read access.

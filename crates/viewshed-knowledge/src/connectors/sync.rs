@@ -257,10 +257,11 @@ impl Run {
         let fetched = self.read(connector, &file).await?;
         let writer = self.lock().await?;
         let (outcome, detail) = match fetched {
-            Fetched::Read(filing) => {
-                filing.publish(&self.base(&writer)).await?;
-                (INDEXED, None)
-            }
+            Fetched::Read(filing) => match filing.publish(&self.base(&writer)).await {
+                // It was recalled while it was being read.
+                Err(Error::Refused(refusal)) => (refusal.code, Some(refusal.detail)),
+                published => published.map(|_| (INDEXED, None))?,
+            },
             // Whoever emptied or locked a file does not want its old words to answer.
             Fetched::Refused(refusal) => {
                 self.remove_documents(&writer, std::slice::from_ref(&file.id)).await?;

@@ -43,13 +43,17 @@ async fn run(operator: Operator, _job: Job) -> Result<Next> {
     let moment = Timestamp::now() - ABANDONED_AFTER;
     editions::discard_abandoned(writer.db(), writer.org(), moment).await?;
     writer.commit().await?;
+    delete_discarded(&operator).await?;
+    let quietest = editions::quietest_staged(operator.db(), operator.org()).await?;
+    Ok(quietest.map_or(Next::Done, |since| Next::At(since + ABANDONED_AFTER)))
+}
+
+pub(super) async fn delete_discarded(operator: &Operator) -> Result<()> {
     loop {
         let writer = operator.write_shared(&[]).await?;
         if !editions::delete_some_discarded(writer.db(), writer.org()).await? {
-            break;
+            return Ok(());
         }
         writer.commit().await?;
     }
-    let quietest = editions::quietest_staged(operator.db(), operator.org()).await?;
-    Ok(quietest.map_or(Next::Done, |since| Next::At(since + ABANDONED_AFTER)))
 }

@@ -20,6 +20,7 @@ use viewshed_store::knowledge::vectors;
 use viewshed_store::{Db, Json, Transaction, jobs};
 
 use super::clearing::{self, CLEARING, is_little};
+use super::former::{self, Fate};
 use super::rereading;
 use crate::base::{Base, LockedBase};
 use crate::{Knowledge, meaning};
@@ -81,6 +82,7 @@ impl Filing {
         if let Some(old) = old.filter(|old| old.digest == row.digest) {
             return Ok(Self::Unchanged(old));
         }
+        former::check_not_recalled(service.db(), org, &row).await?;
         let outcome =
             service.subject::<Knowledge>().extractor.extract(name, &file, spool(service)?);
         let mut excerpts = outcome.await.map_err(reader_failure)?.map_err(refusal)?;
@@ -106,6 +108,8 @@ impl Filing {
             Some(old) if old.digest == new.row.digest => return Ok(old),
             old => old,
         };
+        former::check_not_recalled(writer.db(), writer.org(), &new.row).await?;
+        former::note(locked, old.as_slice(), Fate::Replaced).await?;
         new.row.updated_at = writer.now();
         let row = new.publish(writer, old.as_ref()).await?;
         locked.audit(if old.is_some() { "document.replaced" } else { "document.added" }, &row.id);
@@ -261,6 +265,7 @@ pub(crate) async fn remove(locked: &LockedBase<'_>, rows: &[Row]) -> Result<()> 
         return Ok(());
     }
     rows.iter().for_each(|row| locked.audit("document.deleted", &row.id));
+    former::note(locked, rows, Fate::Deleted).await?;
     let (db, org) = (locked.writer.db(), locked.writer.org());
     let ids: Vec<_> = rows.iter().map(|row| &row.edition).collect();
     clearing::clear(locked.writer, editions::discard(db, org, &ids).await?).await?;

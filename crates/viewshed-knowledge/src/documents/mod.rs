@@ -4,6 +4,7 @@ mod citations;
 pub(crate) mod clearing;
 pub mod command;
 pub(crate) mod filing;
+pub mod former;
 pub mod reading;
 pub(crate) mod rereading;
 mod status;
@@ -26,6 +27,7 @@ use viewshed_store::{Db, contents};
 use self::filing::{Filing, Origin, refusal, remove};
 pub use self::status::{Status, status};
 use crate::base::{Base, LockedBase, may_read, write_as};
+use crate::receipts::{self, Way};
 
 pub const MAX_BYTES: usize = viewshed_extract::MAX_FILE_BYTES;
 pub(super) const MAX_NAME_CHARS: usize = 500;
@@ -123,6 +125,7 @@ pub async fn download(caller: &Caller, address: &str, id: &str) -> Result<Downlo
     let snapshot = caller.service().store().snapshot().await?;
     let row = find(&snapshot, caller.org(), &base, id).await?;
     let bytes = editions::file(&snapshot, caller.org(), &row).await?;
+    receipts::note(caller, Way::Downloaded, [(address, &row.id)]);
     Ok(contents::File { path: row.name, bytes }.into())
 }
 

@@ -29,6 +29,7 @@ use crate::connectors::is_stale;
 use crate::meaning::engine::Engine;
 use crate::meaning::{Meaning, Standing};
 use crate::passages::{Passage, is_readable};
+use crate::receipts::{self, Way};
 use crate::statements::check_conversation;
 
 pub const MAX_QUERY_CHARS: usize = 4_000;
@@ -163,6 +164,17 @@ fn no_meaning(cause: &str) -> Error {
 
 /// The best passages, best first. A base that is hidden or missing adds nothing and raises nothing.
 pub async fn search(caller: &Caller, search: Search) -> Result<Vec<Found>> {
+    let found = search_unreceipted(caller, search).await?;
+    receipts::note(
+        caller,
+        Way::Search,
+        found.iter().filter_map(|it| receipts::place_of(&it.passage)),
+    );
+    Ok(found)
+}
+
+/// For an agent, which is given only some of what is found, and notes those itself.
+pub async fn search_unreceipted(caller: &Caller, search: Search) -> Result<Vec<Found>> {
     search.check()?;
     let follower = caller.service().subject::<Knowledge>().followers.of(caller.org());
     let (wanted, engine, mut found) = (search.wanted(caller), search.engine(caller)?, None);

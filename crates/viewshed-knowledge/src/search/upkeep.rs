@@ -49,6 +49,11 @@ async fn follow(operator: Operator) -> Result<()> {
     catch_up(operator.service(), operator.org()).await
 }
 
+pub(crate) async fn erase_now(operator: Operator) -> Result<()> {
+    catch_up(operator.service(), operator.org()).await?;
+    erase_removed(operator).await
+}
+
 async fn erase_removed(operator: Operator) -> Result<()> {
     let follower = operator.service().subject::<Knowledge>().followers.of(operator.org());
     follower.tidy(|index| index.erase_removed().map(|()| true)).await?;

@@ -23,7 +23,7 @@ const TOPICS: [(&str, &str, &str); 6] = [
         "token,session,sign_in_link,invitation,key,agent_token,sign_in,account,first_admin",
     ),
     ("agents", "agent", "agent,manifest,grant,approval,action,model,budget"),
-    ("reads", "search", "knowledge"),
+    ("reads", "search", "knowledge,act_as"),
 ];
 
 #[derive(Template)]

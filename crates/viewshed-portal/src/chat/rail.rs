@@ -6,6 +6,7 @@ use url::form_urlencoded::byte_serialize;
 use viewshed_agents::ApprovalState;
 use viewshed_agents::chat::conversations;
 use viewshed_agents::chat::conversations::{Conversation, ConversationFilter};
+use viewshed_agents::retention;
 use viewshed_agents::runs::approvals;
 use viewshed_core::Id;
 use viewshed_door::Error;
@@ -23,6 +24,8 @@ struct Rail<'a> {
     current: &'a str,
     waiting: Vec<(Id, ApprovalState)>,
     refusal: Option<String>,
+    /// Days for which a conversation is kept.
+    retention: Option<u32>,
 }
 
 impl Rail<'_> {
@@ -61,8 +64,9 @@ pub async fn draw(page: &Page, current: &str) -> Result<String> {
         listed => (listed?, None),
     };
     let waiting = approvals::awaiting(&page.caller, &listed.items).await?;
+    let retention = retention::get(&page.caller).await?.conversation_days;
     let clock = Clock::new(page);
     let ages = listed.items.into_iter().chunk_by(|item| clock.age(&item.updated_at));
     let ages = ages.into_iter().map(|(age, items)| (age, items.collect())).collect();
-    fragment(&Rail { page, ages, total: listed.total, current, waiting, refusal })
+    fragment(&Rail { page, ages, total: listed.total, current, waiting, refusal, retention })
 }

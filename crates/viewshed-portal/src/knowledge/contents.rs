@@ -1,6 +1,7 @@
 //! What a base or someone's memory holds: documents, statements and sources.
 
 use askama::Template;
+use viewshed_core::Capability;
 use viewshed_door::{Page as List, Paging};
 use viewshed_knowledge::connectors::{FileOutcome, Source, SyncState};
 use viewshed_knowledge::documents::{Document, Status};
@@ -76,6 +77,19 @@ impl Contents {
             sources,
             files,
         })
+    }
+
+    fn may_trace(&self) -> bool {
+        let holds = |capability| self.page.holds(capability);
+        !self.is_memory() && (holds(Capability::AuditRead) || holds(Capability::VisibilityManage))
+    }
+
+    fn deletion_detail(&self) -> String {
+        let lost = self.page.t("document-delete-detail");
+        if self.is_memory() {
+            return lost.to_string();
+        }
+        format!("{lost} {}", self.page.t("recall-pointer"))
     }
 
     fn is_memory(&self) -> bool {

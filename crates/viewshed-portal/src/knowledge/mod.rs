@@ -4,6 +4,7 @@ mod blocks;
 mod contents;
 mod quote;
 mod reader;
+mod receipts;
 mod results;
 
 use askama::Template;
@@ -24,6 +25,8 @@ pub fn routes() -> Router<Service> {
     Router::new()
         .route("/knowledge", get(show_bases))
         .route("/knowledge/{kb}/documents/{id}", get(reader::show_document))
+        .route("/resources/{id}/receipts", get(receipts::show_documents))
+        .route("/resources/{id}/receipts/{document}", get(receipts::show_receipts))
         .route("/passages/{id}", get(reader::show_passage))
         .route("/settings/memory", get(show_memory))
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
 use super::deliveries::Delivery;
+use super::retention::CUTOFF;
 use super::sources::{self, Sources};
 use super::{BY_ID, conversations, unwrapped};
 use crate::rows::put;
@@ -97,8 +98,12 @@ pub struct Filter<'a> {
     pub now: Timestamp,
 }
 
-const IS_MEMBER: &str = "EXISTS (SELECT 1 FROM conversation_members m
-    WHERE m.org = a.org AND m.conversation = a.conversation AND m.person = a.person)";
+fn is_member() -> String {
+    format!(
+        "EXISTS (SELECT 1 FROM conversation_members m WHERE m.org = a.org
+         AND m.conversation = a.conversation AND m.person = a.person AND m.updated_at > {CUTOFF})"
+    )
+}
 
 impl Filter<'_> {
     /// Takes the parameters up to `$5`.
@@ -107,7 +112,7 @@ impl Filter<'_> {
             "SELECT {columns} FROM approvals a WHERE org = $1 AND person = $2
              AND ($3 IS NULL OR conversation = $3) AND ($4 IS NULL
                  OR $4 = CASE WHEN state = 'pending' AND expires_at <= $5 THEN 'expired' ELSE state END)
-             AND {IS_MEMBER} {rest}"
+             AND {} {rest}", is_member()
         ));
         let query = query.bind(org).bind(self.person).bind(self.conversation);
         query.bind(self.state.map(Word)).bind(self.now)
@@ -149,10 +154,11 @@ pub async fn get(db: &Db, org: &Id, id: &Id) -> Result<Option<Approval>> {
 /// Hands over those of `ids` that exist, in no order.
 pub async fn each(db: &Db, org: &Id, ids: &[&Id], take: impl FnMut(Asked) + Send) -> Result<()> {
     let query = sql(format!(
-        "SELECT a.*, d.message, {} AS sources, {IS_MEMBER} AS is_member
+        "SELECT a.*, d.message, {} AS sources, {} AS is_member
          FROM approvals a JOIN deliveries d ON d.org = a.org AND d.id = a.delivery
          WHERE a.org = $1 AND a.id = ANY($2)",
-        sources::of_delivery()
+        sources::of_delivery(),
+        is_member()
     ));
     query.bind(org).bind(Value::list(ids)).each(db, take).await
 }

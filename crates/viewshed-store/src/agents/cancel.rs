@@ -13,16 +13,20 @@ pub enum Of<'a> {
     Agents(&'a [Id]),
     People(&'a [Id]),
     Apps(&'a [Id]),
+    Deliveries(&'a [Id]),
 }
 
 impl Of<'_> {
     /// Joining a text to each column keeps the planner to the index of the rows that are open.
-    fn filter(self) -> (&'static str, Value) {
-        match self {
-            Self::Agents(agents) => ("agent || '' = ANY($2)", Value::list(agents)),
-            Self::People(people) => ("person || '' = ANY($2)", Value::list(people)),
-            Self::Apps(apps) => ("app || '' = ANY($2)", Value::list(apps)),
-        }
+    /// `delivery` is the column that holds a delivery's id.
+    fn filter(self, delivery: &str) -> (String, Value) {
+        let (column, ids) = match self {
+            Self::Agents(agents) => ("agent", agents),
+            Self::People(people) => ("person", people),
+            Self::Apps(apps) => ("app", apps),
+            Self::Deliveries(deliveries) => (delivery, deliveries),
+        };
+        (format!("{column} || '' = ANY($2)"), Value::list(ids))
     }
 }
 
@@ -40,7 +44,7 @@ pub async fn deliveries(transaction: &Transaction, org: &Id, of: Of<'_>) -> Resu
     if matches!(of, Of::Apps(_)) {
         return Ok(Vec::new());
     }
-    let (filter, value) = of.filter();
+    let (filter, value) = of.filter("id");
     let update = sql(format!(
         "UPDATE deliveries SET status = 'cancelled' WHERE org = $1 AND {UNFINISHED} AND {filter}
          RETURNING agent, conversation, position, message, approval"
@@ -67,7 +71,7 @@ pub async fn first_queued(db: &Db, org: &Id, conversation: &Id) -> Result<Option
 
 /// Cancels the actions whose call has not begun, and returns them.
 pub async fn approvals(transaction: &Transaction, org: &Id, of: Of<'_>) -> Result<Vec<Approval>> {
-    let (filter, value) = of.filter();
+    let (filter, value) = of.filter("delivery");
     let update = sql(format!(
         "UPDATE approvals SET state = 'cancelled'
          WHERE org = $1 AND state IN ('pending', 'approved') AND {filter} AND NOT started RETURNING *"

@@ -5,6 +5,7 @@ use viewshed_core::{Id, Timestamp};
 use super::deliveries::QUEUED;
 use super::ids_of;
 use super::manifests::{TERMS, Terms};
+use super::retention::CUTOFF;
 use crate::rows::{IfTaken, put};
 use crate::{Db, Hold, Json, Newest, Result, Transaction, Value, sql};
 
@@ -50,10 +51,13 @@ fn hold_found(org: &Id, conversation: &str) -> Hold {
     Hold::rows(format!("SELECT FROM conversations WHERE org = '{org}' AND id = {conversation}"))
 }
 
-/// A subquery, in a statement whose `$1` is the organisation.
+/// A subquery, in a statement whose `$1` is the organisation. A conversation that is past its time
+/// has no members, so nobody reads it and no delivery in it stands.
 pub(super) fn members_of(conversation: &str) -> String {
-    let rows =
-        format!("conversation_members p WHERE p.org = $1 AND p.conversation = {conversation}");
+    let rows = format!(
+        "conversation_members p WHERE p.org = $1 AND p.conversation = {conversation}
+         AND p.updated_at > {CUTOFF}"
+    );
     ids_of("p.person", &rows)
 }
 
@@ -85,8 +89,10 @@ pub async fn addressed(db: &Db, org: &Id, id: &Id) -> Result<Option<Addressed>> 
 
 /// How many conversations `person` is in with each agent.
 pub async fn count_by_agent(db: &Db, org: &Id, person: &Id) -> Result<Vec<(Id, i64)>> {
-    let query = sql("SELECT agent, COUNT(*) FROM conversation_members
-         WHERE org = $1 AND person = $2 GROUP BY agent");
+    let query = sql(format!(
+        "SELECT agent, COUNT(*) FROM conversation_members
+         WHERE org = $1 AND person = $2 AND updated_at > {CUTOFF} GROUP BY agent"
+    ));
     query.bind(org).bind(person).all(db).await
 }
 
@@ -103,7 +109,7 @@ pub async fn page(
         "SELECT {} FROM conversations c WHERE org = $1 AND id IN (
              SELECT conversation FROM conversation_members
              WHERE org = $1 AND person = $2 AND agent || '' = ANY($3)
-             AND (updated_at, conversation) < ($4, $5)
+             AND (updated_at, conversation) < ($4, $5) AND updated_at > {CUTOFF}
              ORDER BY updated_at DESC, conversation DESC LIMIT $6 OFFSET $7)
          ORDER BY updated_at DESC, id DESC",
         columns()

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
 use super::messages::Cited;
+use super::retention::CUTOFF;
 use super::sources::{self, Sources};
 use super::steps::Step;
 use super::trouble::Trouble;
@@ -130,16 +131,28 @@ pub async fn set_status(
     transaction.write_soon("deliveries", update.bind(org).bind(id).bind(Word(status))).await
 }
 
+/// A condition on the deliveries of the agent `$2`.
+fn is_kept() -> String {
+    format!(
+        "conversation NOT IN (SELECT id FROM conversations
+         WHERE {CUTOFF} > 0 AND org = $1 AND agent = $2 AND updated_at <= {CUTOFF})"
+    )
+}
+
 pub async fn count_of_agent(db: &Db, org: &Id, agent: &Id) -> Result<usize> {
-    let query = sql("SELECT COUNT(*) FROM deliveries WHERE org = $1 AND agent = $2");
+    let query = sql(format!(
+        "SELECT COUNT(*) FROM deliveries WHERE org = $1 AND agent = $2 AND {}",
+        is_kept()
+    ));
     query.bind(org).bind(agent).count(db).await
 }
 
 pub async fn of_agent(db: &Db, org: &Id, agent: &Id, page: Newest<'_>) -> Result<Vec<Delivery>> {
     let query = sql(format!(
         "SELECT {} FROM deliveries d WHERE org = $1 AND agent = $2 AND (created_at, id) < ($3, $4)
-         ORDER BY created_at DESC, id DESC LIMIT $5 OFFSET $6",
-        columns()
+         AND {} ORDER BY created_at DESC, id DESC LIMIT $5 OFFSET $6",
+        columns(),
+        is_kept()
     ));
     query.bind(org).bind(agent).bind_all(page.values()).all(db).await
 }

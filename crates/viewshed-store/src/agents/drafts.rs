@@ -6,7 +6,7 @@ use viewshed_core::{Id, Timestamp};
 use super::deliveries::OPEN;
 use crate::{Db, Result, Store, Transaction, Value, sql};
 
-/// Each draft is its delivery and its text. One whose delivery has gone is left out.
+/// Each draft is its delivery and its text. One whose delivery has gone or was cancelled is left out.
 pub async fn put_all(
     transaction: &Transaction,
     org: &Id,
@@ -15,7 +15,8 @@ pub async fn put_all(
     let (deliveries, texts) = drafts.into_iter().unzip();
     let upsert = sql("INSERT INTO drafts (org, delivery, id, text, expires_at)
          SELECT d.org, d.id, d.draft, new.text, d.expires_at FROM unnest($2, $3) AS new (delivery, text)
-         JOIN deliveries d ON d.org = $1 AND d.id = new.delivery ORDER BY d.id
+         JOIN deliveries d ON d.org = $1 AND d.id = new.delivery AND d.status <> 'cancelled'
+         ORDER BY d.id
          ON CONFLICT (org, delivery) DO UPDATE SET text = excluded.text");
     let upsert = upsert.bind(org).bind(Value::List(deliveries)).bind(Value::List(texts));
     transaction.write_soon("drafts", upsert).await

@@ -11,11 +11,13 @@ pub mod conversations;
 pub mod deliveries;
 pub mod drafts;
 pub mod grants;
-mod lineage;
+pub mod lineage;
 pub mod manifests;
 pub mod messages;
 pub mod models;
 pub mod outlets;
+pub mod recall;
+pub mod retention;
 pub mod retries;
 pub mod runs;
 pub mod saved;
@@ -50,9 +52,6 @@ unwrapped!(Json<Vec<Id>>);
 
 /// A subquery that gives the ids in `column` of `rows` as a JSON list. No id needs escaping.
 fn ids_of(column: &str, rows: &str) -> String {
-    json_list(&format!("'\"' || {column} || '\"'"), rows)
-}
-
-fn json_list(item: &str, rows: &str) -> String {
+    let item = format!("'\"' || {column} || '\"'");
     format!("(SELECT '[' || COALESCE(string_agg({item}, ','), '') || ']' FROM {rows})")
 }

@@ -32,10 +32,8 @@ pub async fn put(
 /// Empty for an ordinary artifact.
 pub async fn sources(db: &Db, org: &Id, artifact: &Id) -> Result<Sources> {
     let query = sql(format!(
-        "WITH delivery_sources AS (
-             SELECT org, answer AS delivery, kind, source, item, revision FROM saved_sources)
-         SELECT {} FROM saved_answers d WHERE d.org = $1 AND d.id = $2",
-        sources::of_delivery()
+        "SELECT {} FROM saved_answers d WHERE d.org = $1 AND d.id = $2",
+        sources::of("saved_sources", "answer", "''")
     ));
     let found: Option<(Json<Sources>,)> = query.bind(org).bind(artifact).optional(db).await?;
     Ok(found.map(|(sources,)| sources.0).unwrap_or_default())

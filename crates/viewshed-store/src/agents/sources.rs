@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use viewshed_core::Id;
 
-use super::{json_list, unwrapped};
+use super::{lineage, unwrapped};
 use crate::rows::{IfTaken, put_all};
 use crate::{Json, Result, Transaction, Value};
 
@@ -25,6 +25,9 @@ pub enum Source {
     Account(Id),
     /// A file that a member brought to the conversation.
     Attachment,
+    /// A delivery that has read a base or memory counts itself. Whatever is given its sources is
+    /// thereby linked to it, which is how a recall finds the later answers.
+    Answer(Id),
     /// One that has been deleted, and that nobody can read.
     Gone,
 }
@@ -41,6 +44,7 @@ impl Source {
             Self::Memory(person) | Self::Statement(person, _) => ["memory".into(), person.into()],
             Self::Account(person) => ["account".into(), person.into()],
             Self::Attachment => ["attachment".into(), "".into()],
+            Self::Answer(delivery) => ["answer".into(), delivery.into()],
             Self::Gone => ["gone".into(), "".into()],
         }
     }
@@ -53,26 +57,38 @@ impl Source {
         if let Self::Statement(_, statement) = self { Some(statement) } else { None }
     }
 
+    pub fn answer(&self) -> Option<&Id> {
+        if let Self::Answer(delivery) = self { Some(delivery) } else { None }
+    }
+
     pub fn is_memory(&self) -> bool {
         matches!(self, Self::Memory(_) | Self::Statement(..))
     }
 }
 
-/// A subquery for the sources of the delivery `d`. What was only offered, and has been deleted, is
-/// left out.
+/// A subquery for the sources of the delivery `d`.
 pub(super) fn of_delivery() -> String {
-    json_list(
-        r#"CASE WHEN s.kind = 'offered' AND s.revision <= r.revision THEN NULL
-           WHEN s.kind = 'gone' OR s.revision <= r.revision THEN '"gone"'
-           WHEN s.kind = 'offered' THEN '{"offered":["' || s.source || '","' || d.person || '"]}'
-           WHEN s.kind = 'attachment' THEN '"attachment"'
-           WHEN s.kind = 'memory' AND s.item <> ''
-               THEN '{"statement":["' || s.source || '","' || s.item || '"]}'
-           ELSE '{"' || s.kind || '":"' || s.source || '"}' END"#,
-        "delivery_sources s LEFT JOIN retired_sources r ON r.org = s.org AND r.source = s.source
+    let itself = r#"COALESCE(MAX(CASE WHEN s.kind IN ('resource', 'memory')
+        THEN ',{"answer":"' || s.delivery || '"}' END), '')"#;
+    of("delivery_sources", "delivery", itself)
+}
+
+/// A subquery for the sources in `table` whose `owner` is the id of `d`, with `more` JSON after
+/// them. What was only offered, and has been deleted, is left out.
+pub(super) fn of(table: &str, owner: &str, more: &str) -> String {
+    let source = r#"CASE WHEN s.kind = 'offered' AND s.revision <= r.revision THEN NULL
+        WHEN s.kind = 'gone' OR s.revision <= r.revision THEN '"gone"'
+        WHEN s.kind = 'offered' THEN '{"offered":["' || s.source || '","' || d.person || '"]}'
+        WHEN s.kind = 'attachment' THEN '"attachment"'
+        WHEN s.kind = 'memory' AND s.item <> ''
+            THEN '{"statement":["' || s.source || '","' || s.item || '"]}'
+        ELSE '{"' || s.kind || '":"' || s.source || '"}' END"#;
+    format!(
+        "(SELECT '[' || COALESCE(string_agg({source}, ','), '') || {more} || ']'
+         FROM {table} s LEFT JOIN retired_sources r ON r.org = s.org AND r.source = s.source
              AND r.kind = CASE s.kind WHEN 'offered' THEN 'resource' WHEN 'account' THEN 'memory'
                  ELSE s.kind END
-         WHERE s.org = d.org AND s.delivery = d.id",
+         WHERE s.org = d.org AND s.{owner} = d.id)"
     )
 }
 
@@ -89,7 +105,10 @@ pub async fn add(
         let [kind, source] = source.columns();
         vec![org.into(), delivery.into(), kind, source, item.into(), revision.into()]
     };
-    let rows: Vec<_> = read.iter().map(row).collect();
+    let rows: Vec<_> =
+        read.iter().filter(|(source, _)| source.answer().is_none()).map(row).collect();
+    let earlier = read.iter().filter_map(|(source, _)| source.answer()).collect();
+    lineage::link(transaction, org, delivery, earlier).await?;
     let columns = &["org", "delivery", "kind", "source", "item", "revision"];
     put_all(transaction, "delivery_sources", IfTaken::Skip, columns, rows.into_iter()).await
 }

@@ -2,6 +2,7 @@
 
 use viewshed_core::{Id, Timestamp};
 
+use super::retention::CUTOFF;
 use super::sources::{self, Sources};
 use crate::{Db, Json, Result, Value, sql};
 
@@ -21,17 +22,19 @@ pub struct Text {
     pub delivery: Option<Id>,
 }
 
-const LISTED: &str = "conversation_members WHERE org = $1 AND person = $2";
+const LISTED: &str = "conversation_members WHERE org = $1 AND person = $2 AND updated_at >";
 
 /// Differs, all but surely, once [`stamps`] does.
 pub async fn stamp_sum(db: &Db, org: &Id, person: &Id) -> Result<(i64, i64)> {
-    let query =
-        sql(format!("SELECT COUNT(*), CAST(COALESCE(SUM(stamp), 0) AS BIGINT) FROM {LISTED}"));
+    let query = sql(format!(
+        "SELECT COUNT(*), CAST(COALESCE(SUM(stamp), 0) AS BIGINT) FROM {LISTED} {CUTOFF}"
+    ));
     query.bind(org).bind(person).one(db).await
 }
 
 pub async fn stamps(db: &Db, org: &Id, person: &Id) -> Result<Vec<Stamped>> {
-    let query = sql(format!("SELECT conversation, agent, updated_at, stamp FROM {LISTED}"));
+    let query =
+        sql(format!("SELECT conversation, agent, updated_at, stamp FROM {LISTED} {CUTOFF}"));
     query.bind(org).bind(person).all(db).await
 }
 

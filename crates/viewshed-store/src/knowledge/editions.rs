@@ -124,6 +124,12 @@ pub async fn discard_bases(
     discard_where(transaction, org, "base = ANY($2) AND state = 'live'", Value::list(bases)).await
 }
 
+/// Gives up the new readings of a document that are being written.
+pub async fn discard_staged(transaction: &Transaction, org: &Id, document: &Id) -> Result<()> {
+    let test = "state <> 'live' AND state = 'staged' AND public_id = $2";
+    discard_where(transaction, org, test, document.into()).await.map(drop)
+}
+
 /// Gives up those that have not been written to after `moment`.
 pub async fn discard_abandoned(
     transaction: &Transaction,

@@ -13,6 +13,7 @@ use viewshed_kernel::input::check_limit;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Operator, Result};
 use viewshed_knowledge::documents::reading::{self, Part};
+use viewshed_knowledge::receipts::{self, Receiver};
 use viewshed_knowledge::{MAX_QUERY_CHARS, MEMORY, Passage, Search};
 use viewshed_store::agents::deliveries;
 use viewshed_store::agents::messages::Cited;
@@ -157,7 +158,8 @@ pub(crate) async fn find(
         limit,
         ..Search::default()
     };
-    let found = viewshed_knowledge::search(&person(operator, authority)?, search).await?;
+    let found =
+        viewshed_knowledge::search_unreceipted(&person(operator, authority)?, search).await?;
     Ok(found.into_iter().map(|found| found.passage).collect())
 }
 
@@ -233,7 +235,11 @@ pub(crate) fn give(
         is_attached(it)
             || searchable.contains(&it.knowledge_base) && it.sources.iter().all(may_send)
     });
+    passages.retain(|it| {
+        !authority.outlets.recalled.contains(it.document.as_ref().map_or(&it.id, |of| &of.id))
+    });
     let (person, agent) = (authority.delivery().person.clone(), authority.delivery().agent.clone());
+    receipts::note_agent(writer, &person, &receiver(authority), &passages);
     let (mut given, mut drawn, mut bases) = (Vec::new(), Drawn::new(), BTreeSet::new());
     for passage in passages {
         let source = label(&passage);
@@ -265,6 +271,12 @@ pub(crate) fn give(
     }
     step.into_iter().for_each(|step| authority.add_step(step));
     Ok((given, drawn))
+}
+
+fn receiver(authority: &Authority) -> Receiver {
+    let relay = &authority.standing.terms.relay;
+    let host = relay.url().and_then(|url| Some(url::Url::parse(url).ok()?.host_str()?.to_owned()));
+    Receiver { agent: authority.delivery().agent.clone(), model: relay.model().cloned(), host }
 }
 
 fn label(passage: &Passage) -> String {

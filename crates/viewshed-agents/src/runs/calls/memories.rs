@@ -7,9 +7,9 @@ use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Operator, Result};
 use viewshed_knowledge::statements::{self, NewStatement};
-use viewshed_store::agents::deliveries;
 use viewshed_store::agents::sources::Source;
 use viewshed_store::agents::steps::{Step, StepKind};
+use viewshed_store::agents::{deliveries, lineage};
 
 use crate::Scope;
 use crate::runs::authority::Authority;
@@ -62,5 +62,6 @@ pub(crate) async fn write(
         Source::Gone => Some(Id::random("gone")),
         _ => None,
     });
-    statements::add_by_agent(writer, statement, &delivery.agent, kept.collect()).await.map(drop)
+    let made = statements::add_by_agent(writer, statement, &delivery.agent, kept.collect()).await?;
+    Ok(lineage::pass_to_statement(writer.db(), writer.org(), &delivery.id, &made.id).await?)
 }

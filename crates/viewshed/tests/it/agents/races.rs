@@ -72,7 +72,8 @@ impl Race {
 
     /// The audit trail's actions, which are in the order of their commits.
     async fn trail(&self) -> Vec<String> {
-        let query = sql("SELECT action FROM audit_entries ORDER BY position");
+        let query =
+            sql("SELECT action FROM audit_entries WHERE action <> 'act_as.used' ORDER BY position");
         let rows: Vec<(String,)> = query.all(self.rig.app.store.open().await.db()).await.unwrap();
         rows.into_iter().map(|(action,)| action).collect()
     }

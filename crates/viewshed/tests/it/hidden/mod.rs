@@ -19,6 +19,8 @@ use crate::support::{App, COMPANY, Client, Reply};
 
 /// Bo is denied, Cy matches no rule, and Max holds every `<type>.manage`.
 const OUTSIDERS: [&str; 3] = ["bo", "cy", "max"];
+/// The key that the tests act with is audited for asking, whatever it is answered.
+const CHANGES: &str = "audit_entries WHERE action <> 'act_as.used'";
 
 /// How one operation, such as `GET /v1/resources/{id}`, is held to the promise.
 pub enum Case {
@@ -136,7 +138,7 @@ async fn hidden_equals_missing_on_every_route() {
         .iter()
         .filter_map(|case| if let Case::Probed(probe) = case { Some(probe) } else { None })
         .collect();
-    let audit_entries = app.store.count_rows("audit_entries").await;
+    let audit_entries = app.store.count_rows(CHANGES).await;
     for outsider in outsiders {
         for probe in &probes {
             let (hidden, missing) =
@@ -149,7 +151,7 @@ async fn hidden_equals_missing_on_every_route() {
         }
     }
     assert_eq!(
-        app.store.count_rows("audit_entries").await,
+        app.store.count_rows(CHANGES).await,
         audit_entries,
         "a refused request changed something"
     );

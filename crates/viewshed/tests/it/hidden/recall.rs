@@ -2,6 +2,7 @@ use serde_json::json;
 
 use super::{Case, hidden_resource, probe};
 use crate::agents::rig::{Listener, text};
+use crate::knowledge::upload;
 use crate::support::App;
 
 pub async fn cases(app: &App) -> Vec<Case> {
@@ -16,5 +17,17 @@ pub async fn cases(app: &App) -> Vec<Case> {
     let reply = json!({"delivery_id": hook.accept().await["data"]["delivery_id"], "text": "Hi"});
     let reply = app.server.bearer(&text(&keys["token"])).post("/v1/agent/replies", reply).await;
     let saving = probe("POST /v1/messages/{id}/artifact", &text(&reply.expect(201)["id"]));
-    vec![saving.body(json!({"name": "Notes"})).into()]
+    let base = hidden_resource(app, "knowledge_base").await;
+    let document = upload(&ana, &base, "plan.txt", "secret plan").await;
+    let of_it = |operation, last: &str| {
+        probe(operation, &base).url(format!("/v1/knowledge/$ID/documents/{document}/{last}")).into()
+    };
+    vec![
+        saving.body(json!({"name": "Notes"})).into(),
+        probe("GET /v1/knowledge/{kb}/former-documents", &base).into(),
+        of_it("GET /v1/knowledge/{kb}/documents/{id}/receipts", "receipts"),
+        of_it("POST /v1/knowledge/{kb}/documents/{id}/recall", "recall"),
+        Case::TakesNoHiddenId("GET /v1/settings/retention"),
+        Case::TakesNoHiddenId("PUT /v1/settings/retention"),
+    ]
 }

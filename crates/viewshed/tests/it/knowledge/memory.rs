@@ -12,10 +12,11 @@ const MINE: &str = "/v1/knowledge/me/statements";
 #[tokio::test]
 async fn nobody_else_reaches_a_memory_and_it_goes_with_its_person() {
     let app = App::start().await;
+    let in_person = app.signed_in("bo").await;
     let audited = app.store.count_rows("audit_entries").await;
     let id = remember(&app.person("bo"), "me", json!({"text": "I am vegan"})).await;
     upload(&app.person("bo"), "me", "notes.txt", "vegan recipes").await;
-    assert_eq!(each(&search(&app.person("bo"), "vegan").await, "knowledge_base"), ["me", "me"]);
+    assert_eq!(each(&search(&in_person, "vegan").await, "knowledge_base"), ["me", "me"]);
     assert_eq!(app.store.count_rows("audit_entries").await, audited);
 
     for other in [app.admin(), app.person("dee"), app.person("max")] {

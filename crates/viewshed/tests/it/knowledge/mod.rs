@@ -10,8 +10,9 @@ mod outages;
 mod permissions;
 mod reading;
 mod search;
-mod sharepoint;
+pub mod sharepoint;
 
+pub use microsoft::LIBRARY;
 use serde_json::{Value, json};
 
 use crate::support::{App, Client, Reply};

@@ -69,11 +69,22 @@ async fn a_saved_answer_follows_its_sources_by_every_way_out() {
 }
 
 #[tokio::test]
-async fn an_answer_from_memory_stays_its_persons_and_one_from_nothing_is_theirs_to_share() {
+async fn an_answer_from_memory_stays_its_persons_and_one_from_an_attachment_is_theirs_to_share() {
     let (rig, conversation) = staged().await;
     let plain = save(&rig, "bo", &answer(&rig, "bo", &conversation, "", "Hello").await).await;
     assert_eq!(share(&rig, &plain).await, json!([]));
     assert_eq!(file(&rig, "cy", &plain).await.unwrap(), "Hello\n");
+
+    let (bo, other) = (rig.person("bo"), rig.open("bo", "helper").await);
+    let attaching = format!("/v1/conversations/{other}/attachments?name=trip.txt");
+    let attached = bo.send("POST", &attaching, "Lisbon in May").await.expect(201);
+    let question = json!({"text": "Where?", "attachments": [attached["id"]]});
+    bo.post(&format!("/v1/conversations/{other}/messages"), question).await.expect(201);
+    let data = rig.hook.accept().await["data"].take();
+    rig.call("documents", &data, json!({"name": "trip.txt"})).await.expect(200);
+    let brought = save(&rig, "bo", &rig.reply(&data, "Lisbon").await).await;
+    assert_eq!(share(&rig, &brought).await, json!([]));
+    assert_eq!(file(&rig, "cy", &brought).await.unwrap(), "Lisbon\n");
 
     remember(&rig.person("bo"), "me", json!({"text": "Allergic to nuts"})).await;
     let own = save(&rig, "bo", &answer(&rig, "bo", &conversation, "nuts", "No nuts").await).await;

@@ -223,7 +223,9 @@ impl Rig {
     /// How many rows there are of all that an agent can write.
     pub async fn footprint(&self) -> Vec<usize> {
         let (store, mut counts) = (self.app.store.open().await, Vec::new());
-        for table in ["messages", "approvals", "delivery_passages", "passages", "audit_entries"] {
+        // The key that the tests act with is audited for reading, this count's own reads included.
+        let audited = "audit_entries WHERE action <> 'act_as.used'";
+        for table in ["messages", "approvals", "delivery_passages", "passages", audited] {
             counts.push(
                 sql(format!("SELECT COUNT(*) FROM {table}")).count(store.db()).await.unwrap(),
             );
