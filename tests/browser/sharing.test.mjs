@@ -168,7 +168,7 @@ test("warnings come before the save, and leaving asks first", async () => {
   await olive.getByRole("button", { name: "Close" }).click();
   await olive.getByRole("dialog", { name: "Discard your changes?" }).getByText("Cancel").click();
   await save(olive);
-  assert.equal(new URL(olive.url()).pathname, "/");
+  assert.equal(new URL(olive.url()).pathname, "/library");
   assert.equal((await olive.goto("/resources/warned")).status(), 404);
 });
 
