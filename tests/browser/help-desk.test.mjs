@@ -59,7 +59,7 @@ test("a help desk with a model, a base, a skill and an app is set up and used", 
   await button(form, "Add").click();
   await admin.getByText("No daily limit").waitFor();
 
-  await admin.goto("/chat");
+  await admin.goto("/chat/agents");
   await admin.getByRole("link", { name: "Make an agent" }).click();
   await admin.getByLabel("Name").fill("Help Desk");
   await button(admin, "Create").click();
@@ -85,7 +85,7 @@ test("a help desk with a model, a base, a skill and an app is set up and used", 
   await shareWithStaff(admin);
 
   const bao = await server.signIn("bao");
-  await bao.goto("/chat");
+  await bao.goto("/chat/agents");
   await bao.getByRole("link", { name: "Help Desk" }).click();
   await say(bao, "My laptop is broken");
   await bao.getByRole("checkbox", { name: "Tickets" }).waitFor();
