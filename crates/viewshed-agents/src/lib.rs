@@ -6,6 +6,7 @@
 pub mod apps;
 pub mod chat;
 mod kept;
+pub mod client_calls;
 pub mod markdown;
 pub mod models;
 pub mod outlets;
@@ -44,6 +45,7 @@ pub const MAX_TEXT: usize = 100_000;
 #[derive(Default)]
 pub struct Agents {
     streams: events::Streams,
+    bells: client_calls::Bells,
     drafts: drafts::Board,
     pacers: drafts::Pacers,
     outlets: outlets::Books,
@@ -60,6 +62,7 @@ impl Subject for Agents {
         service.repeat(Duration::from_mins(10), "deleting old drafts", drafts::prune);
         service.repeat(Duration::from_mins(1), "dropping idle chat indexes", chat::search::prune);
         service.repeat(Duration::from_secs(15), "adding to the ledger", usage::ledger::keep_up);
+        service.repeat(Duration::from_mins(10), "deleting clients' old calls", client_calls::prune);
         events::listen(service).boxed()
     }
 

@@ -82,7 +82,8 @@ async fn show(mut page: Page) -> Rendered {
     if state.is_some() && shelved_kind.is_none() {
         page.visit.forget("type");
     }
-    let found = list(&page, (view, state), &page.paging()).await?;
+    let mut found = list(&page, (view, state), &page.paging()).await?;
+    resources::skill::describe_cards(&page.caller, &mut found.items).await?;
     let mut views = Vec::new();
     for other in VIEWS {
         let total = if other.0 == view {

@@ -2,4 +2,5 @@
 
 pub mod authzen;
 pub mod mcp;
+pub mod openai;
 pub mod scim;

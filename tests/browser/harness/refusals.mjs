@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 /** What only a command, an import, a protocol's client or an agent reaches. */
 const NOT_THE_PORTAL =
-  /viewshed-(bench|store|search)\/|\/(cli|scim|authzen|decisions|mcp|shelf|calls|backup|node)[/.]|\/(organisations|verify|access_tokens|authority|caller|content|past|succession)\.rs|transfer\/(?!allowance)/;
+  /viewshed-(bench|store|search)\/|\/(cli|scim|authzen|decisions|mcp|openai|client_calls|shelf|calls|backup|node)[/.]|\/(organisations|verify|access_tokens|authority|caller|content|past|succession)\.rs|transfer\/(?!allowance)/;
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"`;
 const STARTS =
   /Refusal::(?!unknown_target)\w+\(|Error::(?:invalid|refused)\(|\.require(?:_each)?\(|#\[error\(|let (?:detail|action) =/g;

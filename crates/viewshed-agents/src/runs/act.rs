@@ -11,7 +11,7 @@ use viewshed_knowledge::statements::NewStatement;
 use viewshed_store::Db;
 use viewshed_store::agents::approvals::{self, Approval, State};
 use viewshed_store::agents::apps::{App, connections};
-use viewshed_store::agents::{conversations, sources};
+use viewshed_store::agents::{client_calls, conversations, sources};
 
 use super::approvals::{TIME_TO_DECIDE, move_to};
 use super::authority::{Authority, reads_all};
@@ -181,6 +181,7 @@ async fn proceed(
 
 async fn ask(writer: SharedWriter, mut row: Approval) -> Result<Next> {
     row.expires_at = writer.now() + TIME_TO_DECIDE;
+    client_calls::list(writer.db(), writer.org(), &row.conversation).await?;
     waiting::save(&writer, &row, Change::Other).await?;
     if let Some(conversation) =
         conversations::get(writer.db(), writer.org(), &row.conversation).await?

@@ -69,7 +69,8 @@ pub(crate) struct Authority {
     /// The bindings that count for this delivery's person, by id.
     pub bound: Vec<(Id, ResourceType)>,
     pub outlets: Arc<Book>,
-    /// The bases whose outlets keep them from this agent's model or server.
+    /// The bases whose outlets keep them from this agent's model or server, or from the client
+    /// that waits for its answer.
     pub closed: Arc<HashSet<Id>>,
 }
 
@@ -85,7 +86,7 @@ impl Authority {
         let (index, person, agent) = (operator.index(), &delivery.person, &delivery.agent);
         let stands = delivery.status != Status::Cancelled
             && delivery.epoch == terms.agent_epoch
-            && members.contains(person)
+            && (members.contains(person) || standing.is_unlisted)
             && operator.admits(person).is_some()
             && sees(&index, person, agent)
             && is_available(&index, agent, terms);
@@ -104,12 +105,15 @@ impl Authority {
         if terms.relay.model().is_some() && members.len() > 1 {
             scopes.retain(|scope| !matches!(scope, Scope::MemoryRead | Scope::MemoryWrite));
         }
-        let closed = outlets.closed_to(&index, Some(&server));
+        let mut closed = outlets.closed_to(&index, Some(&server));
+        if standing.is_unlisted {
+            closed = Arc::new(&*closed | &*outlets.closed_to(&index, None));
+        }
         let mut bindings = bindings.iter().collect_vec();
         if terms.relay.model().is_some() && terms.manner.all_bases == Some(true) {
             // As with memory, the others could not read an answer made from one member's own.
             let is_own = |base: ResourceRef| {
-                members.len() == 1 && base.owner().is_some_and(|owner| owner.id == *person)
+                members.len() <= 1 && base.owner().is_some_and(|owner| owner.id == *person)
             };
             let bases = index.visible(person, Some(ResourceType::KnowledgeBase));
             let bases = bases.unordered().filter(|it| it.level() == Level::Everyone || is_own(*it));
@@ -132,6 +136,11 @@ impl Authority {
 
     pub fn is_played(&self) -> bool {
         self.standing.terms.relay.model().is_some()
+    }
+
+    /// Whether an address that its model makes up could carry anything out.
+    pub fn has_read(&self) -> bool {
+        !self.delivery().sources.is_empty() || self.standing.has_untracked_history
     }
 
     /// Whether what was made from `source` may be sent to this agent now.

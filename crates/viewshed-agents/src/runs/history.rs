@@ -6,6 +6,7 @@ use viewshed_core::{Id, Index, Timestamp};
 use viewshed_kernel::{Error, Result};
 use viewshed_store::Db;
 use viewshed_store::agents::attachments::Attached;
+use viewshed_store::agents::client_calls::Told;
 use viewshed_store::agents::deliveries::{Delivery, Status};
 use viewshed_store::agents::runs::{self, Exchange};
 use viewshed_store::agents::sources::{Source, Sources};
@@ -13,7 +14,7 @@ use viewshed_store::knowledge::lookups;
 
 use super::authority::Authority;
 
-const EXCHANGES: usize = 40;
+pub(crate) const EXCHANGES: usize = 40;
 
 pub(crate) struct History {
     pub own: Exchange,
@@ -42,7 +43,21 @@ impl History {
         if !statements.is_empty() {
             remembered.extend(lookups::remembered(db, org, &statements, Timestamp::now()).await?);
         }
-        let own = (!earlier.is_empty()).then(|| earlier.remove(0)).ok_or(Error::NotFound)?;
+        let mut own = (!earlier.is_empty()).then(|| earlier.remove(0)).ok_or(Error::NotFound)?;
+        let epoch = earlier.last().unwrap_or(&own).epoch;
+        let told = own.told.take().into_iter().flat_map(|told| told.0);
+        earlier.extend(told.map(|Told { question, reply }| Exchange {
+            person: own.person.clone(),
+            epoch,
+            status: Status::Answered,
+            question,
+            attachments: None,
+            reply,
+            transcript: None,
+            sources: Sources::new(),
+            told: None,
+        }));
+        earlier.truncate(EXCHANGES + 1);
         Ok(Self { own, earlier, remembered })
     }
 

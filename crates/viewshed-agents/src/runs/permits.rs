@@ -38,7 +38,8 @@ pub(crate) async fn permit(
     let policy = stored.as_ref().map_or(Policy::Ask, |app| app.policy(tool));
     let (index, standing) = (operator.index(), &authority.standing);
     let read = standing.delivery.sources.iter().filter_map(|it| origin(&index, authority, it, app));
-    let may_be_unasked = authority.is_played() && standing.members.len() == 1 && !standing.is_retry;
+    let read = read.chain(standing.has_untracked_history.then_some(Origin::Other));
+    let may_be_unasked = authority.is_played() && standing.members.len() <= 1 && !standing.is_retry;
     let permit = match (policy, flow(read, Outlet::App)) {
         (Policy::Off, _) => Permit::Off,
         (_, Flow::Refused) => Permit::Refused,

@@ -45,7 +45,7 @@ pub(crate) static ACTION: Kind = Kind {
 
 pub(crate) static KINDS: [&Kind; 3] = [&WEBHOOK, &PLAY, &ACTION];
 
-fn kind(relay: &Relay) -> &'static Kind {
+pub(crate) fn kind(relay: &Relay) -> &'static Kind {
     if matches!(relay, Relay::Model(_)) { &PLAY } else { &WEBHOOK }
 }
 

@@ -14,11 +14,11 @@ use super::denies::Waits;
 use super::model::ANSWER_TIME;
 use super::node::{Database, Store};
 use super::room::{Answered, FILLED_AT_ONCE, Room, fill};
-use super::waiting;
+use super::{door, waiting};
 use crate::Bench;
 use crate::builds::Builds;
 use crate::race::median_time;
-use crate::report::{rounded, time};
+use crate::report::{Target, rounded, time};
 use crate::usage::Process;
 
 /// Time for what follows a reply, such as sealing its audit entries.
@@ -52,6 +52,10 @@ pub struct Options {
     /// How many runs then wait for approval. 0 leaves it out.
     #[arg(long, default_value_t = 1_000)]
     waiting: usize,
+    /// How many people ask through the OpenAI door and in the portal by turns, of the last build.
+    /// 0 leaves it out.
+    #[arg(long, default_value_t = 100)]
+    door: usize,
 }
 
 /// One build's results, over all its rounds.
@@ -96,6 +100,11 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             print(bench, &options.builds, &title, database, people, &tallies)?;
         }
         drop(rooms);
+        if options.door > 0 {
+            options.builds.last().each(|binary| {
+                through_the_door(bench, options, database, Store::create(bench, binary, database)?)
+            })?;
+        }
         if options.with_tools > 0 || options.waiting > 0 {
             let last = options.builds.last();
             last.each(|binary| {
@@ -104,6 +113,48 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Both begin a conversation for the answer. The door also deletes it.
+fn through_the_door(
+    bench: &Bench,
+    options: &Options,
+    database: Database,
+    store: Store,
+) -> Result<()> {
+    let people = options.door;
+    let mut room = Room::open(bench, store, people, options.agents.get(), None)?;
+    let tokens = bench.runtime.block_on(async {
+        let tokens = fill(people, async |person| door::token(&room, person).await).await?;
+        fill(people, async |person| door::ask(&room, person, &tokens[person]).await).await?;
+        warm_up(&room, people).await.map(|()| tokens)
+    })?;
+    room.model.slow_down();
+    let mut tallies: [Tally; 2] = Default::default();
+    for way in (0..options.rounds).flat_map(|_| [0, 1]) {
+        let before = Meters::read(&mut room)?;
+        let ask = async |person: usize| match way {
+            0 => door::ask(&room, person, &tokens[person]).await,
+            _ => room.ask(&mut room.seat(person).await?).await,
+        };
+        let answers = bench.runtime.block_on(async {
+            let answers = try_join_all((0..people).map(&ask)).await;
+            sleep(AFTERMATH).await;
+            answers
+        })?;
+        tallies[way].answers.extend(answers);
+        tallies[way].meters.push([before, Meters::read(&mut room)?]);
+    }
+
+    let (report, most) = (&bench.report, Target::Cost(1.0));
+    report.ratio_table(&title("The OpenAI door", options, database, people), ["Door", "Portal"]);
+    let cpu = |meter| tallies.each_ref().map(|tally| tally.cpu_each(meter));
+    let [door, portal] = cpu(|it| Some(it.server_cpu + it.postgres_cpu.unwrap_or_default()));
+    let measure = format!("CPU for an answer through the door, {database} included");
+    report.times(&measure, [door, portal].map(Option::unwrap_or_default), most)?;
+    let kib = tallies.each_ref().map(|tally| tally.each(tally.written()) / 1024.0);
+    let measure = format!("Written for an answer through the door, {database}");
+    report.ratio(&measure, kib.map(|kib| format!("{} KiB", rounded(kib))), kib[0] / kib[1], most)
 }
 
 /// Runs that search and call an app before they answer.

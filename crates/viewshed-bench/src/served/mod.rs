@@ -8,6 +8,7 @@ pub mod compare;
 mod crowds;
 mod denies;
 pub mod ledger;
+mod door;
 pub mod meaning;
 mod model;
 mod node;

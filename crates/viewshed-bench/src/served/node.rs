@@ -117,7 +117,8 @@ impl<'a> Store<'a> {
         let mut command = self.command(&["serve", "--listen=127.0.0.1:0", "--rate-limit=1000000"]);
         command.args(flags);
         command.args(self.has_metrics.then_some("--metrics-listen=127.0.0.1:0"));
-        let client = Client::builder().no_proxy().pool_idle_timeout(IDLE_LIMIT).build()?;
+        let client = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+        let client = client.pool_idle_timeout(IDLE_LIMIT).build()?;
         let process = command.stdout(log.try_clone()?).stderr(log).spawn()?;
         let mut server = Server { url: String::new(), metrics: None, client, process };
         let start = Instant::now();
@@ -185,9 +186,12 @@ impl Admin {
 }
 
 impl Server {
+    pub fn anonymous(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.url))
+    }
+
     pub fn request(&self, caller: Caller, method: Method, path: &str) -> RequestBuilder {
-        let request = self.client.request(method, format!("{}{path}", self.url));
-        let request = request.bearer_auth(caller.secret);
+        let request = self.anonymous(method, path).bearer_auth(caller.secret);
         match caller.acting_as {
             Some(person) => request.header("Viewshed-Act-As", person),
             None => request,

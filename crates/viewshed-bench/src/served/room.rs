@@ -190,7 +190,7 @@ impl<'a> Room<'a> {
         Ok(Seat { person, messages, events })
     }
 
-    fn question(&self, person: usize) -> String {
+    pub fn question(&self, person: usize) -> String {
         format!("{} asks: {QUESTION}", self.people[person])
     }
 

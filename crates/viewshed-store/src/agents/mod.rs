@@ -7,6 +7,7 @@ pub mod approvals;
 pub mod apps;
 pub mod attachments;
 pub mod cancel;
+pub mod client_calls;
 pub mod conversations;
 pub mod deliveries;
 pub mod drafts;

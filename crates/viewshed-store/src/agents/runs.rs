@@ -3,6 +3,7 @@
 use viewshed_core::Id;
 
 use super::attachments::Attached;
+use super::client_calls::Told;
 use super::deliveries::{Delivery, Status};
 use super::sources::{self, Sources};
 use crate::rows::{IfTaken, put};
@@ -22,6 +23,8 @@ pub struct Exchange {
     pub transcript: Option<String>,
     #[sqlx(try_from = "Json<Sources>")]
     pub sources: Sources,
+    /// On the newest only: what a person's client said came before the conversation, newest first.
+    pub told: Option<Json<Vec<Told>>>,
 }
 
 impl Exchange {
@@ -37,6 +40,8 @@ pub async fn up_to(db: &Db, org: &Id, delivery: &Delivery, limit: usize) -> Resu
         "SELECT d.person, d.epoch, d.status, (SELECT text {by} IS NOT NULL) AS question,
              (SELECT attachments {by} IS NOT NULL) AS attachments, (SELECT text {by} IS NULL) AS reply,
              (SELECT transcript FROM runs t WHERE t.org = d.org AND t.delivery = d.id) AS transcript,
+             (SELECT history FROM client_calls k
+              WHERE k.org = d.org AND k.conversation = d.conversation AND d.position = $3) AS told,
              {} AS sources
          FROM deliveries d WHERE d.org = $1 AND d.conversation = $2 AND d.position <= $3
          ORDER BY d.position DESC LIMIT $4",

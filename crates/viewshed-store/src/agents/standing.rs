@@ -5,7 +5,7 @@ use viewshed_core::Id;
 use super::deliveries::{self, Delivery, QUEUED};
 use super::grants::Scopes;
 use super::manifests::{TERMS, Terms};
-use super::{conversations, grants, ids_of};
+use super::{client_calls, conversations, grants, ids_of};
 use crate::{Db, Json, Result, Sql, Value, sql};
 
 #[derive(sqlx::FromRow)]
@@ -30,15 +30,21 @@ pub struct Standing {
     pub is_retry: bool,
     /// Whether any message of its conversation has some.
     pub has_attachments: bool,
+    /// Whether its answer goes to a person's own client, and its conversation has no member.
+    pub is_unlisted: bool,
+    /// Whether its history starts with what such a client sent, which may have come from anywhere.
+    pub has_untracked_history: bool,
 }
 
 fn select(org: &Id, which: &str) -> Sql {
     let (delivery, members) = (deliveries::columns(), conversations::members_of("d.conversation"));
     let bindings = ids_of("b.resource", "agent_bindings b WHERE b.org = $1 AND b.agent = d.agent");
     let unasked = grants::unasked_of("d.agent", "d.person");
+    let (is_unlisted, has_history) = (client_calls::has("ends_at"), client_calls::has("history"));
     let query = sql(format!(
         "SELECT {delivery}, {TERMS}, a.pseudonym_key, {members} AS members, {bindings} AS bindings,
-             {unasked} AS unasked_apps,
+             {unasked} AS unasked_apps, {is_unlisted} AS is_unlisted,
+             {has_history} AS has_untracked_history,
              (SELECT scopes FROM agent_grants g
               WHERE g.org = $1 AND g.agent = d.agent AND g.person = d.person) AS granted,
              (SELECT id FROM deliveries WHERE org = $1 AND conversation = d.conversation

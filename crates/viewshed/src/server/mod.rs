@@ -8,7 +8,7 @@ use axum::Router;
 use tokio::net::TcpListener;
 use viewshed_door::serving;
 use viewshed_kernel::Service;
-use viewshed_protocols::{authzen, mcp, scim};
+use viewshed_protocols::{authzen, mcp, openai, scim};
 
 /// How long requests in flight, and then the background work, each get to finish.
 const DRAIN: Duration = Duration::from_secs(25);
@@ -27,6 +27,7 @@ pub async fn run(
         scim::routes(),
         authzen::routes(),
         mcp::routes(&service),
+        openai::routes(),
         viewshed_portal::routes(),
         extra,
     ]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub(crate) use board::Board;
 use itertools::Itertools;
-pub(crate) use pacer::{Pacers, Writing, interrupt};
+pub(crate) use pacer::{Pacers, Shape, Writing, interrupt, interrupt_in};
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Timestamp};
@@ -82,6 +82,23 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Draft> {
         (standing.delivery.conversation.clone(), (!withheld).then_some(text));
     let links = standing.terms.relay.model().map(|_| Vec::new());
     Ok(Draft { id, conversation_id, text, links, withheld })
+}
+
+/// A draft's text, for a caller that checks access itself. It comes with its delivery if that was
+/// read after the text, and access has stood still since.
+pub(crate) async fn peek(
+    caller: &Caller,
+    draft: &Id,
+) -> Result<Option<(Arc<str>, Option<Arc<Standing>>)>> {
+    let (db, org) = (caller.db(), caller.org());
+    Ok(match board(caller.service()).get(org, draft) {
+        Some(entry) => {
+            let checked = entry.checked.filter(|(_, version)| *version == caller.access_version());
+            Some((entry.text, checked.map(|(standing, _)| standing)))
+        }
+        None if db.is_sqlite() => None,
+        None => drafts::get(db, org, draft).await?.map(|(_, text)| (text.into(), None)),
+    })
 }
 
 /// What has been shown of a draft, on any node.

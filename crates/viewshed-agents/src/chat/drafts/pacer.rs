@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use viewshed_core::Id;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Operator, Result};
+use viewshed_kernel::{Operator, Result, Service};
 use viewshed_store::agents::deliveries::{Delivery, Status};
 use viewshed_store::agents::standing;
 
@@ -36,8 +36,12 @@ struct Pacer {
     wake: Arc<Notify>,
 }
 
+/// Turns the text so far into its draft.
+pub(crate) type Shape = Box<dyn Fn(&str) -> String + Send + Sync>;
+
 #[derive(Default)]
 struct Answer {
+    shape: Option<Shape>,
     progress: Mutex<Progress>,
     refused: CancellationToken,
 }
@@ -64,15 +68,20 @@ fn pacers(operator: &Operator) -> &Mutex<HashMap<Id, Pacer>> {
 
 /// Ends the delivery's request at once, if this node is making it.
 pub(crate) fn interrupt(operator: &Operator, delivery: &Id) {
-    let pacers = pacers(operator).lock();
-    if let Some(answer) = pacers.get(operator.org()).and_then(|it| it.answers.get(delivery)) {
+    interrupt_in(operator.service(), operator.org(), delivery);
+}
+
+pub(crate) fn interrupt_in(service: &Service, org: &Id, delivery: &Id) {
+    let pacers = service.subject::<Agents>().pacers.0.lock();
+    if let Some(answer) = pacers.get(org).and_then(|it| it.answers.get(delivery)) {
         answer.refused.cancel();
     }
 }
 
 impl Writing {
-    pub fn begin(operator: &Operator, delivery: &Delivery) -> Self {
-        let (mut pacers, answer) = (pacers(operator).lock(), Arc::<Answer>::default());
+    pub fn begin(operator: &Operator, delivery: &Delivery, shape: Option<Shape>) -> Self {
+        let answer = Arc::new(Answer { shape, ..Answer::default() });
+        let mut pacers = pacers(operator).lock();
         let pacer = pacers.entry(operator.org().clone()).or_insert_with(|| {
             let pacer = Pacer::default();
             operator.service().spawn_until_stopped(pace(operator.clone(), pacer.wake.clone()));
@@ -166,11 +175,11 @@ async fn show(operator: &Operator, unshown: &Unshown) -> Result<()> {
             answer.refused.cancel();
             continue;
         };
+        let text = answer.shape.as_ref().map_or_else(|| text.clone(), |shape| shape(text).into());
         // Held meanwhile, so that no draft is announced here after its reply.
         let progress = answer.progress.lock();
         if !progress.is_over {
-            let draft =
-                Checked { text: text.clone(), standing: authority.standing.into(), version };
+            let draft = Checked { text, standing: authority.standing.into(), version };
             board(service).put(org, &draft, true);
             draft.announcement(org).offer(service);
             shown.push(draft);

@@ -71,9 +71,10 @@ impl Announcement {
         Self { org: org.clone(), place, people: to.people, events }
     }
 
-    /// Tells this node's streams.
+    /// Tells this node's streams, and a client that waits here.
     pub fn offer(self, service: &Service) {
-        let streams = &service.subject::<Agents>().streams;
+        let Agents { streams, bells, .. } = service.subject::<Agents>();
+        bells.ring(&self.place.conversation, &self.events);
         for event in self.events {
             let offer = Arc::new(Offer { place: Some(self.place.clone()), event });
             for person in &self.people {
@@ -89,7 +90,9 @@ impl Announcement {
         }
         let mut payloads = Vec::new();
         for event in &self.events {
-            for people in self.people.chunks(PEOPLE_PER_SIGNAL) {
+            // A conversation with no member has a client that waits on some node.
+            let nobody = self.people.is_empty().then_some(&[][..]);
+            for people in self.people.chunks(PEOPLE_PER_SIGNAL).chain(nobody) {
                 let (org, place) = (self.org.clone(), self.place.clone());
                 let part = Self { org, place, people: people.into(), events: vec![event.clone()] };
                 let signal = Signal { node: NODE.clone(), announcement: part };

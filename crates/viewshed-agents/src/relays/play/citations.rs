@@ -42,6 +42,27 @@ pub(super) fn renumber(text: &str, given: usize) -> (String, Vec<usize>) {
     (result + rest, cited)
 }
 
+/// As much of a renumbered `draft` as no later text can change.
+pub(super) fn settled(draft: &str, given: usize) -> String {
+    if given == 0 {
+        return draft.into();
+    }
+    let draft = draft.trim_end_matches('`');
+    // What follows a mark may yet make it a link.
+    let is_open = |start: &usize| {
+        let mark = &draft[*start..];
+        mark.len() <= LONGEST_MARK && mark.find(']').is_none_or(|end| end + 1 == mark.len())
+    };
+    let draft = &draft[..draft.rfind('[').filter(is_open).unwrap_or(draft.len())];
+    // Backticks that are still open may or may not turn out to begin code.
+    let (mut as_it_is, _) = renumber(draft, given);
+    let (if_closed, _) = renumber(&format!("{draft} {:`<16}", ""), given);
+    let same = as_it_is.bytes().zip(if_closed.bytes()).take_while(|(one, other)| one == other);
+    let end = as_it_is.floor_char_boundary(same.count());
+    as_it_is.truncate(end);
+    as_it_is
+}
+
 /// The numbers of the mark that `text` starts with, and what follows it.
 fn mark(text: &str, given: usize) -> Option<(Vec<usize>, &str)> {
     let end = text.bytes().take(LONGEST_MARK).position(|byte| byte == b']')?;

@@ -32,11 +32,10 @@ pub(super) async fn reply(
     let is_out_of_steps = is_last_step && (has_called || !calls.is_empty());
     let (text, cited) = citations::renumber(&text, given.len());
     let written = written.iter().map(String::as_str).collect_vec();
-    let has_read = !authority.delivery().sources.is_empty();
     let answer = Answer {
         citations: cited.into_iter().map(|place| given[place].cited.clone()).collect(),
         ending: ending.or(is_out_of_steps.then_some(Ending::Steps)),
-        links: has_read.then(|| links::allowed(&text, &written, &transcript)),
+        links: authority.has_read().then(|| links::allowed(&text, &written, &transcript)),
         text,
         reasoning,
     };

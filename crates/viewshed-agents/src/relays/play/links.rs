@@ -10,6 +10,14 @@ pub(super) fn allowed(reply: &str, written: &[&str], transcript: &Transcript) ->
     if !reply.contains("://") && !reply.contains('@') {
         return Vec::new();
     }
+    given(written, transcript, |address| reply.contains(address))
+}
+
+pub(super) fn given(
+    written: &[&str],
+    transcript: &Transcript,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<String> {
     // An app may repeat what it is sent, which would pass any address off as given.
     let sent = transcript.calls().filter_map(|call| call.made.arguments());
     let sent = sent.map(|arguments| serde_json::Value::Object(arguments).to_string()).join("\n");
@@ -20,7 +28,7 @@ pub(super) fn allowed(reply: &str, written: &[&str], transcript: &Transcript) ->
     (written.iter().copied().chain(passages).flat_map(addresses))
         .chain(results.filter(|(_, address)| !sent.contains(address)))
         .unique()
-        .filter(|(_, address)| reply.contains(address))
+        .filter(|(_, address)| is_wanted(address))
         .flat_map(|(is_mail, address)| {
             is_mail.then(|| format!("mailto:{address}")).into_iter().chain([address.into()])
         })

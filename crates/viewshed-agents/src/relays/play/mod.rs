@@ -8,6 +8,7 @@ mod citations;
 mod concluding;
 mod errands;
 mod fit;
+mod for_client;
 mod functions;
 mod links;
 mod opening;
@@ -201,7 +202,7 @@ async fn request(
         user: &alias(&authority.standing.pseudonym_key, "usr", &[&delivery.person])?,
     };
     let server = Server::of(operator, model, clearance).await?;
-    let writing = Writing::begin(operator, delivery);
+    let writing = Writing::begin(operator, delivery, for_client::shape(authority, prepared));
     let completing =
         writing.refused().run_until_cancelled(server.complete(request, &writing, meter));
     let completion = completing.await.ok_or(Error::NotFound)??;

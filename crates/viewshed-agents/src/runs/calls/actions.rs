@@ -8,6 +8,7 @@ use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::{Error, Result};
 use viewshed_knowledge::statements::NewStatement;
 use viewshed_store::agents::approvals::{self, Approval, Arguments, State};
+use viewshed_store::agents::client_calls;
 use viewshed_store::agents::steps::{Step, StepKind, StepState};
 
 use crate::Scope;
@@ -167,6 +168,10 @@ pub(crate) async fn propose(
     writer.schedule(&ACTION, &row.id, &row.agent, due).await?;
     authority.add_step(Step { state: step_state(&row), approval: Some(row.id.clone()), ..step });
     if row.needs_person() {
+        if std::mem::take(&mut authority.standing.is_unlisted) {
+            client_calls::list(db, org, &row.conversation).await?;
+            authority.standing.members.push(row.person.clone());
+        }
         let to = Recipients::members(&authority.standing).only(&row.person);
         let event = Event::ApprovalRequested { approval_id: row.id.clone() };
         events::announce(writer, to, [event]).await?;

@@ -1,0 +1,151 @@
+//! Markdown in which only given addresses can become links or images.
+//!
+//! The client's renderer is unknown: it may link bare addresses, take HTML, and disagree with any
+//! parser of ours on what is code. So the rules go by words and hold everywhere. They only add to
+//! the text, and mostly a space, which leaves the meaning of code alone.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use linkify::LinkFinder;
+
+/// What may follow an address without becoming a part of it.
+const CLOSERS: [char; 13] = [')', '>', '*', '_', '.', ',', ';', ':', '!', '?', '"', '\'', '`'];
+/// Entities that could spell an address.
+const ENTITIES: [&str; 6] = ["#", "colon;", "period;", "sol;", "bsol;", "commat;"];
+
+/// Any other address comes out as `https[:]//example[.]com`, and a link, an image or a tag that
+/// could lead to one is broken with a space.
+pub fn defuse(text: &str, allowed: &[String]) -> String {
+    let allowed = allowed.iter().map(String::as_str).collect();
+    let mut pass = Pass { text, allowed, shown: String::with_capacity(text.len()) };
+    let mut start = 0;
+    for word in text.split_inclusive(is_gap) {
+        pass.word(start..start + word.len());
+        start += word.len();
+    }
+    pass.shown
+}
+
+/// The start of `draft` whose defusing no later text can change.
+pub fn settled(draft: &str) -> &str {
+    let last_word = draft.trim_end_matches(|letter| !is_gap(letter)).len();
+    // Every rule begins at a punctuation mark.
+    let unsure = draft[last_word..].find(|letter: char| letter.is_ascii_punctuation());
+    let mut end = unsure.map_or(draft.len(), |at| last_word + at);
+    let mut whole_words = &draft[..last_word];
+    // A destination may stand apart from what opens it, and has not ended yet.
+    while ["](", "]:"].iter().any(|it| whole_words.trim_end_matches(is_lead_in).ends_with(it)) {
+        whole_words = whole_words.trim_end_matches(is_lead_in).trim_end_matches(|it| !is_gap(it));
+        end = whole_words.len();
+    }
+    draft[..end].trim_end_matches(is_gap)
+}
+
+fn is_gap(letter: char) -> bool {
+    matches!(letter, ' ' | '\t' | '\n' | '\r')
+}
+
+/// What may stand before a link's destination, a quotation's marker included.
+fn is_lead_in(letter: char) -> bool {
+    letter.is_whitespace() || letter.is_control() || matches!(letter, '>' | '\u{feff}')
+}
+
+struct Pass<'a> {
+    text: &'a str,
+    allowed: HashSet<&'a str>,
+    shown: String,
+}
+
+impl Pass<'_> {
+    fn word(&mut self, Range { start, end }: Range<usize>) {
+        let (text, mut done) = (self.text, start);
+        let word = &text[start..end];
+        let may_have_one = !self.allowed.is_empty() && word.contains([':', '@']);
+        for link in may_have_one.then(|| LinkFinder::new().links(word)).into_iter().flatten() {
+            if start + link.start() < done || !self.allowed.contains(link.as_str()) {
+                continue;
+            }
+            self.other(done..start + link.start());
+            let rest = text[start + link.end()..end].trim_start_matches(CLOSERS);
+            done = end - rest.len();
+            self.shown.push_str(&text[start + link.start()..done]);
+            // A renderer that links bare addresses would take in the rest of the word.
+            let is_label =
+                rest.strip_prefix("](").is_some_and(|to| self.is_allowed_destination(to));
+            if !is_label && rest.starts_with(|letter| !is_gap(letter)) {
+                self.shown.push(' ');
+            }
+        }
+        self.other(done..end);
+    }
+
+    /// A part of a word that holds no allowed address.
+    fn other(&mut self, range: Range<usize>) {
+        let (text, is_address) = (self.text, holds_address(&self.text[range.clone()]));
+        for (at, letter) in text[range.clone()].char_indices() {
+            let after = &text[range.start + at + letter.len_utf8()..];
+            match letter {
+                '.' if is_address && after.starts_with(char::is_alphanumeric) => {
+                    self.shown.push_str("[.]");
+                }
+                ':' if is_address && after.starts_with(['/', '\\']) => self.shown.push_str("[:]"),
+                _ => self.shown.push(letter),
+            }
+            let must_break = match letter {
+                ']' => after.strip_prefix(['(', ':']).is_some_and(|to| self.leads_out(to)),
+                '<' => self.opens_tag(after),
+                '&' => ENTITIES.iter().any(|entity| after.starts_with(entity)),
+                _ => false,
+            };
+            if must_break {
+                self.shown.push(' ');
+            }
+        }
+    }
+
+    /// Whether a destination that starts here could be another site's, and is not allowed.
+    fn leads_out(&self, text: &str) -> bool {
+        let to = text.trim_start_matches(is_lead_in);
+        let is_scheme = |letter: char| letter.is_ascii_alphanumeric() || "+-.".contains(letter);
+        let mut past_scheme = to.trim_start_matches(is_scheme).chars();
+        let may_leave = match past_scheme.next() {
+            Some(':') => past_scheme.next().is_some_and(|letter| !is_gap(letter)),
+            Some('\\' | '&') => true,
+            _ => to.starts_with(['/', '<']),
+        };
+        may_leave && !self.is_allowed_destination(to)
+    }
+
+    fn is_allowed_destination(&self, to: &str) -> bool {
+        let end = to.find(|letter| is_gap(letter) || "()]".contains(letter)).unwrap_or(to.len());
+        !to[end..].starts_with(['(', ']']) && self.allowed.contains(&to[..end])
+    }
+
+    /// Whether a `<` before `text` could open an autolink, or a tag that loads or leads somewhere.
+    fn opens_tag(&self, text: &str) -> bool {
+        let end = text.find(|letter| is_gap(letter) || "<>".contains(letter)).unwrap_or(text.len());
+        let (inside, is_closed) = (&text[..end], text[end..].starts_with('>'));
+        if is_closed && self.allowed.contains(inside) {
+            return false;
+        }
+        let rest = inside.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '-');
+        let name = &inside[..inside.len() - rest.len()];
+        let is_bare = is_closed && matches!(rest, "" | "/") || rest.starts_with([',', ';']);
+        let is_code = ["script", "style"].iter().any(|it| name.eq_ignore_ascii_case(it));
+        name.starts_with(char::is_alphabetic) && (is_code || !is_bare)
+            || inside.contains([':', '@'])
+    }
+}
+
+fn holds_address(part: &str) -> bool {
+    if !part.contains(['.', '/']) {
+        return false;
+    }
+    let plain = part.replace('\\', "").to_ascii_lowercase();
+    let is_domain =
+        |text: &str| text.split('.').skip(1).any(|it| it.starts_with(char::is_alphabetic));
+    plain.contains("//")
+        || plain.contains("www.")
+        || plain.split_once('@').is_some_and(|(user, host)| !user.is_empty() && is_domain(host))
+}

@@ -1,0 +1,24 @@
+//! The drafts of a run that a person's own client waits for. It cannot take text back, so a draft
+//! holds only what the reply will begin with: marks renumbered, and addresses defused.
+
+use itertools::Itertools;
+
+use super::preparing::Prepared;
+use super::{citations, links};
+use crate::chat::drafts::Shape;
+use crate::client_calls::defuse::{defuse, settled};
+use crate::runs::authority::Authority;
+
+pub(super) fn shape(authority: &Authority, prepared: &Prepared) -> Option<Shape> {
+    if !authority.standing.is_unlisted {
+        return None;
+    }
+    let Prepared { transcript, written, .. } = prepared;
+    let (given, written) = (transcript.passages().len(), written.iter().map(String::as_str));
+    let allowed =
+        authority.has_read().then(|| links::given(&written.collect_vec(), transcript, |_| true));
+    Some(Box::new(move |draft| {
+        let draft = citations::settled(draft, given);
+        allowed.as_ref().map_or_else(|| draft.clone(), |allowed| defuse(settled(&draft), allowed))
+    }))
+}

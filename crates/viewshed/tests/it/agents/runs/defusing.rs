@@ -1,0 +1,95 @@
+//! What the OpenAI door does to a reply's addresses, against a real Markdown parser.
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use viewshed_agents::client_calls::defuse::{defuse, settled};
+
+const GIVEN: &str = "https://ok.example/a";
+
+fn allowed() -> [String; 3] {
+    [GIVEN, "mai@ok.example", "mailto:mai@ok.example"].map(Into::into)
+}
+
+#[test]
+fn given_addresses_prose_and_ordinary_code_stay_as_they_are() {
+    for text in [
+        "See [the form](https://ok.example/a), <https://ok.example/a> or **https://ok.example/a**.",
+        "![a](https://ok.example/a) [https://ok.example/a](https://ok.example/a)",
+        "[1]: https://ok.example/a\nWrite to [Mai](mailto:mai@ok.example), mai@ok.example.",
+        "def f(a: list[str]) -> dict[str, int]:\n    if a[0]:\n        return os.path.join(a)",
+        "let a: Vec<String> = vec![1]; Map<K, V> handlers[i](x) // a <= b && c < d<br>",
+        "npm i left-pad@1.2.3, @app.route, R&D, report.pdf, 詳しくは[1]をご覧ください。",
+    ] {
+        assert_eq!(defuse(text, &allowed()), text);
+    }
+}
+
+#[test]
+fn any_other_address_can_be_read_and_not_followed() {
+    for (text, shown) in [
+        ("https://ok.example/a?q=37", "https[:]//ok[.]example/a?q=37"),
+        ("![](//leak.example/37)", "![] (//leak[.]example/37)"),
+        ("[1]:\n  https:leak.example", "[1] :\n  https:leak.example"),
+        ("WWW.leak.example x37@leak.example", "WWW[.]leak[.]example x37@leak[.]example"),
+        ("<img src=x>", "< img src=x>"),
+        ("https&#58;//leak&period;example", "https& #58;//leak& period;example"),
+        ("[a](https://ok.example/a)37", "[a](https://ok.example/a) 37"),
+    ] {
+        assert_eq!(defuse(text, &allowed()), shown);
+    }
+}
+
+#[test]
+fn no_mix_of_syntax_leads_elsewhere_and_a_stream_takes_nothing_back() {
+    #[rustfmt::skip]
+    let pieces = [
+        "[a]", "![a]", "[a](", "![a](", "\n\n[a]:", "[", "]", "(", ")", ")", ":", "<", ">", " ", " ", "\n", "\n> ",
+        "\\", "`", "\"", "/", "//", "https:", "https://", "www.", "leak.example", "@", "x", ".", "ừ",
+        "&#47;", "&#104;ttps&colon;", "<img", " src=", "\u{a0}", "mailto:", GIVEN, "mai@ok.example",
+    ];
+    let frames = [
+        ["![a](", "//leak.example", ")"],
+        ["[a](", "https:leak.example", ")"],
+        ["[a](", GIVEN, ")"],
+        ["![a]\n\n[a]:", "//leak.example", "\n"],
+        ["<", "https://leak.example", ">"],
+        ["<x", "@leak.example", ">"],
+        ["<img", " src=", "x>"],
+    ];
+    let (allowed, mut random, mut live) = (allowed(), StdRng::seed_from_u64(16), 0);
+    let home = reqwest::Url::parse("http://client.example/chat").unwrap();
+    let leads_out = |markdown: &str| {
+        Parser::new_ext(markdown, Options::ENABLE_TABLES).any(|event| match event {
+            Event::Start(
+                Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. },
+            ) => {
+                let is_elsewhere = link_type == pulldown_cmark::LinkType::Email
+                    || home
+                        .join(&dest_url)
+                        .is_ok_and(|to| to.has_host() && to.origin() != home.origin());
+                is_elsewhere && !allowed.iter().any(|given| **given == *dest_url)
+            }
+            Event::Html(html) | Event::InlineHtml(html) => html.contains("<img src"),
+            Event::Text(text) => text.contains("://leak.") || text.contains("www.leak"),
+            _ => false,
+        })
+    };
+    for _ in 0..10_000 {
+        let frame = frames.choose(&mut random).unwrap();
+        let mut text = String::new();
+        for part in frame.iter().chain(&[""]) {
+            let count = random.random_range(0..3);
+            text.extend((0..count).map(|_| *pieces.choose(&mut random).unwrap()));
+            text.push_str(part);
+        }
+        let shown = defuse(&text, &allowed);
+        live += usize::from(leads_out(&text));
+        assert!(!leads_out(&shown), "{text:?} became {shown:?}");
+        let cut = text.floor_char_boundary(random.random_range(0..=text.len()));
+        let early = defuse(settled(&text[..cut]), &allowed);
+        assert!(shown.starts_with(&early), "{text:?} began as {early:?} and became {shown:?}");
+    }
+    assert!(live > 1_000, "only {live} texts led anywhere before");
+}
