@@ -6,8 +6,8 @@ use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 use super::{Stage, call, last};
-use crate::agents::rig::{Events, Rig, SCOPES, SECRET_FACT, soon, text};
-use crate::support::{Client, Reply, eventually};
+use crate::agents::rig::{Events, LOOPBACK, Rig, SCOPES, SECRET_FACT, soon, text};
+use crate::support::{Client, Reply, eventually, postgres_or_skip};
 
 const COMPLETIONS: &str = "/openai/v1/chat/completions";
 
@@ -356,4 +356,21 @@ async fn a_webhook_agent_that_refuses_or_stays_silent_is_given_up() {
         () = refusing => {}
     }
     assert_eq!(rig.person("ana").all("/v1/agents/helper/deliveries").await[0]["status"], "failed");
+}
+
+#[tokio::test]
+async fn a_client_on_one_node_follows_an_agent_that_calls_another() {
+    if !postgres_or_skip() {
+        return;
+    }
+    let rig = Rig::start().await;
+    rig.grant("bo", &[]).await;
+    let made = rig.app.signed_in("bo").await.post("/v1/tokens", json!({"name": "Editor"})).await;
+    let other = rig.app.store.serve(LOOPBACK).await;
+    let mut stream = Stream::open(&other.bearer(&text(&made.expect(201)["token"])), &["Hi"]).await;
+    let data = rig.hook.accept().await["data"].take();
+    assert_eq!(rig.call("drafts", &data, json!({"text": "Good"})).await.status / 100, 2);
+    stream.until("Good").await;
+    rig.reply(&data, "Good morning").await;
+    assert_eq!(stream.end().await, ("Good morning".into(), Value::Null));
 }
