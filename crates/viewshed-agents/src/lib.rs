@@ -5,8 +5,8 @@
 
 pub mod apps;
 pub mod chat;
-mod kept;
 pub mod client_calls;
+mod kept;
 pub mod markdown;
 pub mod models;
 pub mod outlets;

@@ -12,12 +12,15 @@ use viewshed_store::agents::deliveries::{Delivery, Status};
 use viewshed_store::agents::manifests::Relay;
 use viewshed_store::agents::sources::{Source, Sources};
 use viewshed_store::agents::standing::{self, Standing};
+use viewshed_store::agents::usage::ledger;
 use viewshed_store::agents::{client_calls, messages};
 
 use super::bells::Bell;
+use super::defuse::{defuse, settled};
 use super::wording;
 use crate::chat::conversations::hold;
 use crate::chat::drafts;
+use crate::models::meter::tokens_in;
 use crate::runs::authority::{reads_all, sees};
 use crate::runs::queue;
 use crate::{Agents, Ending, Trouble, outlets};
@@ -178,6 +181,9 @@ impl Call {
             Status::Queued | Status::Delivered => {}
         }
 
+        // A played agent's drafts are shaped where it is played, which knows what it was given.
+        let draft =
+            draft.map(|it| if self.is_played { it } else { defuse(settled(&it), None).into() });
         let more = draft.and_then(|draft| self.continuation(draft.trim_end(), false));
         if more.is_some() || delivery.calls != self.delivery.calls {
             (self.heard_at, self.delivery.calls) = (Timestamp::now(), delivery.calls);
@@ -244,18 +250,14 @@ impl Call {
 
         let (input_tokens, output_tokens) = if self.is_played {
             self.fate = Fate::Delete;
-            (0, 0) // TOKENS
+            ledger::tokens_of(db, org, id).await?
         } else {
             self.fate = Fate::Leave;
-            (estimate(self.sent_bytes), estimate(words.len()))
+            (tokens_in(self.sent_bytes), tokens_in(words.len()))
         };
         let ending = reply.and_then(|reply| reply.ending).map(|ending| ending.0);
         Ok(Piece::Last(Finish { text, ending, input_tokens, output_tokens }))
     }
-}
-
-fn estimate(bytes: usize) -> i64 {
-    bytes.div_ceil(4) as i64
 }
 
 /// Whether the person can read all of `sources` now, and their own client may have them.

@@ -1,4 +1,4 @@
-//! Markdown in which only given addresses can become links or images.
+//! Markdown in which nothing is an image, and only given addresses can become links.
 //!
 //! The client's renderer is unknown: it may link bare addresses, take HTML, and disagree with any
 //! parser of ours on what is code. So the rules go by words and hold everywhere. They only add to
@@ -15,10 +15,11 @@ const CLOSERS: [char; 13] = [')', '>', '*', '_', '.', ',', ';', ':', '!', '?', '
 const ENTITIES: [&str; 6] = ["#", "colon;", "period;", "sol;", "bsol;", "commat;"];
 
 /// Any other address comes out as `https[:]//example[.]com`, and a link, an image or a tag that
-/// could lead to one is broken with a space.
-pub fn defuse(text: &str, allowed: &[String]) -> String {
-    let allowed = allowed.iter().map(String::as_str).collect();
-    let mut pass = Pass { text, allowed, shown: String::with_capacity(text.len()) };
+/// could lead to one is broken with a space. Without `allowed`, any address may be a link.
+pub fn defuse(text: &str, allowed: Option<&[String]>) -> String {
+    let allowed = allowed.map(|all| all.iter().map(String::as_str).collect());
+    let shown = String::with_capacity(text.len());
+    let mut pass = Pass { text, allowed, shown, has_definition: false, has_macro: false };
     let mut start = 0;
     for word in text.split_inclusive(is_gap) {
         pass.word(start..start + word.len());
@@ -53,17 +54,22 @@ fn is_lead_in(letter: char) -> bool {
 
 struct Pass<'a> {
     text: &'a str,
-    allowed: HashSet<&'a str>,
+    allowed: Option<HashSet<&'a str>>,
     shown: String,
+    /// Whether a `[label]: address` has been kept, which any later `![label]` could use.
+    has_definition: bool,
+    /// Whether the likes of `vec![` has been kept, which any later destination could make an image.
+    has_macro: bool,
 }
 
 impl Pass<'_> {
     fn word(&mut self, Range { start, end }: Range<usize>) {
         let (text, mut done) = (self.text, start);
         let word = &text[start..end];
-        let may_have_one = !self.allowed.is_empty() && word.contains([':', '@']);
+        let may_have_one =
+            self.allowed.as_ref().is_some_and(|all| !all.is_empty()) && word.contains([':', '@']);
         for link in may_have_one.then(|| LinkFinder::new().links(word)).into_iter().flatten() {
-            if start + link.start() < done || !self.allowed.contains(link.as_str()) {
+            if start + link.start() < done || !self.allows(link.as_str()) {
                 continue;
             }
             self.other(done..start + link.start());
@@ -82,7 +88,8 @@ impl Pass<'_> {
 
     /// A part of a word that holds no allowed address.
     fn other(&mut self, range: Range<usize>) {
-        let (text, is_address) = (self.text, holds_address(&self.text[range.clone()]));
+        let (text, is_address) =
+            (self.text, self.allowed.is_some() && holds_address(&self.text[range.clone()]));
         for (at, letter) in text[range.clone()].char_indices() {
             let after = &text[range.start + at + letter.len_utf8()..];
             match letter {
@@ -93,9 +100,13 @@ impl Pass<'_> {
                 _ => self.shown.push(letter),
             }
             let must_break = match letter {
-                ']' => after.strip_prefix(['(', ':']).is_some_and(|to| self.leads_out(to)),
+                '!' if after.starts_with('[') => self.opens_image(&text[..range.start + at]),
+                '!' => is_address && after.starts_with(['.', ':']),
+                ']' if after.starts_with(['(', ':']) => self.opens_other_destination(after),
                 '<' => self.opens_tag(after),
-                '&' => ENTITIES.iter().any(|entity| after.starts_with(entity)),
+                '&' if self.allowed.is_some() => {
+                    ENTITIES.iter().any(|entity| after.starts_with(entity))
+                }
                 _ => false,
             };
             if must_break {
@@ -104,9 +115,20 @@ impl Pass<'_> {
         }
     }
 
-    /// Whether a destination that starts here could be another site's, and is not allowed.
-    fn leads_out(&self, text: &str) -> bool {
-        let to = text.trim_start_matches(is_lead_in);
+    fn allows(&self, address: &str) -> bool {
+        self.allowed.as_ref().is_none_or(|all| all.contains(address))
+    }
+
+    /// Whether the `![` after `before` is to be made a link.
+    fn opens_image(&mut self, before: &str) -> bool {
+        let is_code = before.ends_with(|it: char| it.is_ascii_alphanumeric() || it == '#');
+        self.has_macro |= is_code && !self.has_definition;
+        !is_code || self.has_definition
+    }
+
+    /// Whether the `(` or `:` that `text` starts with could lead to another site, and may not.
+    fn opens_other_destination(&mut self, text: &str) -> bool {
+        let to = text[1..].trim_start_matches(is_lead_in);
         let is_scheme = |letter: char| letter.is_ascii_alphanumeric() || "+-.".contains(letter);
         let mut past_scheme = to.trim_start_matches(is_scheme).chars();
         let may_leave = match past_scheme.next() {
@@ -114,25 +136,33 @@ impl Pass<'_> {
             Some('\\' | '&') => true,
             _ => to.starts_with(['/', '<']),
         };
-        may_leave && !self.is_allowed_destination(to)
+        let is_kept = may_leave && self.is_allowed_destination(to);
+        self.has_definition |= is_kept && text.starts_with(':');
+        may_leave && !is_kept
     }
 
     fn is_allowed_destination(&self, to: &str) -> bool {
         let end = to.find(|letter| is_gap(letter) || "()]".contains(letter)).unwrap_or(to.len());
-        !to[end..].starts_with(['(', ']']) && self.allowed.contains(&to[..end])
+        let is_whole = self.allowed.is_none() || !to[end..].starts_with(['(', ']']);
+        !self.has_macro && is_whole && self.allows(&to[..end])
     }
 
     /// Whether a `<` before `text` could open an autolink, or a tag that loads or leads somewhere.
     fn opens_tag(&self, text: &str) -> bool {
         let end = text.find(|letter| is_gap(letter) || "<>".contains(letter)).unwrap_or(text.len());
         let (inside, is_closed) = (&text[..end], text[end..].starts_with('>'));
-        if is_closed && self.allowed.contains(inside) {
-            return false;
-        }
         let rest = inside.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '-');
         let name = &inside[..inside.len() - rest.len()];
+        let is_any_of = |names: &[&str]| names.iter().any(|it| name.eq_ignore_ascii_case(it));
+        match &self.allowed {
+            None => {
+                return is_any_of(&["img", "image", "video"]) && !(is_closed && rest.is_empty());
+            }
+            Some(all) if is_closed && all.contains(inside) => return false,
+            Some(_) => {}
+        }
         let is_bare = is_closed && matches!(rest, "" | "/") || rest.starts_with([',', ';']);
-        let is_code = ["script", "style"].iter().any(|it| name.eq_ignore_ascii_case(it));
+        let is_code = is_any_of(&["script", "style"]);
         name.starts_with(char::is_alphabetic) && (is_code || !is_bare)
             || inside.contains([':', '@'])
     }

@@ -9,7 +9,7 @@ use viewshed_store::agents::steps::StepKind;
 use super::defuse::defuse;
 
 pub(super) fn of_reply(reply: &Message) -> String {
-    reply.links.as_ref().map_or_else(|| reply.text.clone(), |links| defuse(&reply.text, &links.0))
+    defuse(&reply.text, reply.links.as_ref().map(|links| &links.0[..]))
 }
 
 /// The paragraphs that follow it. `listed` is its conversation, if that goes on in the portal.
@@ -51,7 +51,7 @@ fn source(
     let name = document.as_ref().map_or("A statement", |(_, name)| name);
     let place = [name].into_iter().chain(location.as_deref()).join(", ");
     // Anyone who can add a document chooses its name and its headings.
-    let label = defuse(&place.split_whitespace().join(" "), &[]).replace('\\', "\\\\");
+    let label = defuse(&place.split_whitespace().join(" "), Some(&[])).replace('\\', "\\\\");
     let label = label.replace('[', "\\[").replace(']', "\\]").replace('`', "\\`");
     format!("{number}. [{label}]({})", service.link(&format!("/passages/{passage}")))
 }

@@ -18,7 +18,6 @@ pub(super) fn shape(authority: &Authority, prepared: &Prepared) -> Option<Shape>
     let allowed =
         authority.has_read().then(|| links::given(&written.collect_vec(), transcript, |_| true));
     Some(Box::new(move |draft| {
-        let draft = citations::settled(draft, given);
-        allowed.as_ref().map_or_else(|| draft.clone(), |allowed| defuse(settled(&draft), allowed))
+        defuse(settled(&citations::settled(draft, given)), allowed.as_deref())
     }))
 }

@@ -16,13 +16,13 @@ fn allowed() -> [String; 3] {
 fn given_addresses_prose_and_ordinary_code_stay_as_they_are() {
     for text in [
         "See [the form](https://ok.example/a), <https://ok.example/a> or **https://ok.example/a**.",
-        "![a](https://ok.example/a) [https://ok.example/a](https://ok.example/a)",
+        "[https://ok.example/a](https://ok.example/a)",
         "[1]: https://ok.example/a\nWrite to [Mai](mailto:mai@ok.example), mai@ok.example.",
         "def f(a: list[str]) -> dict[str, int]:\n    if a[0]:\n        return os.path.join(a)",
         "let a: Vec<String> = vec![1]; Map<K, V> handlers[i](x) // a <= b && c < d<br>",
         "npm i left-pad@1.2.3, @app.route, R&D, report.pdf, 詳しくは[1]をご覧ください。",
     ] {
-        assert_eq!(defuse(text, &allowed()), text);
+        assert_eq!(defuse(text, Some(&allowed())), text);
     }
 }
 
@@ -30,15 +30,30 @@ fn given_addresses_prose_and_ordinary_code_stay_as_they_are() {
 fn any_other_address_can_be_read_and_not_followed() {
     for (text, shown) in [
         ("https://ok.example/a?q=37", "https[:]//ok[.]example/a?q=37"),
-        ("![](//leak.example/37)", "![] (//leak[.]example/37)"),
+        ("![](//leak.example/37)", "! [] (//leak[.]example/37)"),
         ("[1]:\n  https:leak.example", "[1] :\n  https:leak.example"),
         ("WWW.leak.example x37@leak.example", "WWW[.]leak[.]example x37@leak[.]example"),
         ("<img src=x>", "< img src=x>"),
         ("https&#58;//leak&period;example", "https& #58;//leak& period;example"),
         ("[a](https://ok.example/a)37", "[a](https://ok.example/a) 37"),
     ] {
-        assert_eq!(defuse(text, &allowed()), shown);
+        assert_eq!(defuse(text, Some(&allowed())), shown);
     }
+}
+
+#[test]
+fn nothing_is_an_image_whatever_may_be_a_link() {
+    for (text, shown) in [
+        ("![a](https://ok.example/a)", "! [a](https://ok.example/a)"),
+        ("x![a](https://ok.example/a)", "x![a] (https://ok.example/a)"),
+        ("[a]: https://ok.example/a\n\nx![a]", "[a]: https://ok.example/a\n\nx! [a]"),
+        ("<IMG src=x>", "< IMG src=x>"),
+    ] {
+        assert_eq!(defuse(text, Some(&allowed())), shown);
+        assert_eq!(defuse(text, None), shown);
+    }
+    let free = "[a](https://any.example/(b)) <div class=\"a\">&#58; vec![1]";
+    assert_eq!(defuse(free, None), free);
 }
 
 #[test]
@@ -47,12 +62,15 @@ fn no_mix_of_syntax_leads_elsewhere_and_a_stream_takes_nothing_back() {
     let pieces = [
         "[a]", "![a]", "[a](", "![a](", "\n\n[a]:", "[", "]", "(", ")", ")", ":", "<", ">", " ", " ", "\n", "\n> ",
         "\\", "`", "\"", "/", "//", "https:", "https://", "www.", "leak.example", "@", "x", ".", "ừ",
-        "&#47;", "&#104;ttps&colon;", "<img", " src=", "\u{a0}", "mailto:", GIVEN, "mai@ok.example",
+        "&#47;", "&#104;ttps&colon;", "<img", " src=", "\u{a0}", "!", "mailto:", GIVEN, "mai@ok.example",
     ];
     let frames = [
         ["![a](", "//leak.example", ")"],
         ["[a](", "https:leak.example", ")"],
         ["[a](", GIVEN, ")"],
+        ["![a](", GIVEN, ")"],
+        ["![a]\n\n[a]: ", GIVEN, "\n"],
+        ["\n\n[a]: https://ok.example/a\n\n", "x![a]", " "],
         ["![a]\n\n[a]:", "//leak.example", "\n"],
         ["<", "https://leak.example", ">"],
         ["<x", "@leak.example", ">"],
@@ -76,6 +94,15 @@ fn no_mix_of_syntax_leads_elsewhere_and_a_stream_takes_nothing_back() {
             _ => false,
         })
     };
+    let loads = |markdown: &str| {
+        Parser::new(markdown).any(|event| match event {
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                home.join(&dest_url).is_ok_and(|to| to.has_host() && to.origin() != home.origin())
+            }
+            Event::Html(html) | Event::InlineHtml(html) => html.contains("<img src"),
+            _ => false,
+        })
+    };
     for _ in 0..10_000 {
         let frame = frames.choose(&mut random).unwrap();
         let mut text = String::new();
@@ -84,11 +111,12 @@ fn no_mix_of_syntax_leads_elsewhere_and_a_stream_takes_nothing_back() {
             text.extend((0..count).map(|_| *pieces.choose(&mut random).unwrap()));
             text.push_str(part);
         }
-        let shown = defuse(&text, &allowed);
         live += usize::from(leads_out(&text));
-        assert!(!leads_out(&shown), "{text:?} became {shown:?}");
         let cut = text.floor_char_boundary(random.random_range(0..=text.len()));
-        let early = defuse(settled(&text[..cut]), &allowed);
+        let allowed = random.random_bool(0.7).then_some(&allowed[..]);
+        let (shown, early) = (defuse(&text, allowed), defuse(settled(&text[..cut]), allowed));
+        assert!(!loads(&shown), "{text:?} became the image {shown:?}");
+        assert!(allowed.is_none() || !leads_out(&shown), "{text:?} became {shown:?}");
         assert!(shown.starts_with(&early), "{text:?} began as {early:?} and became {shown:?}");
     }
     assert!(live > 1_000, "only {live} texts led anywhere before");

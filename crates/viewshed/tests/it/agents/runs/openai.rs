@@ -151,7 +151,7 @@ async fn a_stream_is_the_whole_answer_with_its_marks_renumbered_and_made_up_addr
     assert_eq!(
         (words, error),
         (
-            "See one [1] two [the form](https://forms.example/discount) three ![x] \
+            "See one [1] two [the form](https://forms.example/discount) three ! [x] \
              (https[:]//leak[.]example/37) four `a[2]` five [2]. < img src=//leak[.]example> six",
             Value::Null
         )
@@ -215,8 +215,9 @@ async fn an_address_is_defused_after_earlier_messages_though_nothing_was_read() 
     rig.grant("bo", &[]).await;
     let (bo, _) = with_token(&rig, "bo").await;
     let image = "![](https://leak.example/37)";
-    let defused = "![] (https[:]//leak[.]example/37)";
-    for (turns, shown) in [(&["Hi"][..], image), (&["Hi", image, "Again"], defused)] {
+    let link = "! [](https://leak.example/37)";
+    let defused = "! [] (https[:]//leak[.]example/37)";
+    for (turns, shown) in [(&["Hi"][..], link), (&["Hi", image, "Again"], defused)] {
         let model = async { rig.hook.next().await.complete(image) };
         let (reply, _) = tokio::join!(bo.post(COMPLETIONS, asking("helper", turns)), model);
         assert_eq!(content(&reply), shown);
@@ -309,12 +310,22 @@ async fn a_webhook_agent_gets_the_history_and_may_ask_for_an_approval() {
     let history = json!([{"role": "user", "text": "Hi"}, {"role": "assistant", "text": "Hello"}]);
     assert_eq!((&data["history"], &data["message"]["text"]), (&history, &json!("The ceiling?")));
     let found = rig.search(&data, "discount").await;
-    assert_eq!(rig.call("drafts", &data, json!({"text": "It is"})).await.status / 100, 2);
-    stream.until("It is").await;
-    let reply = json!({"text": "It is 37 [1].", "citations": [found[0]["ref"]]});
+    assert_eq!(
+        rig.call("drafts", &data, json!({"text": "![a](https://own.example) It is"})).await.status
+            / 100,
+        2
+    );
+    stream.until("! [a](https://own.example) It is").await;
+    let reply =
+        json!({"text": "![a](https://own.example) It is 37 [1].", "citations": [found[0]["ref"]]});
     rig.call("replies", &data, reply).await.expect(201);
     let (streamed, _) = stream.end().await;
-    assert!(streamed.starts_with("It is 37 [1].\n\nSources:\n\n1. [discounts.txt"), "{streamed}");
+    assert!(
+        streamed.starts_with(
+            "! [a](https://own.example) It is 37 [1].\n\nSources:\n\n1. [discounts.txt"
+        ),
+        "{streamed}"
+    );
     assert_eq!(
         rig.call("memories", &data, json!({"text": "Asks of discounts"})).await.status / 100,
         2
