@@ -13,6 +13,7 @@ use viewshed_kernel::{Caller, Error, Operator, Result};
 use viewshed_store::Db;
 use viewshed_store::agents::retention as stored;
 
+const MIN_DAYS: u32 = 1;
 pub const MAX_DAYS: u32 = 36_500;
 const SWEEP_EVERY: Duration = Duration::from_mins(10);
 const FOUND_AT_A_TIME: usize = 10_000;
@@ -70,8 +71,9 @@ pub async fn put(caller: &Caller, new: Retention) -> Result<RetentionChange> {
 
 async fn change(caller: &Caller, db: &Db, new: Retention) -> Result<RetentionChange> {
     let Retention { conversation_days } = new;
-    if conversation_days.is_some_and(|days| !(1..=MAX_DAYS).contains(&days)) {
-        return Err(Error::invalid(format!("conversation_days must be from 1 to {MAX_DAYS}")));
+    if conversation_days.is_some_and(|days| !(MIN_DAYS..=MAX_DAYS).contains(&days)) {
+        let detail = format!("conversation_days must be from {MIN_DAYS} to {MAX_DAYS}");
+        return Err(Error::invalid(detail));
     }
     caller.require(Capability::SettingsManage, "changing how long conversations are kept")?;
     let (mut conversations, mut messages) = (0, 0);
