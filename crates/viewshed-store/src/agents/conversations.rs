@@ -54,9 +54,11 @@ fn hold_found(org: &Id, conversation: &str) -> Hold {
 /// A subquery, in a statement whose `$1` is the organisation. A conversation that is past its time
 /// has no members, so nobody reads it and no delivery in it stands.
 pub(super) fn members_of(conversation: &str) -> String {
+    // The members' own copy of the time would draw SQLite to an index that it must scan whole.
     let rows = format!(
         "conversation_members p WHERE p.org = $1 AND p.conversation = {conversation}
-         AND p.updated_at > {CUTOFF}"
+         AND (SELECT updated_at FROM conversations k
+             WHERE k.org = $1 AND k.id = {conversation}) > {CUTOFF}"
     );
     ids_of("p.person", &rows)
 }
@@ -89,9 +91,13 @@ pub async fn addressed(db: &Db, org: &Id, id: &Id) -> Result<Option<Addressed>> 
 
 /// How many conversations `person` is in with each agent.
 pub async fn count_by_agent(db: &Db, org: &Id, person: &Id) -> Result<Vec<(Id, i64)>> {
+    // All are counted in an index's order, and only the few that are past their time are sorted.
+    let theirs = "FROM conversation_members WHERE org = $1 AND person = $2";
     let query = sql(format!(
-        "SELECT agent, COUNT(*) FROM conversation_members
-         WHERE org = $1 AND person = $2 AND updated_at > {CUTOFF} GROUP BY agent"
+        "SELECT agent, CAST(SUM(number) AS BIGINT) FROM (
+             SELECT agent, COUNT(*) AS number {theirs} GROUP BY agent
+             UNION ALL SELECT agent, -1 {theirs} AND updated_at <= {CUTOFF}) AS counts
+         GROUP BY agent HAVING SUM(number) > 0"
     ));
     query.bind(org).bind(person).all(db).await
 }
