@@ -46,6 +46,7 @@ pub const MAX_TEXT: usize = 100_000;
 pub struct Agents {
     streams: events::Streams,
     bells: client_calls::Bells,
+    answered: client_calls::Answered,
     drafts: drafts::Board,
     pacers: drafts::Pacers,
     outlets: outlets::Books,

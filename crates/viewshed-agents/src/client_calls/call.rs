@@ -10,7 +10,7 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::agents::deliveries::{Delivery, Status};
 use viewshed_store::agents::manifests::Relay;
-use viewshed_store::agents::sources::{Source, Sources};
+use viewshed_store::agents::sources::Sources;
 use viewshed_store::agents::standing::{self, Standing};
 use viewshed_store::agents::usage::ledger;
 use viewshed_store::agents::{client_calls, messages};
@@ -21,9 +21,9 @@ use super::wording;
 use crate::chat::conversations::hold;
 use crate::chat::drafts;
 use crate::models::meter::tokens_in;
-use crate::runs::authority::{reads_all, sees};
+use crate::runs::authority::sees;
 use crate::runs::queue;
-use crate::{Agents, Ending, Trouble, outlets};
+use crate::{Agents, Ending, Trouble, outlets, saved};
 
 /// How often a quiet call checks that its person and credential still stand.
 const CHECK_EVERY: Duration = Duration::from_secs(1);
@@ -262,9 +262,7 @@ impl Call {
 
 /// Whether the person can read all of `sources` now, and their own client may have them.
 async fn may_be_sent(caller: &Caller, sources: &Sources) -> Result<bool> {
-    let client = outlets::for_client(caller.clone()).await?;
-    Ok(reads_all(&client.index(), client.person(), sources)
-        && !sources.iter().filter_map(Source::resource).any(|id| client.is_without(id)))
+    Ok(saved::may_read(&outlets::for_client(caller.clone()).await?, sources))
 }
 
 impl Drop for Call {
@@ -273,13 +271,15 @@ impl Drop for Call {
         let (service, org) = (self.caller.service().clone(), self.caller.org().clone());
         let Delivery { conversation, id, .. } = self.delivery.clone();
         service.subject::<Agents>().bells.take_down(&conversation);
-        if self.fate == Fate::Leave {
-            return;
+        match self.fate {
+            Fate::Leave => return,
+            Fate::Delete => return super::clearing::delete_soon(service, org, conversation),
+            Fate::Stop => {}
         }
-        let job_kind = (self.fate == Fate::Stop).then_some(self.job_kind);
+        let job_kind = self.job_kind;
         tokio::spawn(async move {
-            let job = job_kind.map(|kind| (kind, &id));
-            match client_calls::discard(service.store(), &org, &conversation, job).await {
+            match client_calls::discard(service.store(), &org, &conversation, (job_kind, &id)).await
+            {
                 Ok(true) => drafts::interrupt_in(&service, &org, &id),
                 Ok(false) => {}
                 Err(error) => tracing::warn!(%error, "a client's call was left for the sweep"),

@@ -6,6 +6,7 @@
 
 mod bells;
 mod call;
+mod clearing;
 pub mod defuse;
 mod wording;
 
@@ -13,11 +14,12 @@ use std::time::Duration;
 
 pub(crate) use bells::Bells;
 pub use call::{Call, Failure, Finish, Piece};
+pub(crate) use clearing::{Answered, prune};
 use itertools::Itertools;
 use viewshed_core::{Id, RefusalKind, ResourceType, Timestamp, fold};
 use viewshed_kernel::access::Read;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Error, Operator, Result};
+use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::agents::client_calls::{self, NewCall, SetUp, Told};
 use viewshed_store::agents::{conversations, grants, messages as stored, models};
 
@@ -29,7 +31,6 @@ use crate::runs::queue::{Cause, enqueue};
 
 /// A little over a delivery's life, in which a webhook agent may go on calling after its reply.
 const KEPT_AT_MOST: Duration = Duration::from_mins(70);
-const PRUNED_AT_ONCE: usize = 500;
 
 pub struct UsableAgent {
     pub id: Id,
@@ -143,11 +144,4 @@ fn exchanges(earlier: Vec<Turn>) -> Vec<Told> {
         }
     }
     all.into_iter().rev().take(EXCHANGES + 1).collect()
-}
-
-/// Deletes what no call did: those whose node died, and those that were left for a while.
-pub(crate) async fn prune(operator: Operator) -> Result<()> {
-    let (store, org, now) = (operator.service().store(), operator.org(), Timestamp::now());
-    while client_calls::prune(store, org, now, PRUNED_AT_ONCE).await? == PRUNED_AT_ONCE {}
-    Ok(())
 }

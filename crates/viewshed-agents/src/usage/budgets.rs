@@ -122,10 +122,17 @@ pub(super) async fn admit(writer: &SharedWriter, person: &Id) -> Result<()> {
     let limits = binding.limits(writer.db(), month).await?;
     let spent = limits.into_iter().find(|(_, most, outlay)| outlay.spent >= *most);
     let Some((department, ..)) = spent else { return Ok(()) };
-    let whose =
-        department.map_or("your own budget".into(), |it| format!("the budget of {}", it.name));
     let day = month.plus(1).first_day();
-    let detail = format!("{whose} for this month is used up; it resets on {day} at 00:00 UTC");
+    let detail = match department {
+        Some(Named { name, .. }) => {
+            format!(
+                "the budget of {name} for this month is used up; it resets on {day} at 00:00 UTC"
+            )
+        }
+        None => {
+            format!("your own budget for this month is used up; it resets on {day} at 00:00 UTC")
+        }
+    };
     let retry_after = month.end().since(writer.now()).as_secs() + 1;
     Err(Error::refused(RefusalKind::TooMany { retry_after }, "budget_exhausted", detail))
 }

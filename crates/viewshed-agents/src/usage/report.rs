@@ -102,7 +102,7 @@ impl UsageFilter {
         let since: Timestamp = instant("since", &self.since)?.unwrap_or_default();
         let (until, now) = (instant("until", &self.until)?, Timestamp::now());
         if until.is_some_and(|until| until < since) {
-            return Err(Error::invalid("until is before since"));
+            return Err(Error::invalid("since is later than until"));
         }
         // Nothing is later than now, and a whole month's sums are ready.
         let until = until.filter(|until| *until <= now).unwrap_or(Month::of(now).end());

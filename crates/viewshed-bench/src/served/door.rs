@@ -5,25 +5,18 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use futures_util::TryStreamExt;
 use reqwest::Method;
-use reqwest::header::{COOKIE, SET_COOKIE};
+use reqwest::header::COOKIE;
 use serde_json::{Value, json};
 use sse_stream::SseStream;
 
 use super::model::answer_to;
 use super::node::{Caller, succeed};
-use super::room::{Answered, ORG, Room};
+use super::room::{Answered, Room};
 
 /// The door takes only a person's own token, which only they can make, so they sign in.
 pub async fn token(room: &Room<'_>, person: usize) -> Result<String> {
-    let id = room.caller(person).acting_as.context("a caller is nobody")?;
-    let link: Value =
-        serde_json::from_slice(&room.store.run(&["sign-in-link", "--org", ORG, id])?)?;
-    let secret = link["url"].as_str().and_then(|url| url.split_once("token="));
-    let form = [("token", secret.context("no sign-in link was printed")?.1)];
-    let signed_in = room.server.anonymous(Method::POST, "/sign-in/link").form(&form).send().await?;
-    let cookie = signed_in.headers().get(SET_COOKIE).context("no session began")?.to_str()?;
-    let cookie = cookie.split(';').next().unwrap_or_default();
-    let in_session = |method, path| room.server.anonymous(method, path).header(COOKIE, cookie);
+    let cookie = room.sign_in(person).await?;
+    let in_session = |method, path| room.server.anonymous(method, path).header(COOKIE, &cookie);
 
     let page = String::from_utf8(succeed(in_session(Method::GET, "/settings/tokens")).await?)?;
     let csrf = page.split(r#""csrf-token" content=""#).nth(1).and_then(|it| it.split('"').next());

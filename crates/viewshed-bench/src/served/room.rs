@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use itertools::{Itertools, chain};
+use reqwest::header::SET_COOKIE;
 use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -152,6 +153,18 @@ impl<'a> Room<'a> {
 
     pub fn caller(&self, person: usize) -> Caller<'_> {
         Caller { secret: &self.key, acting_as: Some(&self.people[person]) }
+    }
+
+    /// The `Cookie` header of a new session.
+    pub async fn sign_in(&self, person: usize) -> Result<String> {
+        let printed = self.store.run(&["sign-in-link", "--org", ORG, &self.people[person]])?;
+        let link: Value = serde_json::from_slice(&printed)?;
+        let secret = link["url"].as_str().and_then(|url| url.split_once("token="));
+        let form = [("token", secret.context("no sign-in link was printed")?.1)];
+        let answer =
+            self.server.anonymous(Method::POST, "/sign-in/link").form(&form).send().await?;
+        let cookie = answer.headers().get(SET_COOKIE).context("no session began")?.to_str()?;
+        Ok(cookie.split(';').next().unwrap_or_default().into())
     }
 
     pub fn agent_of(&self, person: usize) -> String {

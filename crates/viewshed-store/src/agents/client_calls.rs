@@ -7,7 +7,7 @@ use viewshed_core::{Id, Timestamp};
 use super::conversations;
 use super::manifests::{TERMS, Terms};
 use crate::rows::{IfTaken, put};
-use crate::{Db, Json, Result, Store, Transaction, jobs, sql};
+use crate::{Db, Json, Result, Store, Transaction, Value, jobs, sql};
 
 /// A question and its reply, as the client tells them.
 #[derive(Serialize, Deserialize)]
@@ -77,22 +77,32 @@ pub async fn list(transaction: &Transaction, org: &Id, conversation: &Id) -> Res
     Ok(())
 }
 
-/// Deletes a conversation if it is still unlisted, and then its delivery's job of this kind, if it
-/// has one. Returns whether it did.
+/// Deletes a conversation if it is still unlisted, and then its delivery's job of this kind.
+/// Returns whether it did.
 pub async fn discard(
     store: &Store,
     org: &Id,
     conversation: &Id,
-    job: Option<(&str, &Id)>,
+    (kind, delivery): (&str, &Id),
 ) -> Result<bool> {
     let (transaction, _) = store.share(org, &[conversations::hold(org, conversation)]).await?;
     let delete = sql("DELETE FROM conversations WHERE org = $1 AND id = $2 AND EXISTS (
          SELECT 1 FROM client_calls WHERE org = $1 AND conversation = $2 AND ends_at IS NOT NULL)");
     let is_gone = delete.bind(org).bind(conversation).execute(&transaction).await? > 0;
-    if let Some((kind, delivery)) = job.filter(|_| is_gone) {
+    if is_gone {
         jobs::remove(&transaction, org, kind, std::slice::from_ref(delivery)).await?;
     }
     transaction.commit().await.map(|()| is_gone)
+}
+
+/// Deletes those of `conversations` that are still unlisted.
+pub async fn delete(store: &Store, org: &Id, conversations: &[Id]) -> Result<()> {
+    let (transaction, _) = store.share(org, &[]).await?;
+    let delete = sql("DELETE FROM conversations WHERE org = $1 AND id IN (
+         SELECT conversation FROM client_calls
+         WHERE org = $1 AND conversation = ANY($2) AND ends_at IS NOT NULL)");
+    delete.bind(org).bind(Value::list(conversations)).execute(&transaction).await?;
+    transaction.commit().await
 }
 
 /// Deletes up to `limit` unlisted conversations whose time is over, and returns how many.

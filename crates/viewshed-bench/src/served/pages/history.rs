@@ -3,19 +3,18 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rand::prelude::*;
-use reqwest::header::{CONTENT_TYPE, COOKIE, ORIGIN, SET_COOKIE};
-use reqwest::redirect::Policy;
-use reqwest::{Client, Method};
-use serde_json::{Value, json};
+use reqwest::Method;
+use reqwest::header::COOKIE;
+use serde_json::json;
 
 use super::webhook::{AGENT, Webhook};
 use crate::Bench;
 use crate::race::{median_time, timed_async};
 use crate::report::{Target, preparing};
 use crate::served::node::succeed;
-use crate::served::room::{ORG, Room, fill};
+use crate::served::room::{Room, fill};
 use crate::workload::sentence;
 
 const ROUNDS: usize = 31;
@@ -29,9 +28,8 @@ const COMMON: &str = "question";
 struct History<'a> {
     room: &'a Room<'a>,
     webhook: &'a Webhook,
-    token: String,
+    token: &'a str,
     seed: u64,
-    browser: Client,
 }
 
 impl History<'_> {
@@ -41,7 +39,7 @@ impl History<'_> {
         let rare = if number < RARE.1 { RARE.0 } else { "" };
         let question = json!({"text": format!("{COMMON} {rare} {}", sentence(20, &mut rng))});
         self.room.server.post(self.room.caller(person), messages, &question).await?;
-        self.webhook.reply(self.room, &self.token, sentence(200, &mut rng)).await
+        self.webhook.reply(self.room, self.token, sentence(200, &mut rng)).await
     }
 
     async fn grow(&self, long: &str, conversations: Range<usize>, messages: usize) -> Result<()> {
@@ -53,33 +51,13 @@ impl History<'_> {
         fill(messages / 2, async |number| self.exchange(TALKER, long, number).await).await.map(drop)
     }
 
-    /// The `Cookie` header of a new session.
-    async fn sign_in(&self, person: usize) -> Result<String> {
-        let (url, person) = (&self.room.server.url, format!("person-{person}"));
-        let link: Value = serde_json::from_slice(&self.room.store.run(&[
-            "sign-in-link",
-            "--org",
-            ORG,
-            &person,
-        ])?)?;
-        let (_, form) =
-            link["url"].as_str().and_then(|it| it.split_once('?')).context("no link")?;
-        let request = self.browser.post(format!("{url}/sign-in/link")).body(form.to_owned());
-        let request = request.header(CONTENT_TYPE, "application/x-www-form-urlencoded");
-        let answer =
-            request.header("sec-fetch-site", "same-origin").header(ORIGIN, url).send().await?;
-        let cookies = answer.headers().get_all(SET_COOKIE).into_iter();
-        let mut pairs = cookies.filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
-        Ok(pairs.find(|pair| pair.contains("session=")).context("no session")?.into())
-    }
-
     async fn median(&self, person: usize, path: &str) -> Result<Duration> {
-        let (server, cookie) = (&self.room.server, self.sign_in(person).await?);
+        let (server, cookie) = (&self.room.server, self.room.sign_in(person).await?);
         let mut times = Vec::new();
         for _ in 0..ROUNDS {
             let request = match path.starts_with("/v1") {
                 true => server.request(self.room.caller(person), Method::GET, path),
-                false => self.browser.get(format!("{}{path}", server.url)).header(COOKIE, &cookie),
+                false => server.anonymous(Method::GET, path).header(COOKIE, &cookie),
             };
             times.push(timed_async(succeed(request)).await?.1);
         }
@@ -120,15 +98,12 @@ pub fn measure(
     let run = &bench.runtime;
     let token = run.block_on(webhook.register(room))?;
     let long = run.block_on(room.converse(TALKER, AGENT))?;
-    let browser = Client::builder().no_proxy().redirect(Policy::none()).build()?;
+    let (token, seed) = (token.as_str(), bench.seed);
     let mut after_adding = |numbers: Range<usize>, messages| {
         let (_spinner, count) = (preparing("Writing conversations"), numbers.end);
-        let (token, seed, browser) = (token.clone(), bench.seed, browser.clone());
-        let history = History { room, webhook, token, seed, browser };
-        run.block_on(history.grow(&long, numbers, messages))?;
-        let History { token, browser, .. } = history;
+        run.block_on(History { room, webhook, token, seed }.grow(&long, numbers, messages))?;
         room.store.settle()?;
-        run.block_on(History { room, webhook, token, seed, browser }.times(&long, count))
+        run.block_on(History { room, webhook, token, seed }.times(&long, count))
     };
     let small = after_adding(0..conversations / 10, messages / 10)?;
     let large = after_adding(conversations / 10..conversations, messages - messages / 10)?;

@@ -13,7 +13,7 @@ async fn a_reader_gets_the_profile_and_only_the_bindings_that_they_can_see() {
     let profile = bo.get("/v1/agents/helper").await.expect(200);
     assert_eq!(
         fields(&profile),
-        "can connected_apps description id knowledge_bases name owner requested_scopes"
+        "all_knowledge_bases can connected_apps description id knowledge_bases name owner requested_scopes"
     );
     assert_eq!(profile["knowledge_bases"], json!([{"id": "pricing", "name": "Price book"}]));
     assert_eq!(cy.get("/v1/agents/helper").await.expect(200)["knowledge_bases"], json!([]));

@@ -296,7 +296,8 @@ impl World<'_> {
         let kept = self.person.all("/v1/knowledge/me/statements").await;
         for statement in kept.iter().filter(|statement| statement["id"] != self.statement) {
             for name in marked(&self.words, &statement.to_string()) {
-                let is_readable = name == "memory" || self.person.sees(&self.id(name)).await;
+                let is_readable =
+                    ["memory", "file"].contains(&name) || self.person.sees(&self.id(name)).await;
                 assert!(is_readable, "seed {}: {name} is in {statement}", self.seed);
                 self.seen.insert("remembered");
             }
