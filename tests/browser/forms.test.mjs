@@ -54,7 +54,7 @@ test("a cancelled dialog forgets its edit and its error", async () => {
   const values = await page
     .locator("dialog[open] input")
     .evaluateAll((all) => all.map((it) => it.value));
-  assert.deepEqual(values, ["", "", "", ""]);
+  assert.deepEqual(values, ["", "", "", "", ""]);
   assert.equal(await page.getByRole("alert").count(), 0);
 });
 
@@ -113,11 +113,11 @@ test("of two files of one name, the second is refused and not called added", asy
   await page.goto(`/resources/${id}`);
   const file = (text) => ({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from(text) });
   await page.locator("[type=file]").setInputFiles([file("first"), file("second")]);
-  await page.getByRole("link", { name: "a.txt" }).waitFor();
+  await page.getByRole("link", { name: "a.txt", exact: true }).waitFor();
   const [refused, added] = await page.locator("#uploads small").allInnerTexts();
   assert.match(refused, /^Not added.*same name/);
   assert.match(added, /^Added/);
-  await page.getByRole("link", { name: "a.txt" }).click();
+  await page.getByRole("link", { name: "a.txt", exact: true }).click();
   assert.equal(await page.locator(".passage").innerText(), "first");
 });
 

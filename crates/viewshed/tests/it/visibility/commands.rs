@@ -12,7 +12,7 @@ async fn a_first_serve_prints_how_its_admin_gets_in_once() {
         server.bearer(server.started["token"].as_str().unwrap()).get("/v1/me").await.expect(200);
     assert_eq!(
         (&me["id"], me["capabilities"].as_array().unwrap().len()),
-        (&server.started["admin"], 22)
+        (&server.started["admin"], 23)
     );
     assert_eq!(server.anonymous().get("/readyz").await.status, 200);
     let cookie = server.spend_link(server.started["sign_in_url"].as_str().unwrap()).await;
