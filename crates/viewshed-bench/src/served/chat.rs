@@ -23,6 +23,8 @@ use crate::usage::Process;
 
 /// Time for what follows a reply, such as sealing its audit entries.
 const AFTERMATH: Duration = Duration::from_millis(1_500);
+/// The door deletes its calls two seconds after their answers.
+const DOOR_AFTERMATH: Duration = Duration::from_secs(3);
 const CPU_BUDGET: Duration = Duration::from_millis(20);
 const KIB_BUDGET: f64 = 100.0;
 const DENIES_ALONE: Duration = Duration::from_secs(3);
@@ -127,6 +129,7 @@ fn through_the_door(
     let tokens = bench.runtime.block_on(async {
         let tokens = fill(people, async |person| door::token(&room, person).await).await?;
         fill(people, async |person| door::ask(&room, person, &tokens[person]).await).await?;
+        sleep(DOOR_AFTERMATH).await;
         warm_up(&room, people).await.map(|()| tokens)
     })?;
     room.model.slow_down();
@@ -139,7 +142,7 @@ fn through_the_door(
         };
         let answers = bench.runtime.block_on(async {
             let answers = try_join_all((0..people).map(&ask)).await;
-            sleep(AFTERMATH).await;
+            sleep(DOOR_AFTERMATH).await;
             answers
         })?;
         tallies[way].answers.extend(answers);
