@@ -189,7 +189,7 @@ impl Selection {
              FROM stored WHERE action IS NOT NULL)
              SELECT action FROM stored WHERE {test}"
         );
-        Ok(sql(query).bind_all(values).all(db).await?.into_iter().map(|(name,)| name).collect())
+        sql(query).bind_all(values).column(db).await
     }
 
     fn action_test(&self, values: &mut Vec<Value>) -> Option<String> {

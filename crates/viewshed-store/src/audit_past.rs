@@ -117,31 +117,27 @@ pub async fn subjects(
     query.bind(org).bind(Value::list(ids)).bind(position).bind_all(actions).all(db).await
 }
 
-async fn ids(query: crate::Sql, db: &Db) -> Result<Vec<Id>> {
-    Ok(query.all(db).await?.into_iter().map(|(id,)| id).collect())
-}
-
 /// The resources that were edited or deleted after `position`.
 pub async fn resources_edited(db: &Db, org: &Id, position: i64) -> Result<Vec<Id>> {
     let query = sql(format!(
         "SELECT DISTINCT resource || '' FROM audit_entries
          WHERE org = $1 AND {IS_EDIT} AND position > $2"
     ));
-    ids(query.bind(org).bind(position), db).await
+    query.bind(org).bind(position).column(db).await
 }
 
 /// The subjects of the entries with `action` after `position`, with repeats.
 pub async fn subjects_of(db: &Db, org: &Id, action: &str, position: i64) -> Result<Vec<Id>> {
     let query =
         sql("SELECT subject FROM audit_entries WHERE org = $1 AND action = $2 AND position > $3");
-    ids(query.bind(org).bind(action).bind(position), db).await
+    query.bind(org).bind(action).bind(position).column(db).await
 }
 
 /// The people with a lead on any of `topics` after `position`, with repeats.
 pub async fn led_to(db: &Db, org: &Id, topics: &[String], position: i64) -> Result<Vec<Id>> {
     let query =
         sql("SELECT person FROM audit_leads WHERE org = $1 AND topic = ANY($2) AND position > $3");
-    ids(query.bind(org).bind(Value::list(topics)).bind(position), db).await
+    query.bind(org).bind(Value::list(topics)).bind(position).column(db).await
 }
 
 pub async fn marks(db: &Db, org: &Id) -> Result<Marks> {

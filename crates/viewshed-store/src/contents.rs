@@ -16,7 +16,7 @@ pub struct File {
 
 pub async fn text(db: &Db, org: &Id, resource: &Id) -> Result<Option<String>> {
     let query = sql("SELECT text FROM contents WHERE org = $1 AND resource = $2");
-    Ok(query.bind(org).bind(resource).optional(db).await?.map(|(text,)| text))
+    query.bind(org).bind(resource).value(db).await
 }
 
 /// The first `characters` of each text.

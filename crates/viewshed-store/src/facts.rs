@@ -5,8 +5,7 @@ use crate::rows::{IfTaken, put};
 use crate::{Db, Result, Store, sql};
 
 pub async fn get(db: &Db, name: &str) -> Result<Option<String>> {
-    let row = sql("SELECT value FROM store_facts WHERE name = $1").bind(name).optional(db).await?;
-    Ok(row.map(|(value,)| value))
+    sql("SELECT value FROM store_facts WHERE name = $1").bind(name).value(db).await
 }
 
 /// Records `value` unless there is one already, and returns the one that stands.

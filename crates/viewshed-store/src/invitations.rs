@@ -94,7 +94,7 @@ pub async fn next(db: &Db, org: &Id) -> Result<Option<Invitation>> {
 /// Everyone who can no longer be invited.
 pub async fn signed_in(db: &Db, org: &Id) -> Result<Vec<Id>> {
     let query = sql("SELECT person FROM first_sign_ins WHERE org = $1").bind(org);
-    Ok(query.all(db).await?.into_iter().map(|(id,)| id).collect())
+    query.column(db).await
 }
 
 /// Whether some organisation has single sign-on off, or the setting `switch` on.

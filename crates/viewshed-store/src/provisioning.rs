@@ -41,13 +41,12 @@ pub async fn sent(db: &Db, org: &Id, kind: Kind, ids: &[Id]) -> Result<Vec<Sent>
 /// The records that have a term, deleted ones too.
 pub async fn with_term(db: &Db, org: &Id, kind: Kind, term: &str) -> Result<Vec<Id>> {
     let query = sql("SELECT id FROM scim_terms WHERE org = $1 AND kind = $2 AND term = $3");
-    let rows = query.bind(org).bind(Word(kind)).bind(term).all(db).await?;
-    Ok(rows.into_iter().map(|(id,)| id).collect())
+    query.bind(org).bind(Word(kind)).bind(term).column(db).await
 }
 
 pub async fn deleted_users(db: &Db, org: &Id) -> Result<BTreeSet<Id>> {
-    let rows = sql("SELECT id FROM scim_records WHERE org = $1 AND deleted").bind(org).all(db);
-    Ok(rows.await?.into_iter().map(|(id,)| id).collect())
+    let query = sql("SELECT id FROM scim_records WHERE org = $1 AND deleted").bind(org);
+    Ok(query.column::<Id>(db).await?.into_iter().collect())
 }
 
 /// How many records of a kind are live, and when the last one changed.
@@ -58,25 +57,10 @@ pub async fn activity(db: &Db, org: &Id, kind: Kind) -> Result<(i64, Option<Time
 }
 
 pub async fn put(transaction: &Transaction, org: &Id, kind: Kind, sent: Sent) -> Result<()> {
-    let columns = ["org", "kind", "id", "document", "deleted", "created_at", "modified_at"];
-    let Sent { id, document, deleted, created_at, modified_at } = sent;
-    let row = vec![
-        org.into(),
-        Word(kind).into(),
-        (&id).into(),
-        document.into(),
-        deleted.into(),
-        created_at.into(),
-        modified_at.into(),
-    ];
-    put_all(
-        transaction,
-        "scim_records",
-        IfTaken::Replace(&columns[..3]),
-        &columns,
-        [row].into_iter(),
-    )
-    .await
+    put!(transaction, "scim_records", IfTaken::Replace(&["org", "kind", "id"]), {
+        org: org, kind: Word(kind), id: &sent.id, document: sent.document, deleted: sent.deleted,
+        created_at: sent.created_at, modified_at: sent.modified_at,
+    })
 }
 
 pub async fn delete(transaction: &Transaction, org: &Id, kind: Kind, id: &Id) -> Result<()> {

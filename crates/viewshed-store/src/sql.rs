@@ -115,6 +115,24 @@ impl Sql {
         self.optional(db).await?.ok_or(Error::Sql(sqlx::Error::RowNotFound))
     }
 
+    /// The one value in each row.
+    pub(crate) async fn column<T: Send>(self, db: &Db) -> Result<Vec<T>>
+    where
+        (T,): Record,
+    {
+        let mut values = Vec::new();
+        self.each(db, |(value,): (T,)| values.push(value)).await?;
+        Ok(values)
+    }
+
+    /// The one value in the first row, if there is a row.
+    pub(crate) async fn value<T: Send>(self, db: &Db) -> Result<Option<T>>
+    where
+        (T,): Record,
+    {
+        Ok(self.optional::<(T,)>(db).await?.map(|(value,)| value))
+    }
+
     /// The result of a `SELECT COUNT(*)`.
     pub async fn count(self, db: &Db) -> Result<usize> {
         let (count,): (i64,) = self.one(db).await?;
@@ -123,8 +141,8 @@ impl Sql {
 
     /// The one number in each row.
     pub(crate) async fn sizes(self, db: &Db) -> Result<Vec<usize>> {
-        let sizes: Vec<(i64,)> = self.all(db).await?;
-        Ok(sizes.into_iter().map(|(size,)| usize::try_from(size).unwrap_or(0)).collect())
+        let sizes: Vec<i64> = self.column(db).await?;
+        Ok(sizes.into_iter().map(|size| usize::try_from(size).unwrap_or(0)).collect())
     }
 }
 

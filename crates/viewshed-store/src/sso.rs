@@ -46,12 +46,12 @@ pub async fn enabled_orgs(db: &Db, issuer: Option<&str>) -> Result<Vec<Id>> {
         }
         None => sql("SELECT org FROM sso_providers WHERE enabled LIMIT 2"),
     };
-    Ok(query.all(db).await?.into_iter().map(|(org,)| org).collect())
+    query.column(db).await
 }
 
 pub async fn pinned_person(db: &Db, org: &Id, issuer: &str, subject: &str) -> Result<Option<Id>> {
     let query = sql("SELECT person FROM sso_pins WHERE org = $1 AND issuer = $2 AND subject = $3");
-    Ok(query.bind(org).bind(issuer).bind(subject).optional(db).await?.map(|(person,)| person))
+    query.bind(org).bind(issuer).bind(subject).value(db).await
 }
 
 /// The issuer and subject that a person is pinned to.
@@ -94,7 +94,7 @@ pub async fn groups_for(db: &Db, org: &Id, values: &[String]) -> Result<Vec<(Str
 /// Every group that a claim has made.
 pub async fn groups(db: &Db, org: &Id) -> Result<Vec<Id>> {
     let query = sql("SELECT group_id FROM sso_groups WHERE org = $1").bind(org);
-    Ok(query.all(db).await?.into_iter().map(|(group,)| group).collect())
+    query.column(db).await
 }
 
 pub async fn put_group(transaction: &Transaction, org: &Id, value: &str, group: &Id) -> Result<()> {
@@ -119,7 +119,7 @@ pub async fn cut_off(
 
 pub async fn cutoff(db: &Db, org: &Id, person: &Id) -> Result<Option<Timestamp>> {
     let query = sql("SELECT at FROM sso_cutoffs WHERE org = $1 AND person = $2");
-    Ok(query.bind(org).bind(person).optional(db).await?.map(|(at,)| at))
+    query.bind(org).bind(person).value(db).await
 }
 
 /// Adds an attempt, and keeps only the `most` newest with its outcome.

@@ -161,7 +161,7 @@ pub async fn note_relay(
 pub async fn bindings(db: &Db, org: &Id, agent: &Id) -> Result<Vec<Id>> {
     let query =
         sql("SELECT resource FROM agent_bindings WHERE org = $1 AND agent = $2 ORDER BY resource");
-    Ok(query.bind(org).bind(agent).all(db).await?.into_iter().map(|(id,)| id).collect())
+    query.bind(org).bind(agent).column(db).await
 }
 
 pub async fn replace_bindings(

@@ -124,7 +124,7 @@ pub async fn names(db: &Db, org: &Id) -> Result<Vec<(Id, String)>> {
 /// The agents that are played on `model`.
 pub async fn agents(db: &Db, org: &Id, model: &Id) -> Result<Vec<Id>> {
     let query = sql("SELECT id FROM agents WHERE org = $1 AND relay_model = $2");
-    Ok(query.bind(org).bind(model).all(db).await?.into_iter().map(|(id,)| id).collect())
+    query.bind(org).bind(model).column(db).await
 }
 
 pub(crate) async fn audiences(db: &Db, org: &Id) -> Result<Vec<(Id, ModelAudience)>> {

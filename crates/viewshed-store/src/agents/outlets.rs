@@ -88,12 +88,11 @@ pub async fn replace(transaction: &Transaction, org: &Id, base: &Id, new: &Outle
 pub async fn remove(transaction: &Transaction, org: &Id, target: &Target) -> Result<Vec<Id>> {
     let table = target.table();
     let delete = sql(format!("DELETE FROM {table} WHERE org = $1 AND target = $2 RETURNING base"));
-    let rows = delete.bind(org).bind(target.id()).all(transaction).await?;
-    Ok(rows.into_iter().map(|(base,)| base).collect())
+    delete.bind(org).bind(target.id()).column(transaction).await
 }
 
 /// The agents that run on a server of their own.
 pub async fn webhooks(db: &Db, org: &Id) -> Result<Vec<Id>> {
     let query = sql("SELECT id FROM agents WHERE org = $1 AND relay_url IS NOT NULL");
-    Ok(query.bind(org).all(db).await?.into_iter().map(|(id,)| id).collect())
+    query.bind(org).column(db).await
 }

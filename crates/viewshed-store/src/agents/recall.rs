@@ -3,7 +3,7 @@
 use viewshed_core::{Id, Timestamp};
 
 use super::approvals::Approval;
-use crate::{Db, Result, Sql, Transaction, Value, sql};
+use crate::{Db, Result, Transaction, Value, sql};
 
 /// A delivery that drew on the document.
 #[derive(sqlx::FromRow)]
@@ -50,14 +50,10 @@ fn is_erased(delivery: &str) -> String {
     )
 }
 
-async fn ids(db: &Db, query: Sql) -> Result<Vec<Id>> {
-    Ok(query.all(db).await?.into_iter().map(|(id,)| id).collect())
-}
-
 pub async fn reach(db: &Db, org: &Id, base: &Id, document: &Id) -> Result<Reach> {
     let of_it = |text: String| sql(text).bind(org).bind(document);
     let made = "SELECT statement FROM statement_documents WHERE org = $1 AND document = $2";
-    let mut items = ids(db, of_it(made.into())).await?;
+    let mut items: Vec<Id> = of_it(made.into()).column(db).await?;
     items.push(document.clone());
     let drawn = sql(format!(
         "WITH RECURSIVE reached (id) AS (
@@ -92,8 +88,8 @@ pub async fn reach(db: &Db, org: &Id, base: &Id, document: &Id) -> Result<Reach>
          WHERE org = $1 AND kind = 'resource' AND source = $2
          GROUP BY answer HAVING MAX(length(item)) = 0) AS untraced";
     Ok(Reach {
-        statements: ids(db, of_it(kept)).await?,
-        artifacts: ids(db, of_it(saved.into())).await?,
+        statements: of_it(kept).column(db).await?,
+        artifacts: of_it(saved.into()).column(db).await?,
         untraced_answers: of_base(answers).bind(reached).count(db).await?,
         untraced_statements: of_base(statements.into()).count(db).await?,
         untraced_artifacts: of_base(artifacts.into()).count(db).await?,

@@ -41,7 +41,7 @@ pub async fn gone(db: &Db, org: &Id, limit: usize) -> Result<Vec<Id>> {
     let query = sql(format!(
         "SELECT id FROM conversations WHERE org = $1 AND updated_at <= {CUTOFF} LIMIT $2"
     ));
-    Ok(query.bind(org).bind(limit).all(db).await?.into_iter().map(|(id,)| id).collect())
+    query.bind(org).bind(limit).column(db).await
 }
 
 /// Deletes it with all that is in it, unless a message arrived in its last moment.

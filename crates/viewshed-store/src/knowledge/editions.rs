@@ -158,7 +158,7 @@ pub async fn delete(transaction: &Transaction, org: &Id, ids: &[Id]) -> Result<(
 pub async fn delete_some_discarded(transaction: &Transaction, org: &Id) -> Result<bool> {
     let some = sql("SELECT id FROM documents
          WHERE org = $1 AND state <> 'live' AND state = 'discarded' LIMIT 4");
-    let ids: Vec<Id> = some.bind(org).all(transaction).await?.into_iter().map(|(id,)| id).collect();
+    let ids: Vec<Id> = some.bind(org).column(transaction).await?;
     if ids.is_empty() {
         return Ok(false);
     }

@@ -108,5 +108,5 @@ pub async fn recalled(db: &Db, org: &Id) -> Result<Vec<Id>> {
     let query = sql("SELECT document FROM recalled_files WHERE org = $1
          UNION SELECT statement FROM statement_documents
          WHERE org = $1 AND document IN (SELECT document FROM recalled_files WHERE org = $1)");
-    Ok(query.bind(org).all(db).await?.into_iter().map(|(id,)| id).collect())
+    query.bind(org).column(db).await
 }

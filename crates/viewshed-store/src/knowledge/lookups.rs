@@ -23,6 +23,5 @@ pub async fn remembered(db: &Db, org: &Id, statements: &[&Id], now: Timestamp) -
          WHERE org = $1 AND id = ANY($2) AND (expires_at IS NULL OR expires_at > $3)
          UNION ALL SELECT public_id FROM documents
          WHERE org = $1 AND state = 'live' AND public_id = ANY($2)");
-    let rows = query.bind(org).bind(Value::list(statements)).bind(now).all(db).await?;
-    Ok(rows.into_iter().map(|(id,)| id).collect())
+    query.bind(org).bind(Value::list(statements)).bind(now).column(db).await
 }

@@ -203,8 +203,7 @@ pub async fn delete_statements_of(
     let delete = sql(
         "DELETE FROM passages WHERE org = $1 AND document IS NULL AND base = ANY($2) RETURNING id",
     );
-    let rows = delete.bind(org).bind(Value::list(bases)).all(transaction).await?;
-    Ok(rows.into_iter().map(|(id,)| id).collect())
+    delete.bind(org).bind(Value::list(bases)).column(transaction).await
 }
 
 pub async fn delete(transaction: &Transaction, org: &Id, ids: &[Id]) -> Result<()> {

@@ -78,6 +78,5 @@ pub async fn delete_of_bases(
     bases: &[String],
 ) -> Result<Vec<Id>> {
     let delete = sql("DELETE FROM sources WHERE org = $1 AND base = ANY($2) RETURNING id");
-    let rows = delete.bind(org).bind(Value::list(bases)).all(transaction).await?;
-    Ok(rows.into_iter().map(|(id,)| id).collect())
+    delete.bind(org).bind(Value::list(bases)).column(transaction).await
 }

@@ -90,7 +90,7 @@ impl Watch {
             sessions(),
             STATEMENT_WAIT.as_secs()
         ));
-        Ok(query.optional(&self.readers).await?.map(|(process,)| process))
+        query.value(&self.readers).await
     }
 }
 

@@ -67,7 +67,7 @@ pub async fn get(db: &Db, org: &Id, app: &App, person: &Id) -> Result<Option<Con
 pub async fn people(db: &Db, org: &Id, app: &Id) -> Result<Vec<Id>> {
     let query = sql("SELECT person FROM app_connections WHERE org = $1 AND app = $2
          ORDER BY created_at, person");
-    Ok(query.bind(org).bind(app).all(db).await?.into_iter().map(|(person,)| person).collect())
+    query.bind(org).bind(app).column(db).await
 }
 
 pub async fn of_person(db: &Db, org: &Id, person: &Id) -> Result<Vec<Connected>> {
