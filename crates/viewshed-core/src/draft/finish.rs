@@ -1,16 +1,50 @@
 //! The consequences of a draft's changes, worked out once for all of them.
 
 use std::collections::BTreeSet;
+use std::vec;
 
 use super::{Pending, tidy};
 use crate::{
     Change, Id, Index, Person, Resource, ResourceRef, ResourceType, Target, Timestamp, UnitKind,
 };
 
+struct Changes {
+    before: vec::IntoIter<Change>,
+    resources: vec::IntoIter<Box<Resource>>,
+    after: vec::IntoIter<Change>,
+}
+
+impl Iterator for Changes {
+    type Item = Change;
+
+    fn next(&mut self) -> Option<Change> {
+        (self.before.next())
+            .or_else(|| self.resources.next().map(|resource| Change::Resource(*resource)))
+            .or_else(|| self.after.next())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.before.len() + self.resources.len() + self.after.len();
+        (left, Some(left))
+    }
+}
+
+impl ExactSizeIterator for Changes {}
+
 impl Pending {
     /// The changes that take `index` to the drafted state. A record that ends as it began is
     /// left out.
-    pub fn finish(mut self, index: &Index, now: Timestamp) -> Vec<Change> {
+    pub fn finish(self, index: &Index, now: Timestamp) -> Vec<Change> {
+        self.finish_lazily(index, now).collect()
+    }
+
+    /// Like [`Pending::finish`], but a resource becomes a [`Change`] only as it is taken. A list of
+    /// a million would take as much memory again.
+    pub fn finish_lazily(
+        mut self,
+        index: &Index,
+        now: Timestamp,
+    ) -> impl ExactSizeIterator<Item = Change> + use<> {
         self.draft_what_is_due(index);
         self.end_by(now);
         let deleted_units: BTreeSet<Target> =
@@ -26,9 +60,7 @@ impl Pending {
             let chosen = index.chosen_by(person).map(|resource| (person.clone(), resource.clone()));
             self.choices.extend(chosen.map(|key| (key, None)));
         }
-        let mut changes = self.into_changes(index);
-        changes.extend(audiences);
-        changes
+        self.into_changes(index, audiences)
     }
 
     pub(super) fn draft_what_is_due(&mut self, index: &Index) {
@@ -36,7 +68,7 @@ impl Pending {
         self.draft_people(people.iter().filter_map(|id| index.person(id)));
         for id in std::mem::take(&mut self.due_resources) {
             if let Some(stored) = index.resource(&id) {
-                self.resources.entry(id).or_insert_with(|| Some(stored.to_record()));
+                self.resources.entry(id).or_insert_with(|| Some(stored.to_record().into()));
             }
         }
     }
@@ -55,7 +87,7 @@ impl Pending {
         for resource in targets.flat_map(|target| index.resources_naming(target)) {
             self.resources
                 .entry(resource.id().clone())
-                .or_insert_with(|| Some(resource.to_record()));
+                .or_insert_with(|| Some(resource.to_record().into()));
         }
     }
 
@@ -122,7 +154,7 @@ impl Pending {
             .extend(people.chain(agents).map(|credential| (credential.id.clone(), None)));
     }
 
-    fn into_changes(self, index: &Index) -> Vec<Change> {
+    fn into_changes(self, index: &Index, audiences: Vec<Change>) -> Changes {
         let roles = self.roles.into_iter().filter(|(id, role)| index.role(id) != role.as_ref());
         let mut changes: Vec<Change> =
             roles.map(|(id, role)| role.map_or(Change::RoleDeleted(id), Change::Role)).collect();
@@ -146,20 +178,19 @@ impl Pending {
 
         let deleted = self.deleted_resources.iter().filter(|id| index.resource(id).is_some());
         changes.extend(deleted.cloned().map(Change::ResourceDeleted));
-        for resource in self.resources.into_values().flatten() {
-            let old = index
-                .resource(&resource.id)
-                .filter(|_| !self.deleted_resources.contains(&resource.id));
-            changes
-                .extend(versioned(old.map(|old| old.to_record()), resource).map(Change::Resource));
-        }
+        let before = changes.into_iter();
+
+        let resources = self.resources.into_values().flatten().filter_map(|mut new| {
+            let old = index.resource(&new.id).filter(|_| !self.deleted_resources.contains(&new.id));
+            old.is_none_or(|old| succeeds(&mut new, &old.to_record())).then_some(new)
+        });
+        let resources = resources.collect::<Vec<_>>().into_iter();
 
         let credentials =
             self.credentials.into_iter().filter(|(id, new)| index.credential(id) != new.as_ref());
-        changes.extend(
-            credentials
-                .map(|(id, new)| new.map_or(Change::CredentialDeleted(id), Change::Credential)),
-        );
+        let mut changes: Vec<Change> = credentials
+            .map(|(id, new)| new.map_or(Change::CredentialDeleted(id), Change::Credential))
+            .collect();
 
         for ((person, resource), choice) in self.choices {
             let stored =
@@ -168,7 +199,8 @@ impl Pending {
                 changes.push(Change::Choice { person, resource, choice });
             }
         }
-        changes
+        changes.extend(audiences);
+        Changes { before, resources, after: changes.into_iter() }
     }
 }
 
@@ -180,11 +212,10 @@ impl Index {
     }
 }
 
-/// `new` with its version raised if the sharing or the owner changed; none if nothing did.
-fn versioned(old: Option<Resource>, mut new: Resource) -> Option<Resource> {
-    let Some(old) = old else { return Some(new) };
+/// Whether `new` differs from `old`. Its version rises if the sharing or the owner does.
+fn succeeds(new: &mut Resource, old: &Resource) -> bool {
     if old.sharing != new.sharing || old.owner != new.owner {
         new.version = old.version + 1;
     }
-    (new != old).then_some(new)
+    new != old
 }

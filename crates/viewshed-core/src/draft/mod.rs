@@ -36,7 +36,8 @@ pub struct Pending {
     removed_people: BTreeSet<Id>,
     units: BTreeMap<Target, Unit>,
     roles: BTreeMap<Id, Option<Role>>,
-    resources: BTreeMap<Id, Option<Resource>>,
+    /// Boxed, since a tree's nodes are a third empty.
+    resources: BTreeMap<Id, Option<Box<Resource>>>,
     /// Deleted here, even if made anew since.
     deleted_resources: BTreeSet<Id>,
     standing_denies: BTreeMap<Id, Option<StandingDeny>>,

@@ -5,7 +5,7 @@ use crate::{Choice, Id, LibraryState, Refusal, Resource, ResourceType, Sharing, 
 impl Draft<'_> {
     pub fn resource(&self, id: &str) -> Option<Resource> {
         match self.pending.resources.get(id) {
-            Some(pending) => pending.clone(),
+            Some(pending) => pending.as_deref().cloned(),
             None => self.index.resource(id).map(|stored| stored.to_record()),
         }
     }
@@ -33,7 +33,7 @@ impl Draft<'_> {
             )));
         }
         self.check_new_targets(old.as_ref(), &resource)?;
-        self.pending.resources.insert(resource.id.clone(), Some(resource));
+        self.pending.resources.insert(resource.id.clone(), Some(Box::new(resource)));
         Ok(())
     }
 

@@ -16,9 +16,11 @@ pub(super) struct Order {
     slots_seen: usize,
 }
 
-/// The first bytes of a text, as a number that sorts as they do.
-pub(super) fn opening(text: &str) -> u128 {
-    u128::from_be_bytes(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)))
+/// The first bytes of a text, as numbers that sort as they do.
+pub(super) fn opening(text: &str) -> [u64; 4] {
+    let (mut bytes, length) = ([[0; 8]; 4], text.len().min(32));
+    bytes.as_flattened_mut()[..length].copy_from_slice(&text.as_bytes()[..length]);
+    bytes.map(u64::from_be_bytes)
 }
 
 impl Order {
