@@ -49,11 +49,8 @@ impl Language {
 
     /// The first that we have among `tags`: a person's locale, or an `Accept-Language` header.
     pub(super) fn find(tags: &str) -> Option<Self> {
-        let ours = |tag: &str| {
-            let primary = tag.trim().split(['-', ';']).next()?;
-            Self::ALL.into_iter().find(|language| language.tag().eq_ignore_ascii_case(primary))
-        };
-        tags.split(',').find_map(ours)
+        let mut asked = fluent_langneg::parse_accepted_languages(tags).into_iter();
+        asked.find_map(|asked| Self::ALL.into_iter().find(|ours| asked.language == ours.tag()))
     }
 
     pub fn t(self, key: impl Display) -> Message {
@@ -197,6 +194,7 @@ mod tests {
     #[test]
     fn the_first_known_language_wins() {
         assert_eq!(Language::choose("fr-CH, vi-VN;q=0.9, en;q=0.8"), Language::Vietnamese);
+        assert_eq!(Language::choose("VI_vn"), Language::Vietnamese);
         assert_eq!(Language::choose("de"), Language::English);
     }
 }
