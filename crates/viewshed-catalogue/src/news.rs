@@ -1,16 +1,15 @@
 //! What is newly shared with a person: what they can see now, less what they own and what they have
-//! marked as seen. It reads no rule and no time of a change, so it tells of nothing that their own
-//! lists do not show, and sharing writes nothing for it.
+//! marked as seen. It depends on no rule and no time of a change, so it tells of nothing that their
+//! own lists do not show, and sharing writes nothing for it.
 
-use foldhash::HashSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use viewshed_core::{Change, Id, ResourceRef};
+use viewshed_core::{Change, Id, Lacking, Marking, RosterTexts};
 use viewshed_kernel::access::Writer;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Page, Paging, Result};
-use viewshed_store::news;
+use viewshed_kernel::{Caller, Error, Page, Paging, Result};
+use viewshed_store::{Db, news};
 
 use crate::resources::{ResourceFilter, ResourceItem};
 use crate::sharing::check_batch;
@@ -34,13 +33,20 @@ pub async fn list(
     filter: &ResourceFilter,
     paging: &Paging,
 ) -> Result<Page<ResourceItem>> {
-    let seen = news::seen(caller.db(), caller.org(), caller.person()).await?;
-    let seen: HashSet<&str> = seen.split(' ').collect();
-    let index = caller.index();
-    let is_own = |it: ResourceRef| it.owner().is_some_and(|owner| owner.id == *caller.person());
-    let mut set = index.visible(caller.person(), filter.kind);
-    set.retain(|resource| !seen.contains(resource.id().as_str()) && !is_own(resource));
-    filter.page(set, paging, ResourceItem::viewer(&index, caller))
+    let (db, org, person) = (caller.db(), caller.org(), caller.person());
+    // If the person marks everything meanwhile, the rosters of the row that was read may go.
+    for _ in 0..3 {
+        let seen = news::seen(db, org, person).await?;
+        let page = with_rosters(db, org, |texts| {
+            let index = caller.index();
+            let set = index.news(person, filter.kind, &seen, texts)?;
+            Ok(filter.page(set, paging, ResourceItem::viewer(&index, caller)))
+        });
+        if let Some(page) = page.await? {
+            return page;
+        }
+    }
+    Err(roster_gone())
 }
 
 /// An id that is hidden or missing is passed over. What the caller can no longer see is forgotten.
@@ -48,19 +54,46 @@ pub async fn mark_seen(caller: &Caller, NewsSeen { ids }: NewsSeen) -> Result<Ne
     let ids = ids.as_ref().map(|ids| ids.iter().map(Id::as_str).collect_vec());
     check_batch(ids.as_deref().unwrap_or_default())?;
     let (org, person) = (caller.org(), caller.person());
-    let writer = caller.write_shared(&[news::hold(org, person)]).await?;
-    let before = news::seen(writer.db(), org, person).await?;
-    let (after, marked) = {
-        let (index, before) = (writer.index(), before.split(' ').collect::<HashSet<_>>());
-        let visible = index.visible(person, None);
-        let is_named = |id: &&str| ids.as_ref().is_none_or(|ids| ids.contains(id));
-        let visible = visible.unordered().map(|resource| resource.id().as_str());
-        let after = visible.filter(|id| before.contains(id) || is_named(id)).collect_vec();
-        (after.join(" "), after.iter().filter(|id| !before.contains(*id)).count())
+    let writer = caller.write_shared(&[news::hold(org)]).await?;
+    let db = writer.db();
+    let before = news::seen(db, org, person).await?;
+    let marking = if let Some(ids) = &ids {
+        with_rosters(db, org, |texts| writer.index().mark_seen(person, ids, &before, texts)).await?
+    } else {
+        let audiences = writer.index().roster_audiences(person);
+        let latest = news::latest_rosters(db, org, &audiences).await?;
+        let mark =
+            |texts: &RosterTexts| writer.index().mark_all_seen(person, &latest, &before, texts);
+        with_rosters(db, org, mark).await?
     };
-    news::set_seen(writer.db(), org, person, after).await?;
+    let Marking { seen, marked, new_rosters } = marking.ok_or_else(roster_gone)?;
+    news::add_rosters(db, org, new_rosters).await?;
+    news::set_seen(db, org, person, &before, seen).await?;
     writer.commit().await?;
     Ok(NewsMarked { marked })
+}
+
+/// Fetches the rosters that `attempt` lacks until it has them all. None if one is gone.
+async fn with_rosters<T>(
+    db: &Db,
+    org: &Id,
+    attempt: impl Fn(&RosterTexts) -> std::result::Result<T, Lacking>,
+) -> Result<Option<T>> {
+    let mut texts = RosterTexts::new();
+    loop {
+        let lacking = match attempt(&texts) {
+            Ok(answer) => return Ok(Some(answer)),
+            Err(Lacking(lacking)) => lacking,
+        };
+        texts.extend(news::rosters(db, org, &lacking).await?);
+        if !lacking.iter().all(|id| texts.contains_key(id)) {
+            return Ok(None);
+        }
+    }
+}
+
+fn roster_gone() -> Error {
+    anyhow::anyhow!("a person's news names a roster that is not stored").into()
 }
 
 /// An import can use a removed person's id again.

@@ -59,8 +59,8 @@ pub use draft::{Draft, Inheritance, Pending};
 pub use flow::{Flow, Origin, Outlet, flow};
 pub use id::Id;
 pub use index::{
-    Batch, Explanation, Index, Listed, Loss, NameKey, PrincipalSet, ResourceRef, ResourceSet, Sort,
-    SortKey,
+    Batch, Explanation, Index, Lacking, Listed, Loss, Marking, NameKey, NewRoster, PrincipalSet,
+    ResourceRef, ResourceSet, RosterTexts, Seen, Sort, SortKey,
 };
 pub use library::{Choice, LibraryState};
 pub use model::*;

@@ -68,6 +68,8 @@ impl Index {
         self.handles.remove(id, handle);
         self.unpost(handle, &mut SmallVec::new());
         self.choices.forget_resource(handle);
+        let rosters = self.rosters.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
+        rosters.note_deletion(handle, &handle.entry_in(&self.catalogues).id);
         self.catalogues[handle.kind() as usize].remove(handle.slot());
     }
 

@@ -17,6 +17,8 @@ mod order;
 mod postings;
 mod principals;
 mod resource_ref;
+mod rosters;
+mod seen;
 mod shelf;
 mod standing;
 mod words;
@@ -30,6 +32,7 @@ pub use check::Explanation;
 pub(crate) use former_addresses::FormerAddresses;
 pub use listing::{ResourceSet, Sort, SortKey};
 pub use resource_ref::ResourceRef;
+pub use seen::{Lacking, Marking, NewRoster, RosterTexts, Seen};
 pub use standing::Loss;
 
 use crate::decision::Principal;
@@ -49,6 +52,8 @@ pub struct Index {
     standing_denies: BTreeMap<Id, StandingDeny>,
     ends: ends::Ends,
     models: models::Models,
+    /// Filled by readers.
+    rosters: std::sync::Mutex<rosters::Rosters>,
 }
 
 impl Default for Index {
@@ -64,6 +69,7 @@ impl Default for Index {
             standing_denies: BTreeMap::new(),
             ends: Default::default(),
             models: Default::default(),
+            rosters: Default::default(),
         }
     }
 }

@@ -159,3 +159,56 @@ async fn what_is_newly_shared_is_news_until_it_is_marked_as_seen() {
     app.admin().delete("/v1/people/bo").await.expect(204);
     assert_eq!(app.store.count_rows("news_seen").await, 0);
 }
+
+/// Resources of Dee's, numbered from `from`, that everyone but the contractors can see.
+async fn share_widely(app: &App, from: usize, count: usize) {
+    let resource = |n: usize| {
+        let deny = if n.is_multiple_of(3) { json!([{"group": "contractors"}]) } else { json!([]) };
+        json!({"kind": "resource", "id": format!("r{n}"), "type": "prompt", "name": format!("R{n}"), "owner": "dee", "org_wide": true, "deny": deny})
+    };
+    app.import_records((from..from + count).map(resource).collect()).await;
+}
+
+async fn mark_all(app: &App, person: &str) -> serde_json::Value {
+    app.person(person).post("/v1/news/seen", json!({})).await.expect(200)["marked"].clone()
+}
+
+#[tokio::test]
+async fn people_who_have_seen_everything_share_one_list_of_it() {
+    let mut app = App::start().await;
+    share_widely(&app, 0, 600).await;
+    assert_eq!([mark_all(&app, "ana").await, mark_all(&app, "bo").await], [600, 400]);
+    let long = sql("SELECT COUNT(*) FROM news_seen WHERE resources <> '' OR excepted <> ''");
+    assert_eq!(long.count(app.store.open().await.db()).await.unwrap(), 0);
+    assert_eq!(app.store.count_rows("news_rosters").await, 2, "everyone's, and the contractors'");
+
+    app.person("dee").delete("/v1/resources/r1").await.expect(204);
+    share_widely(&app, 601, 1).await;
+    assert_eq!(news_of(&app, "bo").await, ["R601"]);
+    app.restart(&[]).await;
+    assert_eq!(news_of(&app, "bo").await, ["R601"]);
+
+    // A roster goes with the last row that names it.
+    share_widely(&app, 700, 90).await;
+    assert_eq!(mark_all(&app, "ana").await, 91);
+    assert_eq!(app.store.count_rows("news_rosters").await, 3);
+    assert_eq!(mark_all(&app, "bo").await, 61);
+    assert_eq!(app.store.count_rows("news_rosters").await, 2);
+    app.admin().delete("/v1/people/bo").await.expect(204);
+    assert_eq!(app.store.count_rows("news_rosters").await, 1);
+    assert_eq!(news_of(&app, "ana").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_row_of_news_that_names_no_roster_still_holds() {
+    let app = App::start().await;
+    share_widely(&app, 0, 100).await;
+    let ids: Vec<_> = (1..100).map(|n| format!("r{n}")).collect();
+    let row = sql(
+        "INSERT INTO news_seen (org, person, resources) SELECT id, 'ana', $1 FROM organisations",
+    );
+    row.bind(ids.join(" ")).commit(&app.store.open().await).await.unwrap();
+    assert_eq!(news_of(&app, "ana").await, ["R0"]);
+    assert_eq!(mark_all(&app, "ana").await, 1);
+    assert_eq!(news_of(&app, "ana").await, [""; 0]);
+}
