@@ -7,10 +7,12 @@ use itertools::{Itertools, chain};
 
 use crate::report::Report;
 
+pub const RELEASE_BUILD: &str = "target/release/viewshed";
+
 #[derive(clap::Args)]
 pub struct Builds {
     /// Release builds of `viewshed`. They take turns, and each gets a column. The last is judged.
-    #[arg(value_name = "BINARY", default_value = "target/release/viewshed")]
+    #[arg(value_name = "BINARY", default_value = RELEASE_BUILD)]
     binaries: Vec<PathBuf>,
 }
 

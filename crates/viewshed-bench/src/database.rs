@@ -46,9 +46,20 @@ impl<'a> Scratch<'a> {
     /// The cluster's first process, or None if that is not on this machine.
     pub fn postmaster(&mut self) -> Result<Option<Process>> {
         let backend = Process(self.number("SELECT pg_backend_pid()::bigint")?.try_into()?);
-        // A backend's title names its database.
-        let is_ours = backend.title().is_ok_and(|title| title.contains(&self.name));
-        is_ours.then(|| backend.parent()).transpose()
+        self.is_backend(backend).then(|| backend.parent()).transpose()
+    }
+
+    /// Those that serve this database, if they are on this machine.
+    pub fn backends(&mut self) -> Result<Vec<Process>> {
+        let query = "SELECT pid FROM pg_stat_activity WHERE datname = current_database()";
+        let query = sqlx::query_scalar::<_, i32>(query).fetch_all(&mut self.connection);
+        let all = self.runtime.block_on(query)?.into_iter().map(|pid| Process(pid.unsigned_abs()));
+        Ok(all.filter(|process| self.is_backend(*process)).collect())
+    }
+
+    /// A backend's title names its database.
+    fn is_backend(&self, process: Process) -> bool {
+        process.title().is_ok_and(|title| title.contains(&self.name))
     }
 
     fn number(&mut self, query: &'static str) -> Result<u64> {

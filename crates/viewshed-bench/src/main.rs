@@ -69,6 +69,8 @@ enum Command {
     RoundTrips(served::round_trips::Options),
     /// Measures pages of long lists, deleting a much-read base, and a large upload.
     Pages(served::pages::Options),
+    /// Times every request through every interface, at sizes ten times apart. Needs Linux.
+    Requests(served::requests::Options),
     /// Measures reads with end dates, and during a large standing deny. Needs Linux and wrk.
     Access(served::access::Options),
     /// Measures audiences on a past date, and opens meanwhile.
@@ -115,6 +117,7 @@ fn main() -> Result<()> {
         Command::Chat(options) => served::chat::run(&bench, &options),
         Command::RoundTrips(options) => served::round_trips::run(&bench, &options),
         Command::Pages(options) => served::pages::run(&bench, &options),
+        Command::Requests(options) => served::requests::run(&bench, &options),
         Command::Access(options) => served::access::run(&bench, &options),
         Command::Past(options) => served::past::run(&bench, &options),
         Command::Usage(options) => served::ledger::run(&bench, &options),

@@ -34,6 +34,10 @@ impl Target {
         if self.is_met_by(ratio) { "met" } else { "**missed**" }
     }
 
+    pub fn judge(self, ratio: f64) -> String {
+        format!("{self}, {}", self.verdict(ratio))
+    }
+
     pub fn show(self, ratio: f64) -> String {
         match self {
             Self::Share(_) => format!("{:.0}%", ratio * 100.0),
@@ -96,8 +100,7 @@ impl Report {
         value: f64,
         target: Target,
     ) -> Result<()> {
-        let verdict = format!("{target}, {}", target.verdict(value));
-        self.row(&[measure, &first, &second, &target.show(value), &verdict]);
+        self.row(&[measure, &first, &second, &target.show(value), &target.judge(value)]);
         self.keep(measure, value, target)
     }
 
@@ -115,7 +118,7 @@ impl Report {
         self.keep(&format!("{subject}. {measure}, against its budget"), share, target)
     }
 
-    fn keep(&self, measure: &str, value: f64, target: Target) -> Result<()> {
+    pub fn keep(&self, measure: &str, value: f64, target: Target) -> Result<()> {
         if let Some(mut file) = self.record.as_ref() {
             let ratio = Ratio { measure: measure.into(), value, target };
             writeln!(file, "{}", serde_json::to_string(&ratio)?)?;

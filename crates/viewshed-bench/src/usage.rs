@@ -1,6 +1,7 @@
 //! What a running process has used, as Linux's `/proc` tells it.
 
 use std::fs;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -44,6 +45,15 @@ impl Process {
         let all = all.filter_map(|entry| entry.file_name().to_str()?.parse().ok().map(Self));
         let children = all.filter(|process| process.parent().is_ok_and(|parent| parent == self));
         Ok(children.filter_map(|child| child.cpu().ok()).sum::<Duration>() + self.cpu()?)
+    }
+
+    /// Each running thread's time, to the nanosecond. None if the process has ended.
+    pub fn cpu_by_thread(self) -> impl Iterator<Item = (PathBuf, Duration)> {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.0)).into_iter().flatten();
+        threads.flatten().filter_map(|thread| {
+            let times = fs::read_to_string(thread.path().join("schedstat")).ok()?;
+            Some((thread.path(), Duration::from_nanos(times.split(' ').next()?.parse().ok()?)))
+        })
     }
 
     /// Bytes that it has sent towards a disk. Writes to a memory file system do not count.

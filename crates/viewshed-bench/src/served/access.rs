@@ -1,6 +1,5 @@
 //! What end dates cost a read, and what a large standing deny does to reads.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -8,7 +7,7 @@ use rand::prelude::*;
 use serde_json::json;
 use viewshed_core::Timestamp;
 
-use super::node::Database;
+use super::node::{Database, Tested};
 use super::site::{LIST, Organisation, Site};
 use super::{per_second, share};
 use crate::Bench;
@@ -22,14 +21,11 @@ const STANDING: &str = "/v1/standing-denies";
 
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, default_value = "target/release/viewshed")]
-    binary: PathBuf,
+    #[command(flatten)]
+    tested: Tested,
     /// There are ten resources for each. The default is `org-100k`.
     #[arg(long, default_value_t = 100_000)]
     people: usize,
-    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
-    #[arg(long)]
-    database: Option<Database>,
     /// How often each load is run, for two seconds. The median counts.
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -39,9 +35,9 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let shape = Shape { people: options.people, skewed: false };
     let plain = Organisation::generate(shape, bench.seed)?;
     let ending = Organisation::of(with_ends(Workload::generate(shape, bench.seed)?))?;
-    for database in Database::all(options.database, bench) {
-        let plain = Site::open(bench, &options.binary, database, &plain, 1)?;
-        let ending = Site::open(bench, &options.binary, database, &ending, 1)?;
+    for database in options.tested.databases.all(bench) {
+        let plain = Site::open(bench, &options.tested.binary, database, &plain, 1)?;
+        let ending = Site::open(bench, &options.tested.binary, database, &ending, 1)?;
         bench.runtime.block_on(reads(bench, options, database, [&ending, &plain]))?;
         drop(plain);
         bench.runtime.block_on(standing_deny(bench, database, &ending))?;

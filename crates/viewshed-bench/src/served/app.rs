@@ -1,6 +1,5 @@
 //! A stand-in for a connected app: an MCP server with one tool, which counts its calls.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -9,31 +8,24 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
-use tokio::task::JoinSet;
+
+use super::stand_in::StandIn;
 
 pub const TOOL: &str = "book_leave";
 pub const RESULT: &str = "The leave is booked.";
 
-/// Serves until it is dropped.
 pub struct App {
-    pub address: SocketAddr,
+    pub server: StandIn,
     calls: Arc<AtomicUsize>,
-    _serving: JoinSet<std::io::Result<()>>,
 }
 
 impl App {
     pub async fn start() -> Result<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let (address, calls) = (listener.local_addr()?, Arc::<AtomicUsize>::default());
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let calls = Arc::<AtomicUsize>::default();
         let routes = Router::new().route("/mcp", post(answer)).with_state(calls.clone());
-        let mut serving = JoinSet::new();
-        serving.spawn(axum::serve(listener, routes).into_future());
-        Ok(Self { address, calls, _serving: serving })
+        Ok(Self { server: StandIn::start(routes).await?, calls })
     }
 
     /// How many calls it has had since this was last asked.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use rand::prelude::*;
 
-use super::node::Database;
+use super::node::Databases;
 use super::site::{LIST, Organisation, Site};
 use super::{per_second, share};
 use crate::Bench;
@@ -19,9 +19,8 @@ pub struct Options {
     builds: Builds,
     #[arg(long, default_value = "org-100k")]
     workload: Preset,
-    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
-    #[arg(long)]
-    database: Option<Database>,
+    #[command(flatten)]
+    databases: Databases,
     /// How often each load is run, after a warm-up. The median counts.
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -33,7 +32,7 @@ pub struct Options {
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let shape = options.workload.shape();
     let organisation = Organisation::generate(shape, bench.seed)?;
-    for database in Database::all(options.database, bench) {
+    for database in options.databases.all(bench) {
         let sites =
             options.builds.each(|binary| Site::open(bench, binary, database, &organisation, 1))?;
         let title = format!("Opens and lists, {database}, {shape}");

@@ -22,7 +22,7 @@ const SMALL: Shape = Shape { people: 20, skewed: false };
 pub fn organisations(bench: &Bench, options: &Options, database: Database) -> Result<()> {
     let spinner = preparing("Creating small organisations");
     let small = Organisation::generate(SMALL, bench.seed)?;
-    let mut store = Store::create(bench, &options.binary, database)?;
+    let mut store = Store::create(bench, &options.tested.binary, database)?;
     let mut admins = Vec::new();
     for number in 0..options.organisations {
         let slug = format!("org-{number}");

@@ -1,6 +1,5 @@
 //! A month's usage, over a ledger and an organisation at two sizes.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -11,14 +10,14 @@ use viewshed_store::agents::usage::sums::Sums;
 use viewshed_store::agents::usage::{Money, Month};
 use viewshed_store::{Location, organisations};
 
-use super::node::{Admin, Database, Server, Store};
+use super::node::{Admin, Server, Store, Tested};
 use super::site::Organisation;
 use crate::Bench;
 use crate::race::median_time;
 use crate::report::{Target, preparing};
+use crate::served::ORG;
 use crate::workload::{Preset, Shape, Workload};
 
-const ORG: &str = "bench";
 const MODELS: usize = 5;
 /// That are played on a model and in use, however large the organisation.
 const AGENTS: usize = 200;
@@ -27,14 +26,11 @@ const ROWS_AT_A_TIME: usize = 20_000;
 
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, default_value = "target/release/viewshed")]
-    binary: PathBuf,
+    #[command(flatten)]
+    tested: Tested,
     /// It is compared with one a tenth its size, which has a tenth of the rows.
     #[arg(long, default_value = "org-100k")]
     workload: Preset,
-    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
-    #[arg(long)]
-    database: Option<Database>,
     /// In the ledger, all in the month that is asked about.
     #[arg(long, default_value_t = 1_000_000)]
     rows: usize,
@@ -50,10 +46,10 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let (shape, month) = (options.workload.shape(), Month::of(Timestamp::now()).plus(-1));
     let whole = Organisation::generate(shape, bench.seed)?;
     let tenth = Organisation::generate(Shape { people: shape.people / 10, ..shape }, bench.seed)?;
-    for database in Database::all(options.database, bench) {
+    for database in options.tested.databases.all(bench) {
         let open = |organisation: &Organisation, rows: usize| {
             let _spinner = preparing("Importing, and filling the ledger");
-            let mut store = Store::create(bench, &options.binary, database)?;
+            let mut store = Store::create(bench, &options.tested.binary, database)?;
             let admin = store.create_org(ORG)?;
             store.import(ORG, organisation.import_file.path())?;
             let filling = fill(&store, &organisation.workload, month, rows, bench.seed);

@@ -7,7 +7,6 @@ pub mod chat;
 pub mod compare;
 mod crowds;
 mod denies;
-mod door;
 pub mod ledger;
 pub mod meaning;
 mod model;
@@ -15,13 +14,14 @@ mod node;
 pub mod pages;
 pub mod past;
 mod relay;
+pub mod requests;
 mod room;
 pub mod round_trips;
+mod session;
 mod site;
-mod waiting;
+mod stand_in;
 mod wrk;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -29,7 +29,7 @@ use rand::prelude::*;
 use viewshed_core::Level;
 
 use self::changes::{Changes, SAVES_A_SECOND};
-use self::node::Database;
+use self::node::{Database, Tested};
 use self::site::{LIST, Organisation, Site};
 use self::wrk::Load;
 use crate::Bench;
@@ -37,20 +37,18 @@ use crate::race::median;
 use crate::report::{Target, time};
 use crate::workload::{Preset, Shape};
 
+const ORG: &str = "bench";
 const TIMED_STARTS: usize = 5;
 const TIMED_CHANGES: usize = 200;
 const MEMORY_LIMIT_MIB: f64 = 600.0;
 
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, default_value = "target/release/viewshed")]
-    binary: PathBuf,
+    #[command(flatten)]
+    tested: Tested,
     /// It is also compared with one a tenth its size.
     #[arg(long, default_value = "org-100k")]
     workload: Preset,
-    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
-    #[arg(long)]
-    database: Option<Database>,
     /// How often each load is run. The median counts.
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -69,10 +67,10 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let shape = options.workload.shape();
     let whole = Organisation::generate(shape, bench.seed)?;
     let tenth = Organisation::generate(Shape { people: shape.people / 10, ..shape }, bench.seed)?;
-    for database in Database::all(options.database, bench) {
+    for database in options.tested.databases.all(bench) {
         let rng = &mut StdRng::seed_from_u64(!bench.seed);
-        let small = Site::open(bench, &options.binary, database, &tenth, TIMED_STARTS)?;
-        let site = Site::open(bench, &options.binary, database, &whole, TIMED_STARTS)?;
+        let small = Site::open(bench, &options.tested.binary, database, &tenth, TIMED_STARTS)?;
+        let site = Site::open(bench, &options.tested.binary, database, &whole, TIMED_STARTS)?;
         bench.runtime.block_on(async {
             let changes = Changes::new(&site);
             site.check_answers(rng).await?;

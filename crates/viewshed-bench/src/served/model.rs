@@ -2,7 +2,6 @@
 //! first searches, and then calls that.
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -13,16 +12,14 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::post;
-use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
-use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::app::{RESULT, TOOL};
 use super::room::QUESTION;
+use super::stand_in::StandIn;
 
 const WORDS: u32 = 300;
 const PACE: Duration = Duration::from_millis(25);
@@ -45,22 +42,17 @@ fn first_word(text: &str) -> &str {
     text.split(' ').next().unwrap_or(text)
 }
 
-/// Serves until it is dropped. At first it answers at once.
+/// At first it answers at once.
 pub struct Model {
-    pub address: SocketAddr,
+    pub server: StandIn,
     paced: Arc<AtomicBool>,
-    _serving: JoinSet<std::io::Result<()>>,
 }
 
 impl Model {
     pub async fn start() -> Result<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let (address, paced) = (listener.local_addr()?, Arc::<AtomicBool>::default());
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let paced = Arc::<AtomicBool>::default();
         let routes = Router::new().route("/v1/chat/completions", post(complete));
-        let mut serving = JoinSet::new();
-        serving.spawn(axum::serve(listener, routes.with_state(paced.clone())).into_future());
-        Ok(Self { address, paced, _serving: serving })
+        Ok(Self { server: StandIn::start(routes.with_state(paced.clone())).await?, paced })
     }
 
     /// From now on an answer takes [`ANSWER_TIME`].

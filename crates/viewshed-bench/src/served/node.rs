@@ -14,6 +14,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::Bench;
+use crate::builds::RELEASE_BUILD;
 use crate::database::Scratch;
 use crate::usage::Process;
 
@@ -27,15 +28,30 @@ pub enum Database {
     Postgres,
 }
 
-impl Database {
-    /// The chosen one, or else all that the run has.
-    pub fn all(chosen: Option<Self>, bench: &Bench) -> Vec<Self> {
-        match (chosen, &bench.database_url) {
+#[derive(clap::Args)]
+pub struct Databases {
+    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
+    #[arg(long)]
+    database: Option<Database>,
+}
+
+impl Databases {
+    pub fn all(&self, bench: &Bench) -> Vec<Database> {
+        match (self.database, &bench.database_url) {
             (Some(database), _) => vec![database],
-            (None, Some(_)) => vec![Self::Sqlite, Self::Postgres],
-            (None, None) => vec![Self::Sqlite],
+            (None, Some(_)) => vec![Database::Sqlite, Database::Postgres],
+            (None, None) => vec![Database::Sqlite],
         }
     }
+}
+
+/// The options of a suite that measures one build.
+#[derive(clap::Args)]
+pub struct Tested {
+    #[arg(long, default_value = RELEASE_BUILD)]
+    pub binary: PathBuf,
+    #[command(flatten)]
+    pub databases: Databases,
 }
 
 impl std::fmt::Display for Database {
@@ -74,8 +90,8 @@ impl<'a> Store<'a> {
         Ok(serde_json::from_slice(&created)?)
     }
 
-    pub fn create_act_as_key(&self, slug: &str) -> Result<String> {
-        let created = self.run(&["key", "create", "--org", slug, "--scope", "act_as"])?;
+    pub fn create_key(&self, slug: &str, scope: &str) -> Result<String> {
+        let created = self.run(&["key", "create", "--org", slug, "--scope", scope])?;
         let created: Value = serde_json::from_slice(&created)?;
         Ok(created["key"].as_str().context("`key create` printed no key")?.into())
     }

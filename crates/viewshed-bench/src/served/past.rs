@@ -1,6 +1,6 @@
 //! Audiences on a past date, in an organisation that has changed in proportion to its size.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -9,28 +9,25 @@ use serde_json::{Value, json};
 use viewshed_core::{Level, Resource, Timestamp};
 
 use super::denies::Waits;
-use super::node::{Admin, Database, Server, Store};
+use super::node::{Admin, Database, Server, Store, Tested};
 use super::site::Organisation;
 use crate::Bench;
 use crate::race::{median_time, timed_async};
 use crate::report::{Target, preparing};
+use crate::served::ORG;
 use crate::workload::{Asker, Shape, Workload, pick};
 
-const ORG: &str = "bench";
 const ASKED: usize = 100;
 const CHECKED: usize = 10;
 const READ_BUDGET: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, default_value = "target/release/viewshed")]
-    binary: PathBuf,
+    #[command(flatten)]
+    tested: Tested,
     /// It is compared with an organisation a tenth the size.
     #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(500..))]
     people: u32,
-    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
-    #[arg(long)]
-    database: Option<Database>,
 }
 
 struct Aged<'a> {
@@ -47,8 +44,8 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
         Organisation::generate(Shape { people: people as usize, skewed: false }, bench.seed)
     };
     let (whole, tenth) = (generate(options.people)?, generate(options.people / 10)?);
-    for database in Database::all(options.database, bench) {
-        let open = |organisation| Aged::open(bench, &options.binary, database, organisation);
+    for database in options.tested.databases.all(bench) {
+        let open = |organisation| Aged::open(bench, &options.tested.binary, database, organisation);
         let sites = [open(&whole)?, open(&tenth)?];
         bench.runtime.block_on(compare(bench, database, &sites))?;
     }

@@ -16,9 +16,9 @@ use super::wrk::Load;
 use crate::Bench;
 use crate::race::{median, timed};
 use crate::report::preparing;
+use crate::served::ORG;
 use crate::workload::{Asker, Page, Shape, Workload};
 
-const ORG: &str = "bench";
 const REQUESTS: usize = 100_000;
 const CHECKED_OPENS: usize = 1_000;
 const CHECKED_LISTS: usize = 20;
@@ -69,7 +69,7 @@ impl<'a> Site<'a> {
     ) -> Result<Self> {
         let _spinner = preparing("Importing and starting");
         let mut store = Store::create(bench, binary, database)?;
-        let (admin, key) = (store.create_org(ORG)?, store.create_act_as_key(ORG)?);
+        let (admin, key) = (store.create_org(ORG)?, store.create_key(ORG, "act_as")?);
         let ((), import_took) = timed(|| store.import(ORG, import_file.path()))?;
         let start = |store: &Store| {
             bench.runtime.block_on(async {

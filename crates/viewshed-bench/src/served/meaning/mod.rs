@@ -23,11 +23,12 @@ use super::node::{Caller, Database, Server, Store, succeed};
 use super::wrk::Load;
 use super::{per_second, share};
 use crate::Bench;
+use crate::builds::RELEASE_BUILD;
 use crate::embedding::fetch_model;
 use crate::race::{median_time, timed, timed_async};
 use crate::report::{Target, preparing, time};
+use crate::served::ORG;
 
-const ORG: &str = "bench";
 /// The first person sees a tenth of them, and the second all.
 const BASES: usize = 100;
 const PEOPLE: [&str; 2] = ["some", "all"];
@@ -41,7 +42,7 @@ const MODEL_WAIT: Duration = Duration::from_secs(120);
 
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, default_value = "target/release/viewshed")]
+    #[arg(long, default_value = RELEASE_BUILD)]
     binary: PathBuf,
     #[arg(long, default_value = "sqlite")]
     database: Database,
@@ -77,7 +78,7 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let store = Store::create(bench, &options.binary, options.database)?;
     let admin = store.create_org(ORG)?;
     store.import_records(ORG, records())?;
-    let key = store.create_act_as_key(ORG)?;
+    let key = store.create_key(ORG, "act_as")?;
     let mut suite = Suite { bench, options, store, key, folder, model, texts };
 
     let model_mib = bench.runtime.block_on(suite.added_mib())?;

@@ -15,6 +15,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::flag;
 use crate::Bench;
+use crate::builds::RELEASE_BUILD;
 use crate::embedding::fetch_model;
 use crate::report::preparing;
 use crate::served::node::{Database, Store, succeed};
@@ -28,7 +29,7 @@ const VIETNAMESE: usize = 1;
 pub struct Options {
     /// A folder with `en.jsonl` and `vi.jsonl`, whose lines match: `{"text","questions":[…]}`.
     data: PathBuf,
-    #[arg(long, default_value = "target/release/viewshed")]
+    #[arg(long, default_value = RELEASE_BUILD)]
     binary: PathBuf,
 }
 

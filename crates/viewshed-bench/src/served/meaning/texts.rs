@@ -4,11 +4,12 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rand::prelude::*;
 use viewshed_embed::Model;
 use viewshed_search::cosine;
+use walkdir::WalkDir;
 
 /// Real paragraphs that are embedded.
 const SAMPLES: usize = 200;
@@ -24,12 +25,12 @@ pub struct Texts {
 }
 
 impl Texts {
-    /// From the prose of a folder's Markdown files.
+    /// From the prose of the Markdown files under a folder.
     pub fn read(folder: &Path, model: &Model, rng: &mut StdRng) -> Result<Self> {
-        let entries = fs::read_dir(folder).with_context(|| format!("{}", folder.display()))?;
-        let paths: Vec<_> = entries.map_ok(|entry| entry.path()).try_collect()?;
-        let paths = paths.iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
-        let files: Vec<_> = paths.sorted().map(fs::read_to_string).try_collect()?;
+        let entries: Vec<_> = WalkDir::new(folder).sort_by_file_name().into_iter().try_collect()?;
+        let paths = entries.iter().map(|entry| entry.path());
+        let paths = paths.filter(|path| path.extension().is_some_and(|it| it == "md"));
+        let files: Vec<_> = paths.map(fs::read_to_string).try_collect()?;
         let is_prose = |text: &&str| {
             text.starts_with(char::is_uppercase) && text.split(' ').count() >= LEAST_WORDS
         };

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use rand::prelude::*;
 use reqwest::Method;
-use reqwest::header::COOKIE;
 use serde_json::json;
 
 use super::webhook::{AGENT, Webhook};
@@ -52,12 +51,12 @@ impl History<'_> {
     }
 
     async fn median(&self, person: usize, path: &str) -> Result<Duration> {
-        let (server, cookie) = (&self.room.server, self.room.sign_in(person).await?);
+        let (server, session) = (&self.room.server, self.room.sign_in(person).await?);
         let mut times = Vec::new();
         for _ in 0..ROUNDS {
             let request = match path.starts_with("/v1") {
                 true => server.request(self.room.caller(person), Method::GET, path),
-                false => server.anonymous(Method::GET, path).header(COOKIE, &cookie),
+                false => session.request(server, Method::GET, path),
             };
             times.push(timed_async(succeed(request)).await?.1);
         }

@@ -11,7 +11,8 @@ use crate::Bench;
 use crate::builds::Builds;
 use crate::race::{median_time, timed_async};
 use crate::report::{preparing, rounded, time};
-use crate::served::room::{ORG, Room, fill, shared};
+use crate::served::ORG;
+use crate::served::room::{Room, fill, shared};
 
 const ROUNDS: u32 = 15;
 const PAGE: u64 = 50;

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use self::lists::List;
 use self::webhook::Webhook;
-use super::node::{Database, Store};
+use super::node::{Databases, Store};
 use super::room::Room;
 use crate::Bench;
 use crate::builds::Builds;
@@ -19,9 +19,8 @@ use crate::builds::Builds;
 pub struct Options {
     #[command(flatten)]
     builds: Builds,
-    /// By default SQLite, and PostgreSQL too if there is a `--database-url`.
-    #[arg(long)]
-    database: Option<Database>,
+    #[command(flatten)]
+    databases: Databases,
     /// One person's conversations.
     #[arg(long, default_value_t = 5_000)]
     conversations: usize,
@@ -44,10 +43,10 @@ pub struct Options {
 
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let webhook = bench.runtime.block_on(Webhook::start())?;
-    for database in Database::all(options.database, bench) {
+    for database in options.databases.all(bench) {
         let mut rooms = options.builds.each(|binary| {
             let store = Store::create(bench, binary, database)?;
-            Room::open(bench, store, stalls::AGENTS, stalls::AGENTS, Some(webhook.address))
+            Room::open(bench, store, stalls::AGENTS, stalls::AGENTS, Some(webhook.server.address))
         })?;
         let title = format!("Long lists and long writes, {database}");
         options.builds.table(&bench.report, &title, ["Measure", "Size"]);

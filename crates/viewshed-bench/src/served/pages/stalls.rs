@@ -9,9 +9,10 @@ use serde_json::json;
 use crate::Bench;
 use crate::race::timed_async;
 use crate::report::{preparing, time};
+use crate::served::ORG;
 use crate::served::denies::Waits;
 use crate::served::node::succeed;
-use crate::served::room::{HANDBOOK, ORG, QUESTION, Room, fill, section, shared};
+use crate::served::room::{HANDBOOK, QUESTION, Room, fill, section, shared};
 use crate::workload::sentence;
 
 /// Each has one person, and reads a base of its own beside the handbook, so that the deliveries

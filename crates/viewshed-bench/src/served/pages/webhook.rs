@@ -1,6 +1,5 @@
 //! A stand-in for a webhook agent, which replies, or asks for actions that nobody decides.
 
-use std::net::SocketAddr;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -8,12 +7,12 @@ use anyhow::{Context, Result};
 use axum::routing::post;
 use axum::{Json, Router};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
 use tokio::sync::{Mutex, mpsc};
-use tokio::task::JoinSet;
 
+use crate::served::ORG;
 use crate::served::node::Caller;
-use crate::served::room::{ORG, Room, fill, shared};
+use crate::served::room::{Room, fill, shared};
+use crate::served::stand_in::StandIn;
 
 pub const AGENT: &str = "requester";
 const APP: &str = "tickets";
@@ -21,22 +20,18 @@ const ACTIONS_A_DELIVERY: usize = 10;
 const DELIVERY_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Webhook {
-    pub address: SocketAddr,
+    pub server: StandIn,
     delivery_ids: Mutex<mpsc::UnboundedReceiver<Value>>,
-    _serving: JoinSet<std::io::Result<()>>,
 }
 
 impl Webhook {
     pub async fn start() -> Result<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let (address, (send, received)) = (listener.local_addr()?, mpsc::unbounded_channel());
+        let (send, received) = mpsc::unbounded_channel();
         let accept = async move |Json(mut delivery): Json<Value>| {
             send.send(delivery["data"]["delivery_id"].take()).ok();
         };
-        let mut serving = JoinSet::new();
-        let routes = Router::new().route("/hook", post(accept));
-        serving.spawn(axum::serve(listener, routes).into_future());
-        Ok(Self { address, delivery_ids: Mutex::new(received), _serving: serving })
+        let server = StandIn::start(Router::new().route("/hook", post(accept))).await?;
+        Ok(Self { server, delivery_ids: Mutex::new(received) })
     }
 
     async fn next_delivery(&self) -> Result<Value> {
@@ -76,7 +71,7 @@ impl Webhook {
 
     /// Returns a new token for the agent. Doing it again changes nothing else.
     pub async fn register(&self, room: &Room<'_>) -> Result<String> {
-        let (server, admin, address) = (&room.server, room.admin.caller(), self.address);
+        let (server, admin, address) = (&room.server, room.admin.caller(), self.server.address);
         let records = [(AGENT, "agent"), (APP, "connected_app")];
         let records = records.map(|(id, kind)| shared(id, kind, &room.admin));
         room.store.import_records(ORG, records.into_iter())?;

@@ -6,11 +6,11 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::app::App;
-use super::node::Database;
-use super::room::{Room, fill};
 use crate::Bench;
 use crate::report::{rounded, time};
+use crate::served::app::App;
+use crate::served::node::Database;
+use crate::served::room::{Room, fill};
 
 /// Time for closed streams to be noticed, and audit entries to be sealed.
 const SETTLING: Duration = Duration::from_secs(2);
