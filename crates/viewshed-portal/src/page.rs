@@ -10,7 +10,7 @@ use axum::http::request::Parts;
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 use viewshed_catalogue::sharing::RuleView;
-use viewshed_core::{Capability, Refusal, Timestamp};
+use viewshed_core::{Capability, Refusal, Target, Timestamp};
 use viewshed_door::session::Session;
 use viewshed_door::{Caller, Named, Paging, Service, session};
 use viewshed_identity::directory::me;
@@ -72,6 +72,11 @@ impl Deref for Page {
 impl Page {
     pub fn holds(&self, capability: Capability) -> bool {
         self.person.capabilities.has(capability)
+    }
+
+    /// Whether the person has the Access review.
+    pub fn reviews(&self) -> bool {
+        self.holds(Capability::VisibilityManage) || self.holds(Capability::AuditRead)
     }
 
     pub fn owns(&self, owner: &Option<Named>) -> bool {
@@ -139,13 +144,17 @@ impl Page {
         }
     }
 
-    /// Whom a rule names. A deleted one is marked, since a namesake is somebody else.
-    pub fn rule_name(&self, rule: &RuleView) -> String {
-        if rule.deleted {
-            self.of("deleted", rule.target.noun()).with("name", &rule.name).to_string()
+    /// A deleted target is marked, since a namesake is somebody else.
+    pub fn target_name(&self, target: &Target, name: &str, is_deleted: bool) -> String {
+        if is_deleted {
+            self.of("deleted", target.noun()).with("name", name).to_string()
         } else {
-            rule.name.clone()
+            name.into()
         }
+    }
+
+    pub fn rule_name(&self, rule: &RuleView) -> String {
+        self.target_name(&rule.target, &rule.name, rule.deleted)
     }
 
     /// The first few of `total` names, and how many more there are.

@@ -42,10 +42,7 @@ pub(super) fn recorded(page: &Page, state: &serde_json::Value) -> Option<String>
 
 /// What a standing deny says, in a sentence.
 fn says(page: &Page, terms: &StandingTerms) -> String {
-    let name = |unit: &NamedUnit| match unit.deleted {
-        true => page.of("deleted", unit.target.noun()).with("name", &unit.name).to_string(),
-        false => unit.name.clone(),
-    };
+    let name = |unit: &NamedUnit| page.target_name(&unit.target, &unit.name, unit.deleted);
     let sentence = match &terms.owners {
         Some(owners) => page.t("standing-says").with("owners", name(owners)),
         None => page.t("standing-says-all"),

@@ -8,7 +8,7 @@ use viewshed_catalogue::resources::{Content, ResourceItem};
 use viewshed_door::Authorized;
 use viewshed_door::access::Read;
 
-use crate::chat::Editor;
+use crate::resource::Editor;
 use crate::{Page, Result, fragment};
 
 const POLICIES: [ToolPolicy; 3] = [ToolPolicy::Ask, ToolPolicy::Auto, ToolPolicy::Off];

@@ -139,10 +139,7 @@ fn only_in<'a>(rules: &'a [PastRule], others: &[PastRule]) -> Vec<&'a PastRule> 
 }
 
 fn rule_name(page: &Page, rule: &PastRule) -> String {
-    if rule.deleted {
-        return page.of("deleted", rule.target.noun()).with("name", &rule.name).to_string();
-    }
-    rule.name.clone()
+    page.target_name(&rule.target, &rule.name, rule.deleted)
 }
 
 fn listed(page: &Page, names: impl ExactSizeIterator<Item: Display>) -> String {

@@ -16,15 +16,13 @@ mod start;
 mod steps;
 mod thread;
 
+pub use agent::panel;
 use axum::Router;
 use axum::routing::get;
 pub use models::has_model;
+pub use setup::editor;
 pub use start::is_home;
-use viewshed_core::ResourceType;
-use viewshed_door::access::{Read, Write};
-use viewshed_door::{Authorized, Service};
-
-use super::{Page, Result};
+use viewshed_door::Service;
 
 pub fn routes() -> Router<Service> {
     Router::new()
@@ -37,28 +35,4 @@ pub fn routes() -> Router<Service> {
         .route("/chat/drafts/{id}", get(thread::show_draft))
         .route("/settings/grants", get(grants::list))
         .route("/system/models", get(models::list))
-}
-
-/// The Overview tab of an agent or a connected app.
-pub async fn panel(page: &Page, resource: &Authorized<Read>) -> Result<String> {
-    match resource.kind() {
-        ResourceType::Agent => agent::panel(page, resource.id()).await,
-        _ => crate::apps::panel(page, resource).await,
-    }
-}
-
-/// What an agent or a connected app adds to the Edit tab.
-#[derive(Default)]
-pub struct Editor {
-    /// Within the tab's form, below the name and description.
-    pub fields: String,
-    /// Below the form: buttons that act at once.
-    pub actions: String,
-}
-
-pub async fn editor(page: &Page, resource: &Authorized<Write>) -> Result<Editor> {
-    match resource.kind() {
-        ResourceType::Agent => setup::editor(page, resource.id()).await,
-        _ => crate::apps::editor(page, &resource.to_read()).await,
-    }
 }

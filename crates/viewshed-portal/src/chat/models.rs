@@ -29,8 +29,7 @@ impl Models {
     fn rules(&self, targets: &[Target]) -> Vec<Rule> {
         let rule = |target: &Target| {
             let (name, is_deleted) = models::name_in_rule(&self.page.caller, target);
-            let deleted = || self.page.of("deleted", target.noun()).with("name", &name).to_string();
-            let name = if is_deleted { deleted() } else { name.clone() };
+            let name = self.page.target_name(target, &name, is_deleted);
             Rule { json: serde_json::json!(target).to_string(), name }
         };
         targets.iter().map(rule).collect()

@@ -8,9 +8,9 @@ use viewshed_core::{Id, ResourceType};
 use viewshed_door::access::precondition::etag;
 use viewshed_door::{Named, Paging};
 
+use super::advice;
 use super::agent::{Agent, named};
-use super::{Editor, advice};
-use crate::resource::Checklist;
+use crate::resource::{Checklist, Editor};
 use crate::{Page, Result, fragment};
 
 const MODELS_OFFERED: u32 = 200;

@@ -34,7 +34,6 @@ struct Person {
     groups: Vec<UnitView>,
     roles: Vec<(RoleView, bool)>,
     group_roles: Vec<(RoleView, Vec<String>)>,
-    reviews: bool,
     invitable: bool,
 }
 
@@ -54,10 +53,9 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
     let invitable = page.holds(Capability::SettingsManage)
         && !(details.suspended || details.disabled)
         && !people::has_signed_in(caller, &person.id).await?;
-    let reviews = page.holds(Capability::VisibilityManage) || page.holds(Capability::AuditRead);
     let roles = choices(&page, &details.roles)?;
     let group_roles = roles_through(&page, &details.groups);
-    render(&Person { page, person, details, etag, groups, roles, group_roles, reviews, invitable })
+    render(&Person { page, person, details, etag, groups, roles, group_roles, invitable })
 }
 
 /// The roles that these groups carry, by name, each with the names of the groups that do.

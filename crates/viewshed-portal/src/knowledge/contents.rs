@@ -1,7 +1,6 @@
 //! What a base or someone's memory holds: documents, statements and sources.
 
 use askama::Template;
-use viewshed_core::Capability;
 use viewshed_door::{Page as List, Paging};
 use viewshed_knowledge::connectors::{FileOutcome, Source, SyncState};
 use viewshed_knowledge::documents::{Document, Status};
@@ -80,8 +79,7 @@ impl Contents {
     }
 
     fn may_trace(&self) -> bool {
-        let holds = |capability| self.page.holds(capability);
-        !self.is_memory() && (holds(Capability::AuditRead) || holds(Capability::VisibilityManage))
+        !self.is_memory() && self.page.reviews()
     }
 
     fn deletion_detail(&self) -> String {

@@ -8,7 +8,7 @@ use viewshed_door::access::Write;
 use viewshed_door::extract::Path;
 
 use super::Header;
-use crate::{Page, Rendered, chat, render};
+use crate::{Page, Rendered, apps, chat, render};
 
 #[derive(Template)]
 #[template(path = "resource/new.html")]
@@ -27,7 +27,16 @@ struct Edit {
     etag: String,
     has_content: bool,
     text: String,
-    editor: chat::Editor,
+    editor: Editor,
+}
+
+/// What an agent or a connected app adds to the Edit tab.
+#[derive(Default)]
+pub struct Editor {
+    /// Within the tab's form, below the name and description.
+    pub fields: String,
+    /// Below the form: buttons that act at once.
+    pub actions: String,
 }
 
 pub async fn new(page: Page, Path(kind): Path<ResourceType>) -> Rendered {
@@ -39,8 +48,9 @@ pub async fn edit(page: Page, Path(id): Path<String>) -> Rendered {
     let proof = page.caller.authorize::<Write>(&id)?;
     let open = resources::open(&proof.to_read()).await?;
     let editor = match proof.kind() {
-        ResourceType::Agent | ResourceType::ConnectedApp => chat::editor(&page, &proof).await?,
-        _ => chat::Editor::default(),
+        ResourceType::Agent => chat::editor(&page, proof.id()).await?,
+        ResourceType::ConnectedApp => apps::editor(&page, &proof.to_read()).await?,
+        _ => Editor::default(),
     };
     let has_content = open.content.is_some();
     let text = match open.content {

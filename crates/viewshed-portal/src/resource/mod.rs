@@ -14,6 +14,7 @@ use askama::Template;
 use axum::Router;
 use axum::routing::get;
 pub use checklist::Checklist;
+pub use editing::Editor;
 use viewshed_catalogue::{library, resources, sharing};
 use viewshed_core::{Access, Id, LibraryState, ResourceType};
 use viewshed_door::access::{Read, Review};

@@ -9,7 +9,7 @@ use viewshed_door::access::Read;
 use viewshed_door::extract::Path;
 
 use super::{Header, preview};
-use crate::{Page, Rendered, chat, knowledge, markdown, render};
+use crate::{Page, Rendered, apps, chat, knowledge, markdown, render};
 
 #[derive(Template)]
 #[template(path = "resource/overview.html")]
@@ -42,9 +42,8 @@ pub async fn show(page: Page, Path(id): Path<String>) -> Rendered {
     let open = resources::open(&proof).await?;
     let body = match (proof.kind(), open.content) {
         (ResourceType::KnowledgeBase, _) => Body::Panel(knowledge::panel(&page, &proof).await?),
-        (ResourceType::Agent | ResourceType::ConnectedApp, _) => {
-            Body::Panel(chat::panel(&page, &proof).await?)
-        }
+        (ResourceType::Agent, _) => Body::Panel(chat::panel(&page, proof.id()).await?),
+        (ResourceType::ConnectedApp, _) => Body::Panel(apps::panel(&page, &proof).await?),
         (_, Some(Content::Prompt { text, arguments })) if !text.is_empty() => {
             Body::Prompt { pieces: prompt::pieces(&text), arguments }
         }
