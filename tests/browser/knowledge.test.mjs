@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
-import { checkScreen, startServer, toast } from "./harness/index.mjs";
+import { button, checkScreen, startServer, toast } from "./harness/index.mjs";
 
 const LIBRARY = "https://acme.example/Docs";
 
@@ -55,7 +55,6 @@ after(async () => {
 });
 
 const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 
 test("files are uploaded, found in three languages, opened, and taken back by a deny", async () => {
   const ana = await server.signIn("ana");
@@ -116,6 +115,19 @@ test("dropping a name that is there already asks before replacing it", async () 
   await ana.getByText("Files ending in .exe are not read").waitFor();
   await ana.getByRole("link", { name: "a.txt" }).click();
   assert.equal(await ana.locator(".passage").innerText(), "fresh");
+});
+
+test("a large base is asked only about the name that is uploaded", async () => {
+  await server.load([base("large")]);
+  const path = "/v1/knowledge/large/documents";
+  await server.api("ana", "POST", `${path}?name=Báo cáo.txt`, Buffer.from("old"));
+  const ana = await server.signIn("ana");
+  await ana.goto("/resources/large");
+  await ana.route(`**${path}?limit=1`, (route) => route.fulfill({ json: { total: 100_000 } }));
+  const asked = ana.waitForRequest((request) => request.url().includes("limit=200"));
+  await ana.locator(".drop-zone input").setInputFiles(file("Báo cáo.txt", "fresh"));
+  assert.equal(new URL((await asked).url()).searchParams.get("q"), "Báo cáo.txt");
+  await button(ana, "Replace").waitFor();
 });
 
 test("a wide table is drawn as a table, under its context, and fits a phone", async () => {

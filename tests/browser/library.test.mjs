@@ -2,14 +2,13 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { COMPANY, prompt } from "./harness/company.mjs";
-import { checkScreen, startServer, toast } from "./harness/index.mjs";
+import { button, checkScreen, startServer, toast } from "./harness/index.mjs";
 
 const server = await startServer({ records: COMPANY });
 after(() => server.stop());
 const sal = await server.signIn("sal");
 const olive = await server.signIn("olive");
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const cardNames = (page) => page.locator(".resource-card h2").allTextContents();
 
 async function view(name) {

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { COMPANY } from "./harness/company.mjs";
-import { checkScreen, pick, startServer, toast } from "./harness/index.mjs";
+import { button, checkScreen, pick, startServer, toast } from "./harness/index.mjs";
 
 const server = await startServer({ records: COMPANY });
 after(() => server.stop());
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const pathOf = (page) => new URL(page.url()).pathname;
 
 test("opening a link does not spend it; its button does, once", async () => {

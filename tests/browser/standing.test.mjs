@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { COMPANY, prompt, savedSharing } from "./harness/company.mjs";
-import { checkScreen, pick, startServer, toast } from "./harness/index.mjs";
+import { button, checkScreen, pick, startServer, toast } from "./harness/index.mjs";
 
 const SALES = { department: "sales" };
 const ADA = { kind: "person", id: "ada", name: "Ada", email: "ada@example.com", roles: ["admin"] };
@@ -9,8 +9,6 @@ const IN_HANOI = { timezoneId: "Asia/Ho_Chi_Minh" };
 
 const server = await startServer({ records: [...COMPANY, ADA] });
 after(() => server.stop());
-
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 
 async function openSheet(page, id) {
   await page.goto(`/resources/${id}/audience`);

@@ -1,6 +1,6 @@
 // A small company with a knowledge base, a model and an app, and the steps that chat tests share.
 
-import { checkScreen, screenshots, startServer } from "../harness/index.mjs";
+import { button, checkScreen, screenshots, startServer } from "../harness/index.mjs";
 import { startOutside } from "./outside.mjs";
 
 export const PASSAGE =
@@ -86,7 +86,7 @@ export async function startWorld() {
   return { server, outside, addAgent, addWebhookAgent, addModel, stop };
 }
 
-export const button = (root, name) => root.getByRole("button", { name, exact: true });
+export { button };
 export const composer = (page) => page.locator("#message");
 
 export async function say(page, text) {

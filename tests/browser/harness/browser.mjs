@@ -117,6 +117,8 @@ export async function screenshots(page, folder, name) {
   }
 }
 
+export const button = (root, name) => root.getByRole("button", { name, exact: true });
+
 /** Types into the picker named `label`, and chooses the option that starts with `name`. */
 export async function pick(page, label, name) {
   await page.getByRole("combobox", { name: label, exact: true }).fill(name);

@@ -1,2 +1,2 @@
-export { checkScreen, IS_FIREFOX, pick, restyle, screenshots, toast } from "./browser.mjs";
+export { button, checkScreen, IS_FIREFOX, pick, restyle, screenshots, toast } from "./browser.mjs";
 export { callApi, freePort, startDemo, startServer } from "./server.mjs";

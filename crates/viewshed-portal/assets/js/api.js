@@ -5,6 +5,8 @@ import { hasString, t } from "./strings.js";
 
 const CSRF = document.querySelector('meta[name="csrf-token"]')?.getAttribute("content") ?? "";
 
+export const LARGEST_PAGE = 200;
+
 /** @type {Record<number, string>} */
 const CODE_BY_STATUS = {
   0: "offline",
@@ -135,16 +137,33 @@ export function upload(method, path, file, onProgress) {
 }
 
 /**
+ * A long list can outrun the rate that one person is allowed, so this waits and goes on.
+ * @param {Parameters<typeof api>} call
+ * @returns {Promise<any>}
+ */
+export async function patiently(...call) {
+  for (;;) {
+    try {
+      return await api(...call);
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === "rate_limited")) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+  }
+}
+
+/**
  * Every item of a list, from all its pages.
  * @param {string} path
- * @param {Record<string, string>} [filter]
+ * @param {Record<string, string> | string} [filter]
  * @returns {Promise<any[]>}
  */
 export async function everyItem(path, filter = {}) {
-  const query = new URLSearchParams({ ...filter, limit: "200" });
+  const query = new URLSearchParams(filter);
+  query.set("limit", String(LARGEST_PAGE));
   const items = [];
   for (;;) {
-    const page = await api("GET", `${path}?${query}`);
+    const page = await patiently("GET", `${path}?${query}`);
     items.push(...page.items);
     if (!page.next_cursor) return items;
     query.set("cursor", page.next_cursor);

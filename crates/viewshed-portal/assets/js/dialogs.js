@@ -81,27 +81,30 @@ export function showSecrets(title, secrets) {
 }
 
 /**
- * @param {HTMLElement} button
- * @param {Element} source
+ * Resolves to whether the text was copied.
+ * @param {string} text
+ * @param {Element} source Where the page shows it.
  */
-async function copy(button, source) {
+export async function copyText(text, source) {
   try {
-    await navigator.clipboard.writeText(source.textContent ?? "");
+    await navigator.clipboard.writeText(text);
   } catch {
     // There is no clipboard on plain HTTP. The selection leaves one keystroke to do.
     getSelection()?.selectAllChildren(source);
-    return toast(t("copy-by-hand"), "danger");
+    toast(t("copy-by-hand"), "danger");
+    return false;
   }
+  toast(t("copied"));
+  return true;
+}
+
+on("click", "[data-copy]", async (button) => {
+  const source =
+    document.getElementById(button.dataset.copy ?? "") ?? button.previousElementSibling;
+  if (!source || !(await copyText(source.textContent ?? "", source))) return;
   const check = icon("check");
   button.querySelector(".icon")?.replaceWith(check);
   setTimeout(() => check.replaceWith(icon("copy")), 1500);
-  toast(t("copied"));
-}
-
-on("click", "[data-copy]", (button) => {
-  const source =
-    document.getElementById(button.dataset.copy ?? "") ?? button.previousElementSibling;
-  if (source) copy(button, source);
 });
 
 on("click", "[data-open]", (button) => {

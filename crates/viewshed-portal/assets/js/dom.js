@@ -73,7 +73,7 @@ export function icon(name) {
  * @param {string} kind
  * @param {string} name
  */
-export function avatar(kind, name) {
+function avatar(kind, name) {
   if (kind !== "person") return h("span", { class: "avatar", "data-tint": kind }, icon(kind));
   const letters = name.split(/\s+/).flatMap((word) => word.match(/[\p{L}\p{N}]/u) ?? []);
   const initials = (letters[0] ?? "") + (letters.length > 1 ? letters.at(-1) : "");
@@ -108,6 +108,15 @@ export function notice(tone, ...children) {
     icon(urgent ? "warning" : "info"),
     h("div", { class: "grow" }, ...children),
   );
+}
+
+/**
+ * @param {HTMLProgressElement | null} progress
+ * @param {number} fraction Once all is sent, the wait is of unknown length.
+ */
+export function showProgress(progress, fraction) {
+  if (progress && fraction < 1) progress.value = fraction;
+  else progress?.removeAttribute("value");
 }
 
 /**

@@ -1,17 +1,9 @@
-// The invitations' page: selects people, and follows the queue while some are waiting.
+// The invitations' page: follows the queue while some are waiting.
 
-import { on } from "./dom.js";
+import "./selecting.js";
 import { refresh } from "./regions.js";
 
 const FOLLOW_EVERY = 3000;
-
-on("change", "#invite [type=checkbox]", (box) => {
-  const checked = box.matches(":checked");
-  for (const other of box.closest("form")?.querySelectorAll("input") ?? []) {
-    if (box.matches("[data-select-all]")) other.checked = checked;
-    else if (!checked && other.matches("[data-select-all]")) other.checked = false;
-  }
-});
 
 setInterval(() => {
   // Drawing the list again would drop a selection, or the button that a dialog came from.

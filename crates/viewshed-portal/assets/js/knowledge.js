@@ -1,9 +1,8 @@
 // A base's contents: uploading files, each with its outcome, and watching a sync.
 
-import { ApiError, everyItem, messageOf } from "./api.js";
+import { ApiError, api, everyItem, LARGEST_PAGE, messageOf } from "./api.js";
 import { confirm } from "./dialogs.js";
-import { fill, find, h, icon, on } from "./dom.js";
-import { showProgress } from "./forms/submission.js";
+import { fill, find, h, icon, on, showProgress } from "./dom.js";
 import { Once } from "./once.js";
 import { refresh } from "./regions.js";
 import { t } from "./strings.js";
@@ -22,11 +21,17 @@ const waiting = new Set();
 /**
  * The names that an upload would replace.
  * @param {string} path
+ * @param {string[]} names
  */
-async function namesTaken(path) {
+async function namesTaken(path, names) {
   const before = [...waiting];
-  const stored = (await everyItem(path)).filter(({ synced }) => !synced);
-  return new Set([...before, ...stored, ...waiting].map(({ name }) => name));
+  // One request for each name, or for each page of the base, whichever are fewer.
+  const { total } = await api("GET", `${path}?limit=1`);
+  const stored = [];
+  for (const q of total > names.length * LARGEST_PAGE ? names : [""]) {
+    stored.push((await everyItem(path, { q })).filter(({ synced }) => !synced));
+  }
+  return new Set([...before, ...stored.flat(), ...waiting].map(({ name }) => name));
 }
 
 /**
@@ -90,8 +95,9 @@ const isUploading = () => waiting.size > 0;
  * @param {File[]} files
  */
 async function add(zone, files) {
-  const taken = await namesTaken(zone.dataset.documents ?? "");
-  const replaced = [...new Set(files.map(({ name }) => name))].filter((name) => taken.has(name));
+  const names = [...new Set(files.map(({ name }) => name))];
+  const taken = await namesTaken(zone.dataset.documents ?? "", names);
+  const replaced = names.filter((name) => taken.has(name));
   if (replaced.length > 0) {
     const title = t("documents-replace-title", { count: replaced.length });
     const detail = t("documents-replace-detail", { names: replaced.slice(0, 10).join(", ") });

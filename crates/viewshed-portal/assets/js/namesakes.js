@@ -2,8 +2,7 @@
 
 import { everyItem } from "./api.js";
 import { askFirst } from "./forms.js";
-import { fold } from "./picker.js";
-import { t } from "./strings.js";
+import { fold, t } from "./strings.js";
 
 askFirst(async (form, edited) => {
   const noun = form.querySelector("[data-namesakes]")?.getAttribute("data-namesakes");

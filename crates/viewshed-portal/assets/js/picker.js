@@ -5,49 +5,15 @@
 // Either way it fires a bubbling `pick` event whose detail is the `Named`, or null when cleared.
 // Text that was typed and not picked is no choice, and stops the form that it is in.
 
-import { api, messageOf } from "./api.js";
+import { messageOf } from "./api.js";
 import { fill, h, icon, identity, latest } from "./dom.js";
+import { findNamed } from "./names.js";
 import { t } from "./strings.js";
 
-/** @typedef {"department" | "group" | "person"} Kind */
-/** @typedef {{kind: Kind, id: string, name: string, detail?: string}} Named */
+/** @typedef {import("./names.js").Kind} Kind */
+/** @typedef {import("./names.js").Named} Named */
 
-/** @type {Record<string, string>} */
-const ROUTES = { department: "departments", group: "groups", person: "people" };
-const OPTIONS_SHOWN = 18;
 let pickers = 0;
-
-/** @param {string} text */
-export const fold = (text) =>
-  text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");
-
-/**
- * The server lists matches by name, which can put "Sales" far behind "Asia Sales". So this asks
- * for many, and keeps the closest few of each kind.
- * @param {Kind[]} kinds
- * @param {string} text
- * @param {(named: Named) => boolean} exclude
- * @param {AbortSignal} signal
- * @returns {Promise<Named[]>}
- */
-async function search(kinds, text, exclude, signal) {
-  const query = new URLSearchParams({ q: text, limit: text ? "200" : "20" });
-  const typed = fold(text);
-  const closeness = (/** @type {Named} */ { name }) =>
-    Number(fold(name) === typed) + Number(fold(name).startsWith(typed));
-  const closest = (/** @type {Named[]} */ all) =>
-    all.toSorted((a, b) => closeness(b) - closeness(a));
-  const lists = kinds.map(async (kind) => {
-    /** @type {{items: {id: string, name: string, email?: string, size?: number}[]}} */
-    const { items } = await api("GET", `/v1/${ROUTES[kind]}?${query}`, undefined, { signal });
-    const all = items.map(({ id, name, email, size = 0 }) => {
-      const detail = email ?? `${t(`kind-${kind}`)} · ${t("people-count", { count: size })}`;
-      return { kind, id, name, detail };
-    });
-    return closest(all.filter((named) => !exclude(named))).slice(0, OPTIONS_SHOWN / kinds.length);
-  });
-  return closest((await Promise.all(lists)).flat());
-}
 
 export class NamePicker extends HTMLElement {
   /** @type {Named[]} */
@@ -166,7 +132,7 @@ export class NamePicker extends HTMLElement {
     const kinds = /** @type {Kind[]} */ ((this.getAttribute("kinds") ?? "person").split(" "));
     let message = t("picker-none");
     try {
-      this.#found = await search(kinds, text.trim(), this.exclude, signal);
+      this.#found = await findNamed(kinds, text.trim(), this.exclude, signal);
     } catch (error) {
       if (signal.aborted) return;
       this.#found = [];

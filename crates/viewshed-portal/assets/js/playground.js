@@ -107,7 +107,7 @@ async function catchUp() {
     const { kind } = dataset;
     if (kind && checked) {
       const name = labels?.[0]?.querySelector(".name")?.textContent ?? id;
-      tryRule(effect, /** @type {import("./picker.js").Named} */ ({ kind, id, name }));
+      tryRule(effect, /** @type {import("./names.js").Named} */ ({ kind, id, name }));
     }
     const input = switchFor(effect, kind, id);
     if (input) input.checked = checked;
@@ -135,7 +135,7 @@ function switchFor(name, kind, id) {
 /**
  * Adds a rule to try, or switches it on if it is listed already.
  * @param {string} effect
- * @param {import("./picker.js").Named} target
+ * @param {import("./names.js").Named} target
  */
 function tryRule(effect, { kind, id, name }) {
   let input = switchFor(effect, kind, id);

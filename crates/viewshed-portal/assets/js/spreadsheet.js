@@ -2,8 +2,7 @@
 
 import { ApiError, messageOf, upload } from "./api.js";
 import { causeInWords } from "./causes.js";
-import { fill, find, h, identity, notice } from "./dom.js";
-import { showProgress } from "./forms/submission.js";
+import { fill, find, h, identity, notice, showProgress } from "./dom.js";
 import { perform } from "./forms.js";
 import { Once } from "./once.js";
 import { t } from "./strings.js";

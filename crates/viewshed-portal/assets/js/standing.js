@@ -11,7 +11,7 @@ import { t } from "./strings.js";
 import { toast } from "./toast.js";
 
 /**
- * @typedef {import("./picker.js").Named} Named
+ * @typedef {import("./names.js").Named} Named
  * @typedef {{name: string, type: string, owner: {name: string} | null, people: number}} Resource
  * @typedef {object} Preview
  * @property {{total: number, items: Resource[]}} resources

@@ -4,7 +4,7 @@
 /** @type {Record<string, string | [string, string, string]>} */
 const messages = Reflect.get(globalThis, "viewshedStrings") ?? {};
 
-export const language = document.documentElement.lang;
+const language = document.documentElement.lang;
 
 /** @param {string} key */
 export function hasString(key) {
@@ -21,3 +21,10 @@ export function t(key, args = {}) {
     typeof message === "string" ? message : message[Math.min(Number(args.count ?? 2), 2)];
   return form.replace(/\{\$([\w-]+)\}/g, (_, name) => (args[name] ?? "").toLocaleString(language));
 }
+
+/**
+ * A text without its case and accents.
+ * @param {string} text
+ */
+export const fold = (text) =>
+  text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");

@@ -1,6 +1,7 @@
 // The leavers' page: gives the selected resources to a new owner, and says first what that does.
 
-import { ApiError, api, messageOf } from "./api.js";
+import "./selecting.js";
+import { api, everyItem, messageOf, patiently } from "./api.js";
 import { showDialog } from "./dialogs.js";
 import { find, h, notice, on } from "./dom.js";
 import { formBody, perform, showError } from "./forms.js";
@@ -11,45 +12,11 @@ import { guardLeaving, toast } from "./toast.js";
 
 /** @typedef {{id: string, name: string, type: string, owner: {id: string} | null}} Resource */
 
-on("change", "#transfer [type=checkbox]", (box) => {
-  const boxes = [...find("#transfer", HTMLFormElement).querySelectorAll("input")];
-  const checked = box.matches(":checked");
-  const isSweeping = box.matches("[data-select-all], [name=every_page]");
-  for (const other of boxes) {
-    if (isSweeping && other.matches("table *")) other.checked = checked;
-    else if (!checked && other.matches("[data-select-all], [name=every_page]"))
-      other.checked = false;
-  }
-});
-
 /**
- * A long list can outrun the rate that one person is allowed, so this waits and goes on.
- * @param {Parameters<typeof api>} call
- * @returns {Promise<any>}
+ * @param {string} query
+ * @returns {Promise<Resource[]>}
  */
-async function patiently(...call) {
-  for (;;) {
-    try {
-      return await api(...call);
-    } catch (error) {
-      if (!(error instanceof ApiError && error.code === "rate_limited")) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 1000));
-    }
-  }
-}
-
-/** @param {string} query */
-async function inventory(query) {
-  /** @type {Resource[]} */
-  const all = [];
-  let after = "";
-  do {
-    const page = await patiently("GET", `/v1/visibility/inventory?${query}&limit=200${after}`);
-    all.push(...page.items);
-    after = page.next_cursor && `&cursor=${page.next_cursor}`;
-  } while (after);
-  return all;
-}
+const inventory = (query) => everyItem("/v1/visibility/inventory", query);
 
 /**
  * The selection as it is now. `gone` counts what was deleted or handed on since the page was drawn.

@@ -1,8 +1,8 @@
 // Conveniences added to an agent's rendered Markdown: safe links, copy buttons, citation marks.
 
+import { copyText } from "../dialogs.js";
 import { h, icon, on } from "../dom.js";
 import { t } from "../strings.js";
-import { toast } from "../toast.js";
 
 const CITED = /(\[\d+(?:, *\d+)*\])/;
 
@@ -87,15 +87,7 @@ export function decorate(root) {
 }
 
 // The Markdown as it was written, which keeps its lists and tables when it is pasted.
-on("click", "[data-copy-answer]", async (button) => {
-  try {
-    await navigator.clipboard.writeText(button.dataset.copyAnswer ?? "");
-    toast(t("copied"));
-  } catch {
-    // There is no clipboard on plain HTTP.
-    getSelection()?.selectAllChildren(
-      button.closest("article")?.querySelector(".answer") ?? button,
-    );
-    toast(t("copy-by-hand"), "danger");
-  }
+on("click", "[data-copy-answer]", (button) => {
+  const answer = button.closest("article")?.querySelector(".answer");
+  copyText(button.dataset.copyAnswer ?? "", answer ?? button);
 });

@@ -1,9 +1,7 @@
 // Searching a person's conversations. The words are in the address, so the server draws the list.
 
 import { find, latest, on } from "../dom.js";
-
-const fold = (/** @type {string} */ text) =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("đ", "d");
+import { fold } from "../strings.js";
 
 /**
  * Goes to the last message on the page that has all the words.

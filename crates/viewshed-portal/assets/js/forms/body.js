@@ -1,7 +1,7 @@
 // What a form sends.
 
 import { endOfDay, typedTime } from "../time.js";
-import { partOf } from "./fields.js";
+import { fileIn, partOf } from "./fields.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
@@ -44,4 +44,32 @@ export function formBody(part, body = JSON.parse(part.dataset.body ?? "{}")) {
     }
   }
   return body;
+}
+
+/**
+ * The request of a button, a form or one of its parts.
+ * @param {HTMLElement} part
+ * @param {string | null} made The id of what the form has created, which it then edits.
+ * @param {import("./fields.js").Field[]} [only] The fields to send, if not all.
+ * @returns {{method: string, path: string, body: unknown}}
+ */
+export function requestOf(part, made, only) {
+  const { api: own, part: route = own ?? "", body: fixed } = part.dataset;
+  const [method, template] = route.split(" ");
+  if (part instanceof HTMLButtonElement) {
+    return { method, path: template, body: fixed && JSON.parse(fixed) };
+  }
+  if (own && made)
+    return { method: "PATCH", path: `${template}/${made}`, body: formBody(part, {}) };
+  const file = own ? undefined : fileIn(part);
+  let entries = Object.entries(formBody(part));
+  /** @type {Record<string, any>} */
+  const named = { id: made, file: file?.name, ...Object.fromEntries(entries) };
+  const path = template.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(named[name]));
+  // A field that the path names goes there instead of in the body.
+  entries = entries.filter(([name]) => !template.includes(`{${name}}`));
+  const wanted = only?.map(({ name }) => name.split(/[.[]/)[0]);
+  if (wanted) entries = entries.filter(([name]) => wanted.includes(name));
+  const isBare = entries.length === 0 && path !== template;
+  return { method, path, body: file ?? (isBare ? undefined : Object.fromEntries(entries)) };
 }

@@ -1,9 +1,10 @@
 // The requests that one press of a form's or an action's button makes, through to a known outcome.
 
 import { ApiError, api, messageOf } from "../api.js";
+import { showProgress } from "../dom.js";
 import { EarlierSaved, Once } from "../once.js";
 import { t } from "../strings.js";
-import { formBody } from "./body.js";
+import { requestOf } from "./body.js";
 import { catchUp } from "./conflict.js";
 import { fieldsOf, fileIn, isEdited, isEnabled, partOf } from "./fields.js";
 
@@ -137,32 +138,10 @@ class Submission {
       .filter((field) => this.#isTouched(field) || "unsaved" in field.control.dataset);
   }
 
-  /**
-   * @param {HTMLElement} part
-   * @returns {{method: string, path: string, body: unknown}}
-   */
+  /** @param {HTMLElement} part */
   #request(part) {
-    const { api: own, part: route = own ?? "", body: fixed } = part.dataset;
-    const [method, template] = route.split(" ");
-    if (part instanceof HTMLButtonElement) {
-      return { method, path: template, body: fixed && JSON.parse(fixed) };
-    }
-    if (part === this.#source && this.#made) {
-      return { method: "PATCH", path: `${template}/${this.#made}`, body: formBody(part, {}) };
-    }
-    const file = part === this.#source ? undefined : fileIn(part);
-    let entries = Object.entries(formBody(part));
-    /** @type {Record<string, any>} */
-    const named = { id: this.#made, file: file?.name, ...Object.fromEntries(entries) };
-    const path = template.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(named[name]));
-    // A field that the path names goes there instead of in the body.
-    entries = entries.filter(([name]) => !template.includes(`{${name}}`));
-    if (part === this.#source && this.#isEdit) {
-      const touched = this.#touchedIn(part).map(({ name }) => name.split(/[.[]/)[0]);
-      entries = entries.filter(([name]) => touched.includes(name));
-    }
-    const isBare = entries.length === 0 && path !== template;
-    return { method, path, body: file ?? (isBare ? undefined : Object.fromEntries(entries)) };
+    const isEdit = part === this.#source && this.#isEdit;
+    return requestOf(part, this.#made, isEdit ? this.#touchedIn(part) : undefined);
   }
 
   /** @param {HTMLElement} part */
@@ -258,13 +237,4 @@ class Submission {
     }
     return this.#made === null;
   }
-}
-
-/**
- * @param {HTMLProgressElement | null} progress
- * @param {number} fraction Once all is sent, the wait is of unknown length.
- */
-export function showProgress(progress, fraction) {
-  if (progress && fraction < 1) progress.value = fraction;
-  else progress?.removeAttribute("value");
 }

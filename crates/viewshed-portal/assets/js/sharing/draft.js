@@ -2,7 +2,7 @@
 
 import { t } from "../strings.js";
 
-/** @typedef {import("../picker.js").Named} Named */
+/** @typedef {import("../names.js").Named} Named */
 /** @typedef {"allow" | "deny"} Effect */
 /** @typedef {"everyone" | "restricted" | "private"} Level */
 /** @typedef {Named & {pushed?: boolean, until?: string, standing?: boolean, deleted?: boolean}} Rule */
@@ -13,7 +13,7 @@ import { t } from "../strings.js";
  */
 
 /** @type {Effect[]} */
-export const EFFECTS = ["allow", "deny"];
+const EFFECTS = ["allow", "deny"];
 /** @type {Named["kind"][]} */
 const KINDS = ["department", "group", "person"];
 

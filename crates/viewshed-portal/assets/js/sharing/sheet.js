@@ -1,9 +1,9 @@
 // The sharing sheet. A save replaces the whole state, so nothing can be saved until the current
 // state has been read, and until the person has been shown what this very draft would do.
 
-import { ApiError, api, messageOf } from "../api.js";
+import { ApiError, api } from "../api.js";
 import { confirm } from "../dialogs.js";
-import { fill, h, icon, latest, notice } from "../dom.js";
+import { fill, h, latest, notice } from "../dom.js";
 import { holding } from "../forms.js";
 import { isUnanswered, Once } from "../once.js";
 import { choicesMade, hasUnpicked } from "../picker.js";
@@ -12,10 +12,12 @@ import { t } from "../strings.js";
 import { go, toast } from "../toast.js";
 import { levelBadge } from "./badge.js";
 import { clashQuestion, conflictNotice } from "./conflict.js";
-import { changes, readState, requestBody, startDraft, withStandingRules } from "./draft.js";
+import { changes, requestBody, startDraft, withStandingRules } from "./draft.js";
 import { editor, markBlocked } from "./editor.js";
+import { failure, frame, reading } from "./frame.js";
 import { impact } from "./impact.js";
 import { merge, takeMine } from "./merge.js";
+import { readPowers, readSaved } from "./saved.js";
 
 /** @typedef {{id: string, name: string, type: string}} Resource */
 /** @typedef {import("./editor.js").Editing} Editing */
@@ -64,30 +66,10 @@ class Sheet {
   }
 
   open() {
-    const { name, type } = this.#resource;
-    const onclick = () => this.#leave();
+    const parts = { badge: this.#badge, body: this.#body, impact: this.#impact };
     fill(
       this.#dialog,
-      h(
-        "div",
-        { class: "dialog-header" },
-        h("span", { class: "tile", "data-tint": type }, icon(type)),
-        h("h2", { id: "sheet-title", class: "grow" }, t("sheet-title", { name })),
-        this.#badge,
-        h(
-          "button",
-          { class: "button quiet square", "aria-label": t("close"), onclick },
-          icon("close"),
-        ),
-      ),
-      this.#body,
-      h(
-        "div",
-        { class: "dialog-footer" },
-        this.#impact,
-        h("button", { class: "button", onclick }, t("cancel")),
-        this.#saveButton,
-      ),
+      frame(this.#resource, { ...parts, save: this.#saveButton }, () => this.#leave()),
     );
     document.body.appendChild(this.#dialog).showModal();
     return this.#load();
@@ -99,54 +81,20 @@ class Sheet {
     this.#saveButton.ariaDisabled = String(!body);
   }
 
-  async #readSaved() {
-    const query = new URLSearchParams({ ids: this.#resource.id });
-    const { items } = await api("GET", `/v1/visibility/resources?${query}`);
-    if (items.length === 0) throw new ApiError(404, null);
-    return readState(items[0]);
-  }
-
   async #load() {
     this.#allowSaving(null);
-    fill(
-      this.#body,
-      h(
-        "p",
-        { class: "sheet-status", role: "status" },
-        h("span", { class: "spinner" }),
-        t("sheet-reading"),
-      ),
-    );
+    fill(this.#body, reading());
     try {
-      const [saved, me] = await Promise.all([this.#readSaved(), api("GET", "/v1/me")]);
-      const { type } = this.#resource;
-      const holds = (/** @type {string} */ capability) => me.capabilities.includes(capability);
-      const shelvable = type !== "artifact" && type !== "knowledge_base";
-      const may = {
-        publish: holds(`${type}.publish_org`),
-        push: shelvable && holds(`${type}.manage`),
-        liftDenies: holds("visibility.manage"),
-      };
-      this.#edit({
-        saved,
-        draft: startDraft(saved),
-        may,
-        shelvable,
-        changed: () => this.#changed(),
-      });
+      const { id, type } = this.#resource;
+      const [saved, powers] = await Promise.all([readSaved(id), readPowers(type)]);
+      this.#edit({ saved, draft: startDraft(saved), ...powers, changed: () => this.#changed() });
       /** @type {HTMLElement | null} */ (this.#body.querySelector(":checked"))?.focus();
     } catch (error) {
-      const retry = retryButton(() => this.#load());
       fill(
         this.#body,
-        notice(
-          "danger",
-          h("strong", {}, t("sheet-read-failed")),
-          h("p", {}, messageOf(error)),
-          retry,
-        ),
+        failure(error, () => this.#load(), t("sheet-read-failed")),
       );
-      retry.focus();
+      this.#body.querySelector("button")?.focus();
     }
   }
 
@@ -201,7 +149,10 @@ class Sheet {
         return this.#refused(error);
       }
       this.#unanswered.push(structuredClone(this.#editing.draft));
-      return this.#showError(error, () => this.#save());
+      return fill(
+        this.#impact,
+        failure(error, () => this.#save()),
+      );
     }
     this.#dialog.close();
     if (this.#hidesFromSelf && location.pathname.startsWith("/resources/"))
@@ -222,22 +173,14 @@ class Sheet {
     const { status = 0, code = "" } = error instanceof ApiError ? error : {};
     if (code === "version_conflict" || code === "already_done") return this.#catchUp();
     const passing = status === 0 || status === 429 || status >= 500;
-    this.#showError(error, passing ? () => this.#changed() : undefined);
-  }
-
-  /**
-   * @param {unknown} error
-   * @param {() => unknown} [retry]
-   */
-  #showError(error, retry) {
-    fill(this.#impact, notice("danger", h("p", {}, messageOf(error)), retry && retryButton(retry)));
+    fill(this.#impact, failure(error, passing ? () => this.#changed() : undefined));
   }
 
   /** The sharing has moved on, by this person's own unanswered save or by somebody else's. */
   async #catchUp() {
     let current;
     try {
-      current = await this.#readSaved();
+      current = await readSaved(this.#resource.id);
     } catch (error) {
       return this.#refused(error);
     }
@@ -297,9 +240,4 @@ class Sheet {
     this.#dialog.close();
     if (inDoubt || this.#stale) await refresh();
   }
-}
-
-/** @param {() => unknown} onclick */
-function retryButton(onclick) {
-  return h("button", { class: "button small retry", onclick }, icon("refresh"), t("retry"));
 }
