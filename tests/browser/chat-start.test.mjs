@@ -104,3 +104,20 @@ test("signing out erases what was typed, in every tab", async () => {
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);
   await other.waitForFunction(() => sessionStorage.length === 0, null, { polling: 100 });
 });
+
+test("a second try at making the assistant keeps a standing deny's rule", async () => {
+  const call = (method, path, body) => server.api(server.admin, method, `/v1${path}`, body);
+  await addModel({ name: "Third" });
+  await call("PUT", "/settings/default-agent", { agent: null });
+  await call("POST", "/standing-denies", { owners: null, deny: { group: "staff" } });
+  const admin = await server.signIn(server.admin);
+  await admin.goto("/system/models");
+  await admin.route("**/v1/settings/default-agent", (route) => route.abort(), { times: 1 });
+  await button(admin, "Make the assistant").click();
+  await admin.locator(".form-error").waitFor();
+  await button(admin, "Make the assistant").click();
+  await admin.waitForURL("**/chat");
+  const { agent } = await call("GET", "/settings/default-agent");
+  await assert.rejects(server.api("bao", "GET", `/v1/resources/${agent}`), /404/);
+  await server.api("cy", "GET", `/v1/resources/${agent}`);
+});

@@ -4,12 +4,14 @@ import { api } from "../api.js";
 import { on } from "../dom.js";
 import { perform } from "../forms.js";
 import { Once } from "../once.js";
+import { requestBody } from "../sharing/draft.js";
+import { readSaved } from "../sharing/saved.js";
 import { t } from "../strings.js";
 import { go } from "../toast.js";
 
 const making = new Once();
-/** Kept, so that a second try goes on with the same agent. @type {string | undefined} */
-let id;
+/** Kept, so that a second try goes on with the same agent. */
+let id = "";
 
 /** @param {FormData} fields */
 async function make(fields) {
@@ -22,13 +24,10 @@ async function make(fields) {
     requested_scopes: ["knowledge:read"],
     knowledge_bases: ["*"],
   });
-  const [{ version }] = (await api("GET", `/v1/visibility/resources?ids=${id}`)).items;
-  await api("PUT", `/v1/visibility/resources/${id}`, {
-    version,
-    level: "everyone",
-    allow: [],
-    deny: [],
-  });
+  // After an earlier try it has the rules of standing denies, which must stay.
+  const saved = await readSaved(id);
+  const sharing = requestBody({ ...saved, level: "everyone" }, saved.version, false);
+  await api("PUT", `/v1/visibility/resources/${id}`, sharing);
   await api("PUT", "/v1/settings/default-agent", { agent: id });
   go("/chat", t("assistant-made"));
 }
