@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { COMPANY, prompt, savedSharing } from "./harness/company.mjs";
-import { pick, startServer, toast } from "./harness/index.mjs";
+import { button, pick, startServer, toast } from "./harness/index.mjs";
 
 const server = await startServer({ records: COMPANY });
 after(() => server.stop());
 const admin = await server.signIn(server.admin);
 const rae = await server.signIn("rae");
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const inDialog = (page, name) => button(page.getByRole("dialog"), name).click();
 const stored = (path) => server.api(server.admin, "GET", `/v1${path}`);
 
@@ -130,4 +129,23 @@ test("the export holds every match, and no formula", async () => {
     (id) => `"${id}","skill","'=1+${id}","Olive Owner","olive","private","","",""`,
   );
   assert.deepEqual(lines.sort(), expected.sort());
+});
+
+test("an old list of members does not take someone out of the department they moved to", async () => {
+  const mo = { kind: "person", id: "mo", name: "Mo Mover", email: "mo@example.com" };
+  await server.load([{ ...mo, department: "sales" }]);
+  const remove = async () => {
+    await button(admin.getByRole("listitem").filter({ hasText: "Mo Mover" }), "Remove").click();
+    await inDialog(admin, "Remove");
+  };
+  await admin.goto("/directory/departments/sales");
+  await server.load([{ ...mo, department: "support" }]);
+  await remove();
+  await toast(admin, "Somebody else changed this");
+  assert.equal((await stored("/people/mo")).department, "support");
+
+  await admin.goto("/directory/departments/support");
+  await remove();
+  await admin.getByText("Mo Mover").waitFor({ state: "detached" });
+  assert.equal((await stored("/people/mo")).department, null);
 });
