@@ -1,7 +1,7 @@
 //! What goes into a statement and comes out of a row, the same on both databases.
 
-use serde::de::{DeserializeOwned, Error, IntoDeserializer};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IntoDeserializer};
 use sqlx::error::BoxDynError;
 use sqlx::{Database, Decode, Type};
 use viewshed_core::{Id, Timestamp};
@@ -111,13 +111,6 @@ macro_rules! text_column {
 
             fn compatible(column: &DB::TypeInfo) -> bool {
                 <str as Type<DB>>::compatible(column)
-            }
-        }
-
-        /// From the column's text within a packed row.
-        impl<'de, T: DeserializeOwned> Deserialize<'de> for $wrapper<T> {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $parse(&String::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
             }
         }
 

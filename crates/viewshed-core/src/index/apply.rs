@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Index;
+use super::ahead::CHANGES_AHEAD;
 use super::catalogue::{Entry, Handle};
 use super::postings::{Posting, Tie};
 use super::words::Words;
@@ -19,8 +20,13 @@ impl Index {
     /// Applies changes in order. A library choice must come after its resource; other records
     /// may refer to ones that come later.
     pub fn apply(&mut self, changes: impl IntoIterator<Item = Change>) {
-        let mut batch = self.batch();
-        changes.into_iter().for_each(|change| batch.apply(change));
+        let (mut batch, mut changes, mut next) = (self.batch(), changes.into_iter(), Vec::new());
+        while let Some(first) = changes.next() {
+            next.push(first);
+            next.extend(changes.by_ref().take(CHANGES_AHEAD));
+            batch.index.read_ahead(&next);
+            next.drain(..).for_each(|change| batch.apply(change));
+        }
     }
 
     /// Like [`Index::apply`], for changes that arrive one at a time.

@@ -1,5 +1,6 @@
 //! One organisation in memory: everything that a check or a list needs.
 
+mod ahead;
 mod apply;
 mod audience;
 mod blocks;

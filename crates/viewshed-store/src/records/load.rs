@@ -1,10 +1,8 @@
-use serde::Deserialize;
 use viewshed_core::{
-    Change, Credential, Id, Past, Person, Resource, ResourceType, Role, Rule, Sharing,
-    StandingDeny, Target, Timestamp, Unit,
+    Change, Credential, Id, Person, Resource, ResourceType, Role, Sharing, StandingDeny, Unit,
 };
 
-use super::scan;
+use super::scan::{self, Cells};
 use crate::log::Head;
 use crate::{Json, Result, Snapshot, Word, sql};
 
@@ -28,9 +26,12 @@ pub async fn load(
             take(Change::Unit(Unit { kind, id, name, roles, source, deleted }));
         })
         .await?;
-    scan::each::<Person, PersonRow>(snapshot, org, |row| take(Change::Person(row.into()))).await?;
-    scan::each::<Resource, ResourceRow>(snapshot, org, |row| take(Change::Resource(row.into())))
+    scan::each::<Person>(snapshot, org, |row| person(row).map(Change::Person).map(&mut *take))
         .await?;
+    scan::each::<Resource>(snapshot, org, |row| {
+        resource(row).map(Change::Resource).map(&mut *take)
+    })
+    .await?;
     of_org(
         "SELECT id, digest, name, opens, created_at, expires_at FROM credentials WHERE org = $1",
     )
@@ -60,93 +61,42 @@ pub async fn load(
     Ok(head)
 }
 
-#[derive(sqlx::FromRow, Deserialize)]
-struct PersonRow {
-    id: Id,
-    name: String,
-    email: String,
-    locale: String,
-    timezone: String,
-    department: Option<Id>,
-    group_ids: Json<Vec<Id>>,
-    roles: Json<Vec<Id>>,
-    former: Json<Vec<Target>>,
-    #[serde(deserialize_with = "scan::flag")]
-    suspended: bool,
-    #[serde(deserialize_with = "scan::flag")]
-    disabled: bool,
-    #[serde(deserialize_with = "scan::flag")]
-    removed: bool,
-    #[serde(deserialize_with = "scan::flag")]
-    first_admin: bool,
-    #[serde(deserialize_with = "scan::optional_time")]
-    claims_expire_at: Option<Timestamp>,
-    #[serde(deserialize_with = "scan::optional_time")]
-    ends_at: Option<Timestamp>,
-    past: Option<Json<Box<Past>>>,
+fn person(mut row: Cells) -> Result<Person> {
+    Ok(Person {
+        id: row.parsed("id", Id::new)?,
+        name: row.text("name")?.into(),
+        email: row.text("email")?.into(),
+        locale: row.text("locale")?.into(),
+        timezone: row.text("timezone")?.into(),
+        department: row.optional("department", Id::new)?,
+        groups: row.list("group_ids")?,
+        roles: row.list("roles")?,
+        former: row.list("former")?,
+        suspended: row.flag("suspended")?,
+        disabled: row.flag("disabled")?,
+        removed: row.flag("removed")?,
+        first_admin: row.flag("first_admin")?,
+        claims_expire_at: row.optional_time("claims_expire_at")?,
+        ends_at: row.optional_time("ends_at")?,
+        past: row.optional("past", |json| serde_json::from_str(json))?,
+    })
 }
 
-impl From<PersonRow> for Person {
-    fn from(row: PersonRow) -> Self {
-        Self {
-            id: row.id,
-            name: row.name,
-            email: row.email,
-            locale: row.locale,
-            timezone: row.timezone,
-            department: row.department,
-            groups: row.group_ids.0,
-            roles: row.roles.0,
-            former: row.former.0,
-            suspended: row.suspended,
-            disabled: row.disabled,
-            removed: row.removed,
-            first_admin: row.first_admin,
-            claims_expire_at: row.claims_expire_at,
-            ends_at: row.ends_at,
-            past: row.past.map(|past| past.0),
-        }
-    }
-}
-
-#[derive(sqlx::FromRow, Deserialize)]
-struct ResourceRow {
-    id: Id,
-    kind: Word<ResourceType>,
-    name: String,
-    description: String,
-    owner: Option<Id>,
-    #[serde(deserialize_with = "scan::time")]
-    created_at: Timestamp,
-    #[serde(deserialize_with = "scan::time")]
-    updated_at: Timestamp,
-    #[sqlx(try_from = "i64")]
-    edition: u32,
-    #[sqlx(try_from = "i64")]
-    version: u32,
-    #[serde(deserialize_with = "scan::flag")]
-    org_wide: bool,
-    allow_rules: Json<Vec<Rule>>,
-    deny_rules: Json<Vec<Rule>>,
-}
-
-impl From<ResourceRow> for Resource {
-    fn from(row: ResourceRow) -> Self {
-        Self {
-            id: row.id,
-            kind: row.kind.0,
-            name: row.name,
-            description: row.description,
-            owner: row.owner,
-            created_at: row.created_at,
-            updated_at: row.updated_at,
-            edition: row.edition,
-            version: row.version,
-            sharing: Sharing {
-                org_wide: row.org_wide,
-                allow: row.allow_rules.0,
-                deny: row.deny_rules.0,
-            },
-        }
-    }
+fn resource(mut row: Cells) -> Result<Resource> {
+    Ok(Resource {
+        id: row.parsed("id", Id::new)?,
+        kind: row.parsed("kind", |kind| ResourceType::parse(kind).ok_or("it is not a type"))?,
+        name: row.text("name")?.into(),
+        description: row.text("description")?.into(),
+        owner: row.optional("owner", Id::new)?,
+        created_at: row.time("created_at")?,
+        updated_at: row.time("updated_at")?,
+        edition: row.count("edition")?,
+        version: row.count("version")?,
+        sharing: Sharing {
+            org_wide: row.flag("org_wide")?,
+            allow: row.list("allow_rules")?,
+            deny: row.list("deny_rules")?,
+        },
+    })
 }
