@@ -31,5 +31,5 @@ async fn import_records(
     let operator = service.authenticate_key(bearer(&parts.headers)?, KeyScope::Import).await?;
     let Query(options) = Query::from_request_parts(&mut parts, &service).await?;
     let file = read_body(body, MAX_BYTES).await?;
-    Ok(Json(transfer::import(&operator, &file, options, &|_, _, _| {}).await?))
+    Ok(Json(transfer::import(&operator, &mut &file[..], file.len(), options, &|_, _, _| {}).await?))
 }

@@ -59,11 +59,12 @@ pub async fn create(
     let changes = [Change::Person(admin), Change::Credential(credential)];
     records::write(&transaction, &org.id, &changes).await?;
     credentials::note_sign_in(&transaction, &org.id, &founded.admin, now).await?;
-    let events = audit::events(&Index::default(), None, &changes, 0..changes.len()).collect();
+    let (index, mut deriver) = (Index::default(), audit::Deriver::default());
+    let events = changes.iter().filter_map(|change| deriver.event(&index, None, change)).collect();
     Author { person: None, credential: None, at: now }
         .record(&transaction, &org.id, events)
         .await?;
-    log::append(&transaction, &org.id, Head::default(), &changes).await?;
+    log::append(&transaction, &org.id, Head::default(), Some(&changes)).await?;
     transaction.commit().await?;
     Ok(founded)
 }

@@ -28,12 +28,13 @@ pub struct Commit {
     pub changes: Vec<Change>,
 }
 
-/// Logs a commit after `head`, which the transaction has locked, and returns the new head.
+/// Logs a commit after `head`, which the transaction has locked, and returns the new head. Without
+/// its `changes`, nodes load a snapshot.
 pub async fn append(
     transaction: &Transaction,
     org: &Id,
     head: Head,
-    changes: &[Change],
+    changes: Option<&[Change]>,
 ) -> Result<Head> {
     let next = Head { revision: head.revision + 1, stamp: rand::random() };
     put!(transaction, "change_log", IfTaken::Fail, {
@@ -41,7 +42,7 @@ pub async fn append(
         revision: next.revision,
         previous_stamp: head.stamp,
         stamp: next.stamp,
-        changes: replayable(changes)?,
+        changes: changes.map(replayable).transpose()?.flatten(),
     })?;
     let advance = sql("UPDATE organisations SET revision = $2, stamp = $3 WHERE id = $1");
     let advance = advance.bind(org).bind(next.revision).bind(next.stamp);

@@ -1,14 +1,16 @@
 //! The lines of an import file.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 
+use anyhow::Context;
 use encoding_rs::DecoderResult;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use viewshed_core::{
     Capabilities, Id, Past, Refusal, RefusalKind, ResourceType, Target, Timestamp, UnitKind, Wanted,
 };
-use viewshed_kernel::{Progress, given, parse_json_within};
+use viewshed_kernel::{Progress, Result, given, parse_json_within};
 
 /// Holds a resource with the most rules and the longest ids.
 const LONGEST_LINE: usize = 16 << 20;
@@ -93,18 +95,21 @@ line!(StandingLine {
 
 /// Hands over each record with its line's number, and keeps none. Returns how many there were.
 pub(super) fn read_each(
-    file: &[u8],
+    file: &mut dyn Read,
+    length: usize,
     progress: Progress,
     mut take: impl FnMut(usize, Line) -> Result<(), Refusal>,
-) -> Result<usize, Refusal> {
+) -> Result<usize> {
     let mut decoder = encoding_rs::UTF_8.new_decoder();
     let (mut text, mut read, mut number, mut records) = (String::new(), 0, 0, 0);
-    while read < file.len() {
-        let (start, end) = (text.len(), file.len().min(read + BYTES_AT_A_TIME));
-        text.reserve(decoder.max_utf8_buffer_length(end - read).unwrap_or_default());
-        let is_last = end == file.len();
-        let (outcome, _) =
-            decoder.decode_to_string_without_replacement(&file[read..end], &mut text, is_last);
+    let (mut bytes, mut is_last) = (Vec::new(), false);
+    while !is_last {
+        bytes.clear();
+        let more = file.take(BYTES_AT_A_TIME as u64).read_to_end(&mut bytes);
+        is_last = more.context("cannot read the file")? < BYTES_AT_A_TIME;
+        let start = text.len();
+        text.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        let (outcome, _) = decoder.decode_to_string_without_replacement(&bytes, &mut text, is_last);
         let is_malformed = outcome != DecoderResult::InputEmpty;
         let last_break = text[start..].rfind('\n').map_or(0, |at| start + at + 1);
         let whole_lines = if is_last && !is_malformed { text.len() } else { last_break };
@@ -121,11 +126,11 @@ pub(super) fn read_each(
         text.drain(..whole_lines);
         if is_malformed {
             let cause = Refusal::invalid("this is not UTF-8; save the file as UTF-8");
-            return Err(fault_at(number + 1, cause));
+            return Err(fault_at(number + 1, cause).into());
         }
         check_length(text.as_bytes()).map_err(|cause| fault_at(number + 1, cause))?;
-        read = end;
-        progress("Checking", read, file.len());
+        read += bytes.len();
+        progress("Checking", read, length);
     }
     Ok(records)
 }

@@ -6,6 +6,7 @@ mod export;
 mod line;
 
 use std::collections::BTreeMap;
+use std::io::Read;
 
 pub use export::export;
 use serde::{Deserialize, Serialize};
@@ -34,23 +35,25 @@ pub struct ImportReport {
     pub changes: BTreeMap<String, usize>,
 }
 
-/// All or nothing. An error names the line and the cause.
+/// All or nothing. An error names the line and the cause. `file` is read under the lock, so it must
+/// not wait for anyone.
 pub async fn import(
     operator: &Operator,
-    file: &[u8],
+    file: &mut (dyn Read + Send),
+    length: usize,
     options: ImportOptions,
     progress: Progress<'_>,
 ) -> Result<ImportReport> {
     // A command has no credential, and does not share a server's memory.
     let mut allowance = match operator.credential() {
-        Some(_) => Allowance::for_request(file.len()),
+        Some(_) => Allowance::for_request(length),
         None => Allowance::UNLIMITED,
     };
     let writer = operator.write().await?;
     // Read under the lock, since all the lines together would take many times the file.
     let records = tokio::task::block_in_place(|| {
         writer.edit(|draft| {
-            line::read_each(file, progress, |number, line| {
+            line::read_each(file, length, progress, |number, line| {
                 let bytes = apply::apply(draft, line, options, writer.now());
                 let bytes = bytes.map_err(|refusal| line::fault_at(number, refusal))?;
                 allowance.spend(bytes).map_err(|refusal| refusal.at(format_args!("line {number}")))

@@ -12,7 +12,7 @@ use viewshed_core::{Capabilities, Capability, Change, Draft, Pending, Source};
 use viewshed_store::{Hold, LOCK_WAIT, log, records};
 
 use super::{Caller, Operator, SharedWriter, ends};
-use crate::audit::{self, Event};
+use crate::audit::{Deriver, Event};
 use crate::{Progress, Result};
 
 /// How many records each kind of change touched, such as `person.created`.
@@ -124,32 +124,27 @@ impl Writer {
 
     fn rehearse(self) -> Result<Tally> {
         let (changes, mut tally) = self.finish()?;
-        audit::events(&self.index(), None, &changes, 0..changes.len())
-            .for_each(|event| count(&mut tally, &event));
+        let (index, mut deriver) = (self.index(), Deriver::default());
+        let events = changes.filter_map(|change| deriver.event(&index, None, &change));
+        events.for_each(|event| count(&mut tally, &event));
         Ok(tally)
     }
 
     pub fn commit_with(self, progress: Progress<'_>) -> BoxFuture<'_, Result<Tally>> {
         Box::pin(async move {
             let (mut changes, mut tally) = self.finish()?;
-            if !changes.is_empty() {
-                for subject in self.service().subjects() {
-                    subject.on_changes(&self, &mut changes).await?;
-                }
-            }
-            let (author, mut saved) = (self.author(), 0);
-            while saved < changes.len() {
-                progress("Saving", saved, changes.len());
-                let (step, events) =
-                    audit::next_events(&self.index(), author.person, &changes, saved);
-                saved = step.end;
-                records::write(self.db(), self.org(), &changes[step]).await?;
-                events.iter().for_each(|event| count(&mut tally, event));
-                author.record(self.db(), self.org(), events).await?;
+            let (total, mut deriver, mut part) = (changes.len(), Deriver::default(), vec![]);
+            // A part at a time, so that a large import is never in memory twice.
+            for saved in (0..total).step_by(log::REPLAYED_CHANGES) {
+                progress("Saving", saved, total);
+                part.clear();
+                part.extend(changes.by_ref().take(log::REPLAYED_CHANGES));
+                self.save(&mut part, &mut deriver, &mut tally).await?;
             }
             self.write_own_records().await?;
+            let changes = (part.len() == total).then_some(part);
             // Logged even if it changed no indexed record, so that the access version moves.
-            let next = log::append(self.db(), self.org(), self.head, &changes).await?;
+            let next = log::append(self.db(), self.org(), self.head, changes.as_deref()).await?;
             let SharedWriter { transaction, operator, head, after_commit, .. } = self.shared;
             operator.org.commit(transaction, head, next, changes).await?;
             after_commit.into_inner().into_iter().for_each(|then| then());
@@ -157,8 +152,27 @@ impl Writer {
         })
     }
 
+    async fn save(
+        &self,
+        changes: &mut [Change],
+        deriver: &mut Deriver,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        for subject in self.service().subjects() {
+            subject.on_changes(self, changes).await?;
+        }
+        let (author, mut unsaved) = (self.author(), &*changes);
+        while !unsaved.is_empty() {
+            let (step, events) = deriver.step(&self.index(), author.person, &mut unsaved);
+            records::write(self.db(), self.org(), step).await?;
+            events.iter().for_each(|event| count(tally, event));
+            author.record(self.db(), self.org(), events).await?;
+        }
+        Ok(())
+    }
+
     /// The drafted changes, and a tally of the denies that they pass on.
-    fn finish(&self) -> Result<(Vec<Change>, Tally)> {
+    fn finish(&self) -> Result<(impl ExactSizeIterator<Item = Change> + use<>, Tally)> {
         let mut tally = Tally::new();
         self.edit(|draft| {
             for (heir, earlier) in draft.heirs() {
@@ -169,7 +183,10 @@ impl Writer {
             }
             draft.check_an_admin_stays(self.now())
         })?;
-        Ok((std::mem::take(&mut *self.pending.lock()).finish(&self.index(), self.now()), tally))
+        Ok((
+            std::mem::take(&mut *self.pending.lock()).finish_lazily(&self.index(), self.now()),
+            tally,
+        ))
     }
 }
 

@@ -1,7 +1,5 @@
 //! The entries for indexed records, derived from the changes so that no use case can forget one.
 
-use std::ops::Range;
-
 use serde::Serialize;
 use viewshed_core::{
     Change, Credential, Grant, Id, Index, Person, Resource, ResourceType, Role, Rule, Timestamp,
@@ -14,46 +12,34 @@ use super::{Event, Flag};
 const CHANGES_PER_STEP: usize = 5_000;
 const BYTES_PER_STEP: usize = 4 << 20;
 
-/// The events of `changes[range]`, given the index from before any of them.
-pub fn events<'a>(
-    index: &'a Index,
-    actor: Option<&'a Id>,
-    changes: &'a [Change],
-    range: Range<usize>,
-) -> impl Iterator<Item = Event> {
-    changes[range].iter().filter_map(deriver(index, actor, changes))
+/// Derives one commit's events, from its changes in their order and the index from before them.
+#[derive(Default)]
+pub struct Deriver {
+    /// A resource that is made anew comes after its deletion.
+    deleted: foldhash::HashSet<Id>,
 }
 
-/// The next step of a commit: the changes from `start` that it covers, and their events.
-pub fn next_events(
-    index: &Index,
-    actor: Option<&Id>,
-    changes: &[Change],
-    start: usize,
-) -> (Range<usize>, Vec<Event>) {
-    let event_of = deriver(index, actor, changes);
-    let (mut step, mut events, mut bytes) = (start..start, Vec::new(), 0);
-    while step.len() < CHANGES_PER_STEP
-        && bytes < BYTES_PER_STEP
-        && let Some(change) = changes.get(step.end)
-    {
-        events.extend(event_of(change).inspect(|event| bytes += event.state_bytes()));
-        step.end += 1;
+impl Deriver {
+    /// Takes one step's worth from the front of `changes`, and returns it with its events.
+    pub(crate) fn step<'a>(
+        &mut self,
+        index: &Index,
+        actor: Option<&Id>,
+        changes: &mut &'a [Change],
+    ) -> (&'a [Change], Vec<Event>) {
+        let (mut taken, mut events, mut bytes) = (0, Vec::new(), 0);
+        while taken < changes.len().min(CHANGES_PER_STEP) && bytes < BYTES_PER_STEP {
+            let event = self.event(index, actor, &changes[taken]);
+            events.extend(event.inspect(|event| bytes += event.state_bytes()));
+            taken += 1;
+        }
+        let step;
+        (step, *changes) = changes.split_at(taken);
+        (step, events)
     }
-    (step, events)
-}
 
-fn deriver<'a>(
-    index: &'a Index,
-    actor: Option<&'a Id>,
-    changes: &'a [Change],
-) -> impl Fn(&Change) -> Option<Event> {
-    let deleted: foldhash::HashSet<&Id> = (changes.iter())
-        .take_while(|change| !matches!(change, Change::Resource(_)))
-        .filter_map(|change| if let Change::ResourceDeleted(id) = change { Some(id) } else { None })
-        .collect();
-    let stored = move |id: &Id| index.resource(id).map(|resource| resource.to_record());
-    move |change: &Change| {
+    pub fn event(&mut self, index: &Index, actor: Option<&Id>, change: &Change) -> Option<Event> {
+        let stored = |id: &Id| index.resource(id).map(|resource| resource.to_record());
         Some(match change {
             // Only what is remembered of someone who was removed earlier has changed.
             Change::Person(new)
@@ -75,13 +61,16 @@ fn deriver<'a>(
             Change::RoleDeleted(id) => record_event("role", index.role(id), None).subject(id),
             Change::Resource(new) => resource_event(
                 index,
-                stored(&new.id).filter(|_| !deleted.contains(&new.id)),
+                stored(&new.id).filter(|_| !self.deleted.contains(&new.id)),
                 new,
                 actor,
             ),
-            Change::ResourceDeleted(id) => Event::new("resource.deleted")
-                .resource(id)
-                .before(stored(id).as_ref().map(ResourceState::of)),
+            Change::ResourceDeleted(id) => {
+                self.deleted.insert(id.clone());
+                Event::new("resource.deleted")
+                    .resource(id)
+                    .before(stored(id).as_ref().map(ResourceState::of))
+            }
             Change::StandingDeny(new) => {
                 record_event("standing_deny", index.standing_deny(&new.id), Some(new))
                     .subject(&new.id)

@@ -1,7 +1,7 @@
 //! The audit trail: writing, sealing, reading and verifying it.
 //!
-//! Writers append plain entries, and a sealer chains them moments later. docs/audit.md says what
-//! the chain proves.
+//! Writers append plain entries, and a sealer chains them moments later. docs/admin/audit.md says
+//! what the chain proves.
 
 mod chain;
 mod derive;
@@ -18,8 +18,7 @@ mod verify;
 mod witness;
 
 pub use chain::Checkpoint;
-pub use derive::events;
-pub(crate) use derive::next_events;
+pub use derive::Deriver;
 pub use entries::{AuditEntry, AuditFilter, list};
 pub use event::{Author, Event, Flag};
 pub use export::{ExportFormat, export};

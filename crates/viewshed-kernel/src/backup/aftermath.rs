@@ -73,7 +73,7 @@ pub(super) async fn settle(
     ended.credentials = credentials.len();
     // A node that is still running, and is at the backup's own head, must drop them too.
     let changes: Vec<_> = credentials.into_iter().map(Change::CredentialDeleted).collect();
-    log::append(transaction, org, head, &changes).await?;
+    log::append(transaction, org, head, Some(&changes)).await?;
     let events = events.into_iter().chain([entry(json!(ended))]);
     author.record(transaction, org, events.collect()).await?;
 

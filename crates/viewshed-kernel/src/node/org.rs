@@ -101,12 +101,12 @@ impl Org {
         transaction: Transaction,
         from: Head,
         to: Head,
-        changes: Vec<Change>,
+        changes: Option<Vec<Change>>,
     ) -> Result<()> {
         let _advancing = self.advancing.lock().await;
         transaction.commit().await?;
         // A very large commit is left for the next barrier to load, so that a command never does.
-        if changes.len() <= log::REPLAYED_CHANGES {
+        if let Some(changes) = changes {
             let mut state = self.state.write();
             if state.heads.front() == Some(&from) {
                 state.index.apply(changes);

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use viewshed_identity::provisioning::spreadsheet;
 use viewshed_identity::provisioning::spreadsheet::SpreadsheetOptions;
-use viewshed_kernel::{Operator, Progress};
+use viewshed_kernel::{Operator, Progress, zipped};
 
 /// By its extension; or, for standard input and the like, by an email column where no JSON begins.
 pub fn is_one(path: &Path, bytes: &[u8]) -> bool {
@@ -11,9 +11,9 @@ pub fn is_one(path: &Path, bytes: &[u8]) -> bool {
         // The last two are refused there, with the way to save them.
         Some("csv" | "tsv" | "xlsx" | "xlsm" | "xls" | "ods") => true,
         Some("jsonl" | "ndjson" | "json") => false,
-        _ if bytes.starts_with(b"PK\x03\x04") => true,
+        _ if zipped::is_one(bytes) => true,
         _ => {
-            let start = bytes.iter().take(4_096).filter(|byte| byte.is_ascii_graphic());
+            let start = bytes.iter().filter(|byte| byte.is_ascii_graphic());
             let start: String = start.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
             !start.starts_with(['{', '['])
                 && ["mail", "principal", "username"].iter().any(|word| start.contains(word))

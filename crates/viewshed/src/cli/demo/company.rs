@@ -61,7 +61,14 @@ pub async fn found(service: &Service) -> Result<Operator> {
 }
 
 async fn import(operator: &Operator, lines: &str) -> Result<()> {
-    transfer::import(operator, lines.as_bytes(), ImportOptions::default(), &|_, _, _| {}).await?;
+    transfer::import(
+        operator,
+        &mut lines.as_bytes(),
+        lines.len(),
+        ImportOptions::default(),
+        &|_, _, _| {},
+    )
+    .await?;
     Ok(())
 }
 
