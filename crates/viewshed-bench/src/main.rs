@@ -71,13 +71,15 @@ enum Command {
     Pages(served::pages::Options),
     /// Times every request through every interface, at sizes ten times apart. Needs Linux.
     Requests(served::requests::Options),
+    /// Measures whole jobs, such as import, backup and sync, at ten times the work. Needs Linux.
+    Jobs(served::jobs::Options),
     /// Measures reads with end dates, and during a large standing deny. Needs Linux and wrk.
     Access(served::access::Options),
     /// Measures audiences on a past date, and opens meanwhile.
     Past(served::past::Options),
     /// Measures a month's usage over a large ledger.
     Usage(served::ledger::Options),
-    /// Compares builds at opens and lists. Needs Linux and wrk.
+    /// Compares builds at start-up, opens and lists. Needs Linux and wrk.
     Compare(served::compare::Options),
     /// Measures the reading of documents, beside markitdown. Needs GNU time.
     Reading(reading::Options),
@@ -118,6 +120,7 @@ fn main() -> Result<()> {
         Command::RoundTrips(options) => served::round_trips::run(&bench, &options),
         Command::Pages(options) => served::pages::run(&bench, &options),
         Command::Requests(options) => served::requests::run(&bench, &options),
+        Command::Jobs(options) => served::jobs::run(&bench, &options),
         Command::Access(options) => served::access::run(&bench, &options),
         Command::Past(options) => served::past::run(&bench, &options),
         Command::Usage(options) => served::ledger::run(&bench, &options),

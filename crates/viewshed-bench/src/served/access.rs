@@ -36,8 +36,8 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let plain = Organisation::generate(shape, bench.seed)?;
     let ending = Organisation::of(with_ends(Workload::generate(shape, bench.seed)?))?;
     for database in options.tested.databases.all(bench) {
-        let plain = Site::open(bench, &options.tested.binary, database, &plain, 1)?;
-        let ending = Site::open(bench, &options.tested.binary, database, &ending, 1)?;
+        let plain = Site::open(bench, &options.tested.binary, database, &plain)?;
+        let ending = Site::open(bench, &options.tested.binary, database, &ending)?;
         bench.runtime.block_on(reads(bench, options, database, [&ending, &plain]))?;
         drop(plain);
         bench.runtime.block_on(standing_deny(bench, database, &ending))?;

@@ -1,4 +1,4 @@
-//! Opens and lists, with builds taking turns at the same requests.
+//! Start-up, opens and lists, with builds taking turns at the same requests.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -9,7 +9,7 @@ use super::site::{LIST, Organisation, Site};
 use super::{per_second, share};
 use crate::Bench;
 use crate::builds::Builds;
-use crate::race::median_time;
+use crate::race::{median, median_time};
 use crate::report::time;
 use crate::workload::Preset;
 
@@ -33,12 +33,26 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let shape = options.workload.shape();
     let organisation = Organisation::generate(shape, bench.seed)?;
     for database in options.databases.all(bench) {
-        let sites =
-            options.builds.each(|binary| Site::open(bench, binary, database, &organisation, 1))?;
-        let title = format!("Opens and lists, {database}, {shape}");
+        let mut sites =
+            options.builds.each(|binary| Site::open(bench, binary, database, &organisation))?;
+        let title = format!("Start-up, opens and lists, {database}, {shape}");
         options.builds.table(&bench.report, &title, ["Measure", "Target"]);
+        bench.runtime.block_on(starts(bench, options, &mut sites))?;
         bench.runtime.block_on(measure(bench, options, &sites))?;
     }
+    Ok(())
+}
+
+async fn starts(bench: &Bench, options: &Options, sites: &mut [Site<'_>]) -> Result<()> {
+    let mut seconds = vec![Vec::new(); sites.len()];
+    for build in options.builds.turns(options.rounds) {
+        seconds[build].push(sites[build].restart().await?.as_secs_f64());
+    }
+    let against_first = |own: &Vec<f64>| {
+        format!("{:.2} s, {:.0}%", median(own.iter().copied()), share(own, &seconds[0]) * 100.0)
+    };
+    let measure = "Start-up, and its share of the first build's";
+    bench.report.side_by_side(measure, seconds.iter().map(against_first), "");
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use viewshed_core::{Id, ResourceType, Timestamp};
 use viewshed_store::agents::usage::ledger::{self, Entry};
 use viewshed_store::agents::usage::sums::Sums;
 use viewshed_store::agents::usage::{Money, Month};
-use viewshed_store::{Location, organisations};
+use viewshed_store::organisations;
 
 use super::node::{Admin, Server, Store, Tested};
 use super::site::Organisation;
@@ -91,12 +91,7 @@ async fn fill(
     rows: usize,
     seed: u64,
 ) -> Result<Money> {
-    let location = match &store.postgres {
-        Some(postgres) => Location::Postgres(postgres.url.to_string()),
-        None => Location::Sqlite(store.data().join("viewshed.db")),
-    };
-    let (store, rng) =
-        (viewshed_store::Store::open(&location).await?, &mut StdRng::seed_from_u64(seed));
+    let (store, rng) = (store.open_directly().await?, &mut StdRng::seed_from_u64(seed));
     let org = organisations::by_slug(store.db(), ORG).await?.context("no organisation")?.id;
     let agents: Vec<_> = workload.of_type(Some(ResourceType::Agent)).take(AGENTS).collect();
     let gap: Duration = month.end().since(month.start()) / u32::try_from(rows.max(1))?;

@@ -7,6 +7,7 @@ pub mod chat;
 pub mod compare;
 mod crowds;
 mod denies;
+pub mod jobs;
 pub mod ledger;
 pub mod meaning;
 mod model;
@@ -38,7 +39,6 @@ use crate::report::{Target, time};
 use crate::workload::{Preset, Shape};
 
 const ORG: &str = "bench";
-const TIMED_STARTS: usize = 5;
 const TIMED_CHANGES: usize = 200;
 const MEMORY_LIMIT_MIB: f64 = 600.0;
 
@@ -69,8 +69,8 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let tenth = Organisation::generate(Shape { people: shape.people / 10, ..shape }, bench.seed)?;
     for database in options.tested.databases.all(bench) {
         let rng = &mut StdRng::seed_from_u64(!bench.seed);
-        let small = Site::open(bench, &options.tested.binary, database, &tenth, TIMED_STARTS)?;
-        let site = Site::open(bench, &options.tested.binary, database, &whole, TIMED_STARTS)?;
+        let small = Site::open(bench, &options.tested.binary, database, &tenth)?;
+        let site = Site::open(bench, &options.tested.binary, database, &whole)?;
         bench.runtime.block_on(async {
             let changes = Changes::new(&site);
             site.check_answers(rng).await?;
@@ -100,13 +100,6 @@ async fn growth(
     let (report, sites) = (&bench.report, pair.map(|(site, _)| site));
     let sizes = sites.map(|site| format!("{} people", site.workload.people.len()));
     report.ratio_table(&format!("Growth, {database}"), [&sizes[0], &sizes[1]]);
-    report.times("Import", sites.map(|site| site.setup.import_took), Target::Cost(12.0))?;
-    report.times(
-        "Sealing its audit entries",
-        sites.map(|site| site.setup.seal_took),
-        Target::Cost(12.0),
-    )?;
-    report.times("Start-up", sites.map(|site| site.setup.start_took), Target::Cost(12.0))?;
     let mib = [sites[0].server.resident_mib()?, sites[1].server.resident_mib()?];
     let shown = mib.map(|mib| format!("{mib:.0} MiB"));
     report.ratio("Memory", shown, mib[0] / mib[1], Target::Cost(12.0))?;
@@ -163,7 +156,7 @@ async fn throughput(
         let measure = format!("{name} during {SAVES_A_SECOND} saves a second, against quiet");
         row(measure, &busy[number], &quiet[number], 0.8)?;
     }
-    let peak = server.peak_mib()?.max(site.setup.sealing_peak_mib);
+    let peak = server.peak_mib()?.max(site.sealing_peak_mib);
     let shown = [peak, MEMORY_LIMIT_MIB].map(|mib| format!("{mib:.0} MiB"));
     report.ratio(
         "Peak memory, against its budget",

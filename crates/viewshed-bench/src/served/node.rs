@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,6 +12,7 @@ use reqwest::{Client, Method, RequestBuilder};
 use serde::Deserialize;
 use serde_json::Value;
 use tempfile::TempDir;
+use viewshed_store::Location;
 
 use crate::Bench;
 use crate::builds::RELEASE_BUILD;
@@ -155,6 +156,26 @@ impl<'a> Store<'a> {
         self.directory.path().join("data")
     }
 
+    /// For what no route can do, such as ageing rows.
+    pub async fn open_directly(&self) -> Result<viewshed_store::Store> {
+        let location = match &self.postgres {
+            Some(postgres) => Location::Postgres(postgres.url.to_string()),
+            None => Location::Sqlite(self.data().join("viewshed.db")),
+        };
+        Ok(viewshed_store::Store::open(&location).await?)
+    }
+
+    /// Runs a command, and returns the most memory that it held.
+    pub fn peak_mib_of(&self, arguments: &[&str]) -> Result<f64> {
+        let (mut child, mut peak) = (self.command(arguments).stdout(Stdio::null()).spawn()?, 0.0);
+        while child.try_wait()?.is_none() {
+            peak = Process(child.id()).peak_mib().unwrap_or(peak);
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        ensure!(child.wait()?.success(), "{arguments:?} failed");
+        Ok(peak)
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let output = (self.command(arguments).output())
             .with_context(|| format!("running {}", self.binary.display()))?;
@@ -236,6 +257,11 @@ impl Server {
         Ok(made["id"].as_str().with_context(|| format!("{path} gave no id"))?.into())
     }
 
+    pub fn stop(&mut self) -> std::io::Result<()> {
+        self.process.kill()?;
+        self.process.wait().map(drop)
+    }
+
     pub fn process(&self) -> Process {
         Process(self.process.id())
     }
@@ -267,7 +293,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if let Err(error) = self.process.kill().and_then(|()| self.process.wait()) {
+        if let Err(error) = self.stop() {
             eprintln!("the server may still be running: {error}");
         }
     }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use rand::prelude::*;
@@ -14,7 +14,6 @@ use viewshed_core::{Person, ResourceType};
 use super::node::{Admin, Caller, Database, Server, Store};
 use super::wrk::Load;
 use crate::Bench;
-use crate::race::{median, timed};
 use crate::report::preparing;
 use crate::served::ORG;
 use crate::workload::{Asker, Page, Shape, Workload};
@@ -46,17 +45,10 @@ pub struct Site<'a> {
     pub workload: &'a Workload,
     pub server: Server,
     pub admin: Admin,
-    pub setup: Setup,
-    key: String,
-    _store: Store<'a>,
-}
-
-pub struct Setup {
-    pub import_took: Duration,
-    pub seal_took: Duration,
+    /// Of the first server, which sealed the import's audit entries.
     pub sealing_peak_mib: f64,
-    /// From launching the server to its first answer about the organisation.
-    pub start_took: Duration,
+    key: String,
+    store: Store<'a>,
 }
 
 impl<'a> Site<'a> {
@@ -65,35 +57,27 @@ impl<'a> Site<'a> {
         binary: &'a Path,
         database: Database,
         Organisation { workload, import_file }: &'a Organisation,
-        timed_starts: usize,
     ) -> Result<Self> {
         let _spinner = preparing("Importing and starting");
         let mut store = Store::create(bench, binary, database)?;
         let (admin, key) = (store.create_org(ORG)?, store.create_key(ORG, "act_as")?);
-        let ((), import_took) = timed(|| store.import(ORG, import_file.path()))?;
-        let start = |store: &Store| {
-            bench.runtime.block_on(async {
-                let server = store.serve().await?;
-                server.get(admin.caller(), "/v1/me").await?;
-                Ok(server)
-            })
-        };
-        let first = start(&store)?;
-        let ((), seal_took) = timed(|| bench.runtime.block_on(first.seal(&admin)))?;
+        store.import(ORG, import_file.path())?;
+        let first = bench.runtime.block_on(store.serve())?;
+        bench.runtime.block_on(first.seal(&admin))?;
         let sealing_peak_mib = first.peak_mib()?;
         drop(first);
         store.settle()?;
-        let mut starts = Vec::new();
-        let server = loop {
-            let (server, took) = timed(|| start(&store))?;
-            starts.push(took.as_secs_f64());
-            if starts.len() >= timed_starts {
-                break server;
-            }
-        };
-        let start_took = Duration::from_secs_f64(median(starts));
-        let setup = Setup { import_took, seal_took, sealing_peak_mib, start_took };
-        Ok(Self { workload, server, admin, setup, key, _store: store })
+        let server = bench.runtime.block_on(store.serve())?;
+        Ok(Self { workload, server, admin, sealing_peak_mib, key, store })
+    }
+
+    /// The time from launching the server to its first answer about the organisation.
+    pub async fn restart(&mut self) -> Result<Duration> {
+        self.server.stop()?;
+        let start = Instant::now();
+        self.server = self.store.serve().await?;
+        self.server.get(self.admin.caller(), "/v1/me").await?;
+        Ok(start.elapsed())
     }
 
     pub fn acting_as(&'a self, person: &'a Person) -> Caller<'a> {

@@ -16,7 +16,7 @@ use viewshed_embed::Model;
 use viewshed_search::Frame;
 use viewshed_store::knowledge::spaces::Space;
 use viewshed_store::knowledge::vectors::Vectors;
-use viewshed_store::{Location, organisations, sql};
+use viewshed_store::{organisations, sql};
 
 use self::texts::Texts;
 use super::node::{Caller, Database, Server, Store, succeed};
@@ -140,11 +140,7 @@ impl Suite<'_> {
 
     /// Stores a made-up vector for every passage, as a server would, and returns how many.
     async fn add_vectors(&self, rng: &mut StdRng) -> Result<usize> {
-        let location = match &self.store.postgres {
-            Some(postgres) => Location::Postgres(postgres.url.to_string()),
-            None => Location::Sqlite(self.store.data().join("viewshed.db")),
-        };
-        let store = viewshed_store::Store::open(&location).await?;
+        let store = self.store.open_directly().await?;
         let org = organisations::all(store.db()).await?.pop().context("no organisation")?.id;
         let space: Space = sql("SELECT * FROM vector_spaces").one(store.db()).await?;
         let frame = Frame::new(&space.probes(self.texts.vector(rng).len()));

@@ -3,7 +3,7 @@
 mod history;
 mod lists;
 mod stalls;
-mod webhook;
+pub(super) mod webhook;
 
 use anyhow::Result;
 
