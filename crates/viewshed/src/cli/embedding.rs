@@ -11,10 +11,18 @@ const NONE: &str = "none";
 pub struct Args {
     /// A folder with the model, or none to search by words alone. By default it is fetched once,
     /// 220 MB. With --embedding-url, the name of that server's model
+    ///
+    /// A fetched model is kept in Hugging Face's cache, so HF_HOME, HF_HUB_CACHE, HF_ENDPOINT,
+    /// HF_HUB_OFFLINE and HF_HUB_DOWNLOAD_TIMEOUT apply. A folder holds config.json,
+    /// 1_Pooling/config.json, tokenizer.json and model.safetensors. Until there is a model, search
+    /// goes by words.
     #[arg(long, env = "VIEWSHED_EMBEDDING_MODEL", value_name = "DIR|none|NAME")]
     embedding_model: Option<String>,
     /// Send passages and queries to this OpenAI-compatible server instead. Its key, if it needs one,
     /// goes in VIEWSHED_EMBEDDING_KEY
+    ///
+    /// Such as http://gpu.internal:8080/v1. It is sent every passage, memory and query of every
+    /// organisation, and needs no --allow-egress. Another model or address embeds everything again.
     #[arg(long, env = "VIEWSHED_EMBEDDING_URL", value_name = "URL", hide_env_values = true)]
     embedding_url: Option<String>,
 }

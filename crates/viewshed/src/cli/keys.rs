@@ -15,6 +15,10 @@ pub enum Command {
         #[command(flatten)]
         org: OrgArg,
         /// What it may do: act_as, import, authzen or scim, separated by commas
+        ///
+        /// act_as calls the API as any person, import posts to /v1/import, authzen asks for
+        /// decisions, and scim provisions people and groups. Guard all but authzen as you would an
+        /// admin's token.
         #[arg(long, required = true, value_delimiter = ',', value_parser = parse_scope)]
         scope: Vec<KeyScope>,
         /// What it is for

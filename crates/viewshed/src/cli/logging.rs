@@ -20,6 +20,7 @@ pub struct Args {
         default_value = "info"
     )]
     log_level: LevelFilter,
+    /// How each line is written, on standard error
     #[arg(
         long,
         global = true,

@@ -8,15 +8,23 @@ use viewshed_identity::mail::{Mail, Smtp};
 
 #[derive(clap::Args)]
 #[group(id = "mail")]
+#[command(next_help_heading = "Mail")]
 pub struct Args {
-    /// Mail sign-in links and invitations through smtp://USER:PASSWORD@HOST:PORT (STARTTLS), or smtps://
+    /// Mail sign-in links and invitations through this server
+    ///
+    /// smtp://USER:PASSWORD@HOST:587 requires STARTTLS, smtps://… has TLS from the start, and
+    /// smtp://HOST?tls=none takes no password. Give a password percent-encoded, in the variable.
+    /// --ca-file applies; --proxy and --allow-egress do not.
     // Text, because clap quotes a value that it cannot parse, and this one may hold a password.
     #[arg(long, env = "VIEWSHED_SMTP_URL", value_name = "URL", hide_env_values = true)]
     smtp_url: Option<String>,
     /// Their sender, such as "Viewshed <viewshed@example.com>"
     #[arg(long, env = "VIEWSHED_MAIL_FROM", value_name = "ADDRESS")]
     mail_from: Option<String>,
-    /// Believe this reverse proxy's X-Forwarded-For when limiting requests for links. Repeatable
+    /// Believe this reverse proxy's X-Forwarded-For when limiting requests for links. Repeat it or
+    /// use commas
+    ///
+    /// Otherwise everyone behind the proxy shares one limit.
     #[arg(
         long,
         env = "VIEWSHED_TRUSTED_PROXY",

@@ -24,8 +24,13 @@ use viewshed_egress::Egress;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Config, Operator, Service};
 
+const ABOUT_COMMANDS: &str = "\
+Every setting is a flag or a variable; there is no file. Commands work whether or not a server is
+running. They print results as JSON, and progress and logs on standard error.
+`viewshed COMMAND --help` has each command's own flags.";
+
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, after_long_help = ABOUT_COMMANDS)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -38,13 +43,20 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Try Viewshed on a made-up company, in a scratch store
+    ///
+    /// It listens on loopback only, lets you be anyone, and is erased when it stops.
     Demo(demo::Args),
     /// Serve the portal and every API
+    ///
+    /// On an empty store it creates the organisation `main`, and prints its admin's sign-in link and
+    /// a token that lasts a day. SIGTERM or Ctrl-C lets the requests in flight finish.
     Serve(Box<serve::Args>),
     /// Create and list organisations
     #[command(subcommand)]
     Org(org::Command),
     /// Print a one-time link that signs someone in
+    ///
+    /// It lasts an hour, and leads to the public URL that a server last had.
     SignInLink(org::LinkArgs),
     /// Create, list and revoke service keys
     #[command(subcommand)]
@@ -56,12 +68,15 @@ enum Command {
     /// Load files into a knowledge base
     #[command(subcommand)]
     Knowledge(knowledge::Command),
-    /// Verify the audit trail
+    /// Verify the audit trail, or print a checkpoint of it. Both need the master key
     #[command(subcommand)]
     Audit(audit::Command),
     /// Write the whole store to a file, also while serving
     Backup(backup::BackupArgs),
     /// Fill an empty store from a backup, on either database
+    ///
+    /// It needs the backup's master key. Without --move it ends every token, session and key, and
+    /// all waiting work.
     Restore(backup::RestoreArgs),
     /// The child process that reads one document
     #[command(hide = true)]
@@ -72,6 +87,10 @@ enum Command {
 #[command(next_help_heading = "Store")]
 struct StoreArgs {
     /// The folder for the SQLite store, the master key and the search index
+    ///
+    /// The master key seals stored secrets and the audit trail. The first `serve` writes it to
+    /// master.key here, unless the variable VIEWSHED_MASTER_KEY holds it, as 64 hex digits. Every
+    /// node needs the same key, and a backup is of no use without it.
     #[arg(
         long,
         global = true,
@@ -81,6 +100,9 @@ struct StoreArgs {
     )]
     data: PathBuf,
     /// Use PostgreSQL instead of SQLite: postgres://USER:PASSWORD@HOST/DATABASE
+    ///
+    /// `sslmode` and `sslrootcert` work as in libpq. Give a URL with a password as the variable,
+    /// since other users can read a process's arguments.
     #[arg(
         long,
         global = true,

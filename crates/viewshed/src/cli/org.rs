@@ -12,6 +12,7 @@ pub enum Command {
     Create {
         /// Its short name: a-z, 0-9 and hyphens
         slug: String,
+        /// Its first admin's email
         #[arg(long, value_name = "EMAIL")]
         admin_email: String,
     },

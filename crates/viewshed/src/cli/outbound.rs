@@ -9,8 +9,12 @@ const USUAL_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "
 
 #[derive(clap::Args)]
 #[group(id = "outbound")]
+#[command(next_help_heading = "Outbound calls")]
 pub struct Args {
-    /// Let outbound calls reach this private address, also over plain HTTP. Repeatable
+    /// Let outbound calls reach this private address, also over plain HTTP. Repeat it or use commas
+    ///
+    /// Otherwise calls to agents, models, apps and identity providers reach only public addresses,
+    /// over HTTPS.
     #[arg(
         long,
         env = "VIEWSHED_ALLOW_EGRESS",
@@ -22,13 +26,16 @@ pub struct Args {
     #[arg(long, env = "VIEWSHED_CA_FILE", value_name = "FILE")]
     ca_file: Option<PathBuf>,
     /// Send outbound calls through this proxy: http://USER:PASSWORD@HOST:PORT, or https://
+    ///
+    /// Give a URL with a password as the variable. HTTPS_PROXY and its relatives are ignored.
     // Text, because clap quotes a value that it cannot parse, and this one may hold a password.
     #[arg(long, env = "VIEWSHED_PROXY", value_name = "URL", hide_env_values = true)]
     proxy: Option<String>,
-    /// Reach these hosts without the proxy. Repeatable
+    /// Reach these domains, addresses or networks without the proxy. Repeat it or use commas
     #[arg(long, env = "VIEWSHED_NO_PROXY", value_name = "DOMAIN|CIDR", value_delimiter = ',')]
     no_proxy: Vec<String>,
-    /// Trust the proxy with names under this domain that do not resolve here; * for all. Repeatable
+    /// Trust the proxy with names under this domain that do not resolve here; * for all. Repeat
+    /// it or use commas
     #[arg(long, env = "VIEWSHED_PROXY_RESOLVES", value_name = "DOMAIN", value_delimiter = ',')]
     proxy_resolves: Vec<String>,
 }

@@ -23,9 +23,13 @@ const FIRST_TOKEN_LIFE: Duration = Duration::from_hours(24);
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The address to serve on. It speaks plain HTTP/1.1, so put a TLS proxy in front
     #[arg(long, env = "VIEWSHED_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:7700")]
     listen: String,
-    /// Where people reach the server, behind a TLS proxy. It sets links, redirects and Secure cookies
+    /// Where people reach the server [default: the address listened on]
+    ///
+    /// It sets links, redirects, metadata and, with https, Secure cookies. Other commands use the
+    /// one that a server last had.
     #[arg(long, env = "VIEWSHED_PUBLIC_URL", value_name = "URL", value_parser = parse_origin)]
     public_url: Option<Url>,
     /// The first admin's email, if the store is empty
@@ -36,19 +40,20 @@ pub struct Args {
         default_value = "admin@localhost"
     )]
     admin_email: String,
-    #[command(flatten)]
-    outbound: outbound::Args,
-    #[command(flatten)]
-    mail: mail::Args,
+
     /// Requests a second for each person and agent, with bursts of four times that; 0 for no limit
     #[arg(long, env = "VIEWSHED_RATE_LIMIT", value_name = "N", default_value_t = 50)]
     rate_limit: u32,
-    /// The same for each service key
+    /// Requests a second for each service key; 0 for no limit
     #[arg(long, env = "VIEWSHED_KEY_RATE_LIMIT", value_name = "N", default_value_t = 0)]
     key_rate_limit: u32,
     /// Serve Prometheus metrics at /metrics on this address
     #[arg(long, env = "VIEWSHED_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<String>,
+    #[command(flatten)]
+    outbound: outbound::Args,
+    #[command(flatten)]
+    mail: mail::Args,
     #[command(flatten)]
     knowledge: knowledge::ServeArgs,
 }

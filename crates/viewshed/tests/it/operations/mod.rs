@@ -8,6 +8,7 @@ pub mod cluster;
 mod crashes;
 mod demo;
 mod first_release;
+mod help;
 mod nodes;
 mod outages;
 mod proxy;
