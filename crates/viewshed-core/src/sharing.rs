@@ -78,7 +78,8 @@ impl From<Target> for Wanted {
 impl Wanted {
     /// The faults that show in a pair of rule lists alone.
     pub fn check_lists(allow: &[Self], deny: &[Self]) -> Result<(), Refusal> {
-        if allow.len().max(deny.len()) > limits::RULES {
+        // Only the resource can tell which denies count towards its limit.
+        if allow.len() > limits::RULES || deny.len() > 2 * limits::RULES {
             return Err(Sharing::too_many_rules());
         }
         if deny.iter().any(|rule| rule.pushed.is_some()) {
@@ -157,6 +158,7 @@ impl SharingSave {
     ) -> Result<Resource, Refusal> {
         resource.check_version(self.version)?;
         let (old, new) = (&resource.sharing, self.proposed(resource, saver));
+        new.check_size(Some(old))?;
         let mut added =
             absent_from(&old.allow, &new.allow).chain(absent_from(&old.deny, &new.deny));
         if let Some(target) = added.find(|target| !exists(target)) {

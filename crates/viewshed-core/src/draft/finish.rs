@@ -64,8 +64,6 @@ impl Pending {
     }
 
     pub(super) fn draft_what_is_due(&mut self, index: &Index) {
-        let people = std::mem::take(&mut self.due_people);
-        self.draft_people(people.iter().filter_map(|id| index.person(id)));
         for id in std::mem::take(&mut self.due_resources) {
             if let Some(stored) = index.resource(&id) {
                 self.resources.entry(id).or_insert_with(|| Some(stored.to_record().into()));

@@ -41,9 +41,8 @@ pub struct Pending {
     /// Deleted here, even if made anew since.
     deleted_resources: BTreeSet<Id>,
     standing_denies: BTreeMap<Id, Option<StandingDeny>>,
-    /// Stored resources and people that are not edited, but that time or a standing deny changes.
+    /// Stored resources that are not edited, but that a standing deny changes.
     due_resources: Vec<Id>,
-    due_people: Vec<Id>,
     audiences: models::Audiences,
     credentials: BTreeMap<Id, Option<Credential>>,
     choices: BTreeMap<(Id, Id), Option<Choice>>,

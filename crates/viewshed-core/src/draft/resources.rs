@@ -1,6 +1,6 @@
 use super::Draft;
 use crate::sharing::absent_from;
-use crate::{Choice, Id, LibraryState, Refusal, Resource, ResourceType, Sharing, Target, limits};
+use crate::{Choice, Id, LibraryState, Refusal, Resource, ResourceType, Target};
 
 impl Draft<'_> {
     pub fn resource(&self, id: &str) -> Option<Resource> {
@@ -17,15 +17,11 @@ impl Draft<'_> {
         if resource.sharing.org_wide {
             resource.sharing.allow.clear();
         }
-        // A full list keeps out no standing deny's rule.
-        let chosen_denies = resource.sharing.deny.iter().filter(|rule| !rule.standing).count();
-        if resource.sharing.allow.len().max(chosen_denies) > limits::RULES {
-            return Err(Sharing::too_many_rules());
-        }
         if resource.kind == ResourceType::KnowledgeBase && resource.id.as_str() == "me" {
             return Err(Refusal::invalid("the id \"me\" is the address of a person's own memory"));
         }
         let old = self.resource(&resource.id);
+        resource.sharing.check_size(old.as_ref().map(|old| &old.sharing))?;
         if let Some(old) = old.as_ref().filter(|old| old.kind != resource.kind) {
             return Err(Refusal::invalid(format!(
                 "resource {:?} is of type {}, which cannot change",

@@ -140,6 +140,17 @@ impl Sharing {
         self.allow.len() < before
     }
 
+    /// Standing denies and people who return add denies to a full list, which must still be saved.
+    /// So the limit counts no standing deny's rule, and refuses only a list that grows.
+    pub(crate) fn check_size(&self, old: Option<&Self>) -> Result<(), Refusal> {
+        let chosen = |it: &Self| it.deny.iter().filter(|rule| !rule.standing).count();
+        let most_denies = old.map_or(0, chosen).max(limits::RULES);
+        if self.allow.len() > limits::RULES || chosen(self) > most_denies {
+            return Err(Self::too_many_rules());
+        }
+        Ok(())
+    }
+
     pub(crate) fn too_many_rules() -> Refusal {
         let most = limits::RULES;
         Refusal::invalid(format!(

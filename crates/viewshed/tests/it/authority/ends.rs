@@ -211,3 +211,22 @@ async fn an_end_date_needs_what_suspending_needs_and_leaves_an_admin() {
     assert_eq!(app.person("bo").get("/v1/me").await.status, 200);
     assert_eq!(session.get("/v1/me").await.status, 401);
 }
+
+#[tokio::test]
+async fn ends_that_are_a_moment_apart_share_a_commit() {
+    let app = App::start().await;
+    let first = Timestamp::now() + Duration::from_secs(3);
+    let end = |number: u64| json!(first + Duration::from_millis(5 * number));
+    let mut records: Vec<_> =
+        (0..150).map(|it| shared_until(&format!("r{it}"), &end(it))).collect();
+    records.extend([
+        shared_until("later", &after(1)),
+        json!({"kind": "person", "id": "bo", "ends_at": end(150)}),
+    ]);
+    app.import(&json_lines(&records)).await;
+    let (cy, commits) = (app.person("cy"), app.store.count_rows("change_log").await);
+    let has_ended = async || (app.person("bo").get("/v1/me").await.status == 401).then_some(());
+    eventually("the last has ended", has_ended).await;
+    assert_eq!(ids(&cy.all("/v1/resources").await), ["later"]);
+    assert!(app.store.count_rows("change_log").await <= commits + 1);
+}

@@ -271,3 +271,29 @@ async fn many_resources_get_the_rule_in_steps_that_nodes_follow_and_a_crash_does
     assert_eq!(total(app.person("ana").get("/v1/resources").await), 0);
     assert_eq!(total(app.person("max").get("/v1/resources").await), COUNT);
 }
+
+#[tokio::test]
+async fn a_full_list_of_denies_takes_the_rule_and_can_still_be_saved() {
+    let app = App::start().await;
+    let person = |id: &str, email: &str| json!({"kind": "person", "id": id, "name": id, "email": format!("{email}@example.com")});
+    let names: Vec<String> = (0..2_000).map(|number| format!("p{number}")).collect();
+    let mut deny: Vec<Value> = names.iter().map(|id| json!({"person": id})).collect();
+    let mut full = prompt("full", "cy");
+    full["deny"] = json!(deny);
+    app.import_records(names.iter().map(|id| person(id, id)).chain([full]).collect()).await;
+    make(&app, legal_from_contractors()).await;
+    // Someone who returns takes over a deny, which is one more again.
+    app.import_records(json!([{"kind": "person", "id": "p0", "deleted": true}])).await;
+    app.import_records(json!([person("heir", "p0")])).await;
+    deny.extend([json!({"group": "contractors"}), json!({"person": "heir"})]);
+
+    let cy = app.person("cy");
+    cy.patch("/v1/resources/full", json!({"name": "Renamed"})).await.expect(200);
+    let allow = json!([{"department": "sales"}]);
+    let saved = cy.share("full", "restricted", allow.clone(), json!(deny)).await.expect(200);
+    assert_eq!(saved["deny"].as_array().unwrap().len(), 2_002);
+    assert!(!app.person("bo").sees("full").await);
+    deny.push(json!({"person": "max"}));
+    let refusal = cy.share("full", "restricted", allow, json!(deny)).await;
+    assert!(refusal.refused(422, "invalid_request").contains("2000"));
+}
