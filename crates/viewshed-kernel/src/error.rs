@@ -27,6 +27,11 @@ impl Error {
         Refusal::invalid(detail).into()
     }
 
+    pub fn rate_limited(wait: std::time::Duration) -> Self {
+        let kind = RefusalKind::TooMany { retry_after: wait.as_secs() + 1 };
+        Self::refused(kind, "rate_limited", "too many requests; slow down")
+    }
+
     pub fn refused(kind: RefusalKind, code: &'static str, detail: impl Into<String>) -> Self {
         Refusal::new(kind, code, detail).into()
     }

@@ -129,6 +129,11 @@ fn syntax_in_plain_words(complaint: &str) -> &str {
     }
 }
 
+/// Someone else's text, made fit to store and show.
+pub fn one_line(text: &str, most: usize) -> String {
+    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(most).collect()
+}
+
 /// Text that is not an id names nothing.
 pub fn id_or_missing(text: &str) -> Result<Id> {
     Id::new(text).map_err(|_| Error::NotFound)

@@ -127,7 +127,7 @@ pub fn foreign_cursor() -> Error {
     Error::invalid("the cursor is not from this list")
 }
 
-pub fn cursor_after(key: &impl Serialize) -> Option<String> {
+fn cursor_after(key: &impl Serialize) -> Option<String> {
     serde_json::to_vec(key).ok().map(|json| BASE64_URL_SAFE_NO_PAD.encode(json))
 }
 

@@ -22,6 +22,7 @@ pub struct Last {
 const LAST: &str =
     "state_after IS NULL AS is_deleted, COALESCE(state_after, state_before) AS state";
 
+#[derive(PartialEq, Eq, Hash, sqlx::FromRow)]
 pub struct Lead {
     pub topic: String,
     pub position: i64,
@@ -138,6 +139,18 @@ pub async fn led_to(db: &Db, org: &Id, topics: &[String], position: i64) -> Resu
     let query =
         sql("SELECT person FROM audit_leads WHERE org = $1 AND topic = ANY($2) AND position > $3");
     query.bind(org).bind(Value::list(topics)).bind(position).column(db).await
+}
+
+/// The stored leads on any of `topics` from `first` to `last`.
+pub async fn leads(
+    db: &Db,
+    org: &Id,
+    topics: &[&str],
+    (first, last): (i64, i64),
+) -> Result<Vec<Lead>> {
+    let query = sql("SELECT topic, position, person FROM audit_leads
+         WHERE org = $1 AND topic = ANY($2) AND position >= $3 AND position <= $4");
+    query.bind(org).bind(Value::list(topics)).bind(first).bind(last).all(db).await
 }
 
 pub async fn marks(db: &Db, org: &Id) -> Result<Marks> {

@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use ipnet::IpNet;
-use viewshed_core::{Id, Person, RefusalKind};
+use viewshed_core::{Id, Person};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Operator, Result, Service, clock};
 use viewshed_store::organisations;
@@ -48,11 +48,9 @@ impl Limits {
 
     fn admit(&self, hops: &[IpAddr], address: &String) -> Result<()> {
         let by_client = self.clients.check_key(&self.client(hops));
-        by_client.and_then(|()| self.addresses.check_key(address)).map_err(|until| {
-            let retry_after = until.wait_time_from(self.clients.clock().now()).as_secs() + 1;
-            let kind = RefusalKind::TooMany { retry_after };
-            Error::refused(kind, "rate_limited", "too many requests; slow down")
-        })
+        let verdict = by_client.and_then(|()| self.addresses.check_key(address));
+        verdict
+            .map_err(|until| Error::rate_limited(until.wait_time_from(self.clients.clock().now())))
     }
 }
 

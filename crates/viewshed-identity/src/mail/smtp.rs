@@ -12,6 +12,7 @@ use percent_encoding::percent_decode_str;
 use tokio::time::timeout;
 use url::{Host, Url};
 use viewshed_core::Id;
+use viewshed_kernel::input::one_line;
 
 use super::Words;
 
@@ -94,7 +95,7 @@ impl Smtp {
     pub(super) async fn open(&self) -> Result<Session<'_>> {
         let opening = timeout(PATIENCE, self.connect()).await.context("it did not answer");
         let connection = opening.flatten().map_err(|error| {
-            anyhow!(shortened(&format!("{}:{}: {error}", self.host, self.port)))
+            anyhow!(one_line(&format!("{}:{}: {error}", self.host, self.port), LONGEST_CAUSE))
         })?;
         Ok(Session { smtp: self, connection })
     }
@@ -140,7 +141,8 @@ impl Smtp {
 impl Session<'_> {
     /// After a failure the session is of no more use.
     pub async fn send(&mut self, to: &str, words: Words) -> Result<(), Unsent> {
-        let unsent = |cause: String, is_final| Unsent { cause: shortened(&cause), is_final };
+        let unsent =
+            |cause: String, is_final| Unsent { cause: one_line(&cause, LONGEST_CAUSE), is_final };
         let message =
             self.smtp.message(to, words).map_err(|error| unsent(error.to_string(), true))?;
         let bytes = message.formatted();
@@ -157,8 +159,4 @@ impl Session<'_> {
         // What was sent has been accepted, however this ends.
         let _ = timeout(PATIENCE, self.connection.quit()).await;
     }
-}
-
-fn shortened(cause: &str) -> String {
-    cause.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_CAUSE).collect()
 }

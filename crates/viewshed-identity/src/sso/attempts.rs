@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use viewshed_core::{Capability, Id, Timestamp, limits};
+use viewshed_kernel::input::one_line;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Page, Paging, Result, Service};
 use viewshed_store::sso;
 
 use super::Rejection;
 use super::claims::Claims;
-use super::rejection::one_line;
 
 /// Counted for each cause, so that a flood of one kind does not push out the others.
 const MAX_OF_A_KIND: usize = 20;

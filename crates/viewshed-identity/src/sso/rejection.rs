@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use viewshed_kernel::Error;
+use viewshed_kernel::input::one_line;
 
 /// Characters of a cause. Parts of one come from the provider, or from the browser.
 const LONGEST_DETAIL: usize = 600;
@@ -42,11 +43,6 @@ impl Reason {
     pub(super) fn because(self, detail: impl AsRef<str>) -> Rejection {
         Rejection { code: self, detail: one_line(detail.as_ref(), LONGEST_DETAIL) }
     }
-}
-
-/// Someone else's text, made fit to store and show.
-pub(super) fn one_line(text: &str, most: usize) -> String {
-    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(most).collect()
 }
 
 /// Ends an attempt: either it is turned down, or the server cannot go on.

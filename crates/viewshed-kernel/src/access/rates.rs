@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
-use viewshed_core::{Credential, Grant, Id, RefusalKind};
+use viewshed_core::{Credential, Grant, Id};
 
 use crate::{Error, Result};
 
@@ -57,12 +57,6 @@ impl Rates {
 
 fn admit(limiter: &Limiter, org: &Id, holder: &Id) -> Result<()> {
     let Some(limiter) = limiter else { return Ok(()) };
-    limiter.check_key(&(org.clone(), holder.clone())).map_err(|until| {
-        let retry_after = until.wait_time_from(limiter.clock().now()).as_secs() + 1;
-        Error::refused(
-            RefusalKind::TooMany { retry_after },
-            "rate_limited",
-            "too many requests; slow down",
-        )
-    })
+    let verdict = limiter.check_key(&(org.clone(), holder.clone()));
+    verdict.map_err(|until| Error::rate_limited(until.wait_time_from(limiter.clock().now())))
 }

@@ -19,6 +19,8 @@ pub enum Flag {
     EveryoneGrant,
     /// The store went back to a backup.
     Restored,
+    /// Entries that had been sealed are gone.
+    TrailCut,
 }
 
 /// Something that happened. Its states hold no content, query, message text or secret.
@@ -93,6 +95,7 @@ impl Author<'_> {
                 Flag::SignInControl => "sign_in_control".into(),
                 Flag::EveryoneGrant => "everyone_grant".into(),
                 Flag::Restored => "restored".into(),
+                Flag::TrailCut => "trail_cut".into(),
             }),
             state_before: event.before,
             state_after: event.after,

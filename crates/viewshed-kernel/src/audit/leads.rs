@@ -7,7 +7,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Context;
-use viewshed_core::{Person, Target};
+use foldhash::HashSet;
+use itertools::Itertools;
+use viewshed_core::{Id, Person, Target};
+use viewshed_store::Db;
 use viewshed_store::audit_chain::{Selection, Stored};
 use viewshed_store::audit_past::{self, Lead, Marks};
 
@@ -32,21 +35,41 @@ async fn follow(operator: Operator) -> Result<()> {
     let (db, org) = (operator.db(), operator.org());
     let Marks { mut led, written } = audit_past::marks(db, org).await?;
     while led < written {
-        let changes = Selection {
-            actions: vec!["person.updated".into(), "person.deleted".into()],
-            before: Some(written + 1),
-            ..Selection::after(led)
-        };
-        let mut entries = Vec::new();
-        changes.oldest(db, org, ENTRIES_AT_A_TIME, |entry| entries.push(entry)).await?;
-        led = entries.last().map_or(written, |last| last.position);
-        let mut leads = Vec::new();
-        for entry in &entries {
-            leads.extend(leads_of(entry)?);
-        }
+        let leads;
+        (leads, led) = next_leads(db, org, led, written).await?;
         audit_past::add_leads(operator.service().store(), org, leads, led).await?;
     }
     Ok(())
+}
+
+/// The first entry before the mark that a lead should point to, and none does. No seal covers the
+/// leads, and a past audience would pass over that entry. A lead too many changes no answer.
+pub(super) async fn first_unled(db: &Db, org: &Id) -> Result<Option<i64>> {
+    let (Marks { led, written }, mut checked) = (audit_past::marks(db, org).await?, 0);
+    while checked < led.min(written) {
+        let (due, last) = next_leads(db, org, checked, led.min(written)).await?;
+        let topics = due.iter().map(|lead| lead.topic.as_str()).unique().collect_vec();
+        let stored = audit_past::leads(db, org, &topics, (checked + 1, last)).await?;
+        let stored = HashSet::from_iter(stored);
+        if let Some(missing) = due.iter().find(|lead| !stored.contains(*lead)) {
+            return Ok(Some(missing.position));
+        }
+        checked = last;
+    }
+    Ok(None)
+}
+
+/// The leads of some entries past `after` and up to `end`, and the position that they reach.
+async fn next_leads(db: &Db, org: &Id, after: i64, end: i64) -> Result<(Vec<Lead>, i64)> {
+    let changes = Selection {
+        actions: vec!["person.updated".into(), "person.deleted".into()],
+        before: Some(end + 1),
+        ..Selection::after(after)
+    };
+    let mut entries = Vec::new();
+    changes.oldest(db, org, ENTRIES_AT_A_TIME, |entry| entries.push(entry)).await?;
+    let leads = entries.iter().map(leads_of).flatten_ok().collect::<Result<_>>()?;
+    Ok((leads, entries.last().map_or(end, |last| last.position)))
 }
 
 fn leads_of(entry: &Stored) -> Result<Vec<Lead>> {

@@ -10,9 +10,10 @@ use serde_json::json;
 use tokio::task::block_in_place;
 use viewshed_core::{Id, Timestamp};
 use viewshed_store::audit_chain::{self, Extent, Seal, Selection};
-use viewshed_store::{Snapshot, audit, facts};
+use viewshed_store::{Snapshot, facts};
 
 use super::chain::{Chain, Checkpoint};
+use super::event::{Author, Event, Flag};
 use super::witness::Witness;
 use crate::inside::*;
 use crate::node::MasterKey;
@@ -121,19 +122,11 @@ async fn report_cut(
 ) -> Result<()> {
     let cut_at = (last.position < known.position).then_some(last.position + 1);
     let file = witness.set_aside(known.clone(), cut_at).await?;
-    let entry = audit::Entry {
-        at: Timestamp::now(),
-        actor: None,
-        credential: None,
-        action: "audit.interrupted".into(),
-        resource: None,
-        subject: None,
-        flag: Some("trail_cut".into()),
-        state_before: Some(json!({"sealed": known.position}).to_string()),
-        state_after: Some(json!({"sealed": last.position}).to_string()),
-    };
+    let cut = Event::new("audit.interrupted").flag(Flag::TrailCut);
+    let cut = cut.before(json!({"sealed": known.position})).after(json!({"sealed": last.position}));
+    let author = Author { person: None, credential: None, at: Timestamp::now() };
     let (transaction, _) = service.store.share(&known.org, &[]).await?;
-    audit::append(&transaction, &known.org, vec![entry]).await?;
+    author.record(&transaction, &known.org, vec![cut]).await?;
     transaction.commit().await?;
     metrics::counter!("viewshed_audit_interruptions_total").increment(1);
     tracing::error!(

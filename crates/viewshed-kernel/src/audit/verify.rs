@@ -8,8 +8,8 @@ use viewshed_store::Db;
 use viewshed_store::audit_chain::{self, Selection, Stored};
 
 use super::chain::{Chain, Checkpoint};
-use super::sealer;
 use super::witness::{self, Kept, Witness};
+use super::{leads, sealer};
 use crate::{Error, Operator, Progress, Result};
 
 const BATCH: usize = 10_000;
@@ -44,6 +44,8 @@ pub enum FaultKind {
     Reordered,
     /// It or a later entry differs from a checkpoint, although the seals agree with them.
     Rewritten,
+    /// It is sound, but the index by which a past audience finds it has been changed.
+    Unindexed,
 }
 
 impl Fault {
@@ -89,6 +91,11 @@ pub async fn verify(
     };
     if let Some(fault) = walk.run(&snapshot, extent.written, progress).await? {
         return Ok(Verdict::Broken(fault));
+    }
+    if let Some(position) = leads::first_unled(&snapshot, org).await? {
+        let what = "is missing from audit_leads, so past audiences may be wrong; empty that table \
+                    and audit_lead_marks, and a server builds them again";
+        return Ok(Verdict::Broken(Fault::new(position, FaultKind::Unindexed, what)));
     }
     drop(snapshot);
     Ok(Verdict::Intact {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use viewshed_core::Timestamp;
 use viewshed_store::sql;
 
+use crate::operations::tamper;
 use crate::support::{App, Client, Store, eventually, ids, json_lines};
 
 const HOUR: Duration = Duration::from_hours(1);
@@ -387,4 +388,22 @@ async fn the_first_releases_store_answers_for_its_own_past() {
     }
     let audience = admin.all(&format!("{OF}/greeting/audience?at={imported}")).await;
     assert_eq!(ids(&audience)[1..], ["ana", "bo"]);
+}
+
+#[tokio::test]
+async fn verifying_the_trail_finds_a_changed_lead() {
+    let app = App::start().await;
+    app.import_records(json!([{"kind": "person", "id": "bo", "department": "legal"}])).await;
+    let verify = ["audit", "verify", "--org", "acme"];
+    for forgery in ["UPDATE audit_leads SET person = 'cy'", "DELETE FROM audit_leads"] {
+        let is_led = async || {
+            app.store.move_clock(HOUR);
+            (app.store.count_rows("audit_leads").await == 2).then_some(())
+        };
+        eventually("the trail has its leads", is_led).await;
+        assert_eq!(app.store.run(&verify).await["status"], "intact");
+        tamper(&app.store, &[forgery]).await;
+        assert!(app.store.fail(&verify).await.contains("audit_leads"), "{forgery}");
+        tamper(&app.store, &["DELETE FROM audit_leads", "DELETE FROM audit_lead_marks"]).await;
+    }
 }
