@@ -49,6 +49,24 @@ test("a deleted document is found again, traced and recalled, and only readers s
   assert.equal(items[0].state, "recalled");
 });
 
+test("a corrected file is kept when what it replaced is recalled", async () => {
+  const upload = (text) =>
+    server.api("olive", "POST", "/v1/knowledge/pay/documents?name=rates.txt", Buffer.from(text));
+  await upload("Wrong rates");
+  const { id } = await upload("Right rates");
+  const rae = await server.signIn("rae");
+  await rae.goto(`/resources/pay/receipts/${id}`);
+  await checkScreen(rae);
+  await rae.getByRole("button", { name: "Recall, and keep the current file" }).click();
+  await confirmWith(rae, "Recall");
+  await rae.getByText("This document was recalled").waitFor();
+  const { items } = await server.api("olive", "POST", "/v1/search", { query: "rates" });
+  assert.deepEqual(
+    items.map((item) => item.text),
+    ["Right rates"],
+  );
+});
+
 test("an admin previews a period and sets it, and people see it in Chat", async () => {
   const admin = await server.signIn(server.admin);
   await admin.goto("/system/retention");

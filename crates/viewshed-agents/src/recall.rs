@@ -4,11 +4,13 @@ use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_core::{Capability, Id};
-use viewshed_kernel::access::{Review, Writer};
+use viewshed_kernel::access::Writer;
 use viewshed_kernel::audit;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Authorized, Caller, Result};
-use viewshed_knowledge::documents::former::{self, Fate, TracedDocument};
+use viewshed_kernel::{Caller, Result};
+use viewshed_knowledge::documents::former::{self, Fate, Reviewed, TracedDocument};
+pub use viewshed_knowledge::documents::recall::Replacement;
+use viewshed_knowledge::documents::recall::{erase_remains, keeps_current, take_back};
 use viewshed_knowledge::receipts::Way;
 use viewshed_store::Db;
 use viewshed_store::agents::cancel::Of;
@@ -24,6 +26,8 @@ use crate::runs::{approvals, queue};
 pub struct Recall {
     /// As it was before.
     pub document: TracedDocument,
+    /// The new id of a replacement that was kept. Null in a dry run.
+    pub kept_as: Option<Id>,
     pub taken_back: TakenBack,
     /// What has left Viewshed, and cannot be taken back.
     pub left: Left,
@@ -34,7 +38,7 @@ pub struct Recall {
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = RecallTakenBack)]
 pub struct TakenBack {
-    /// 1, or 0 if it had been deleted already.
+    /// 1, or 0 if it had been deleted already or its replacement is kept.
     pub documents: usize,
     pub answers: usize,
     /// Answers that were still being made.
@@ -63,34 +67,51 @@ pub struct Untraceable {
 }
 
 /// What [`recall`] would answer now.
-pub async fn preview(caller: &Caller, base: &str, id: &str) -> Result<Recall> {
-    let base = former::reviewed(caller, base, Capability::VisibilityManage)?;
+pub async fn preview(
+    caller: &Caller,
+    base: &str,
+    id: &str,
+    choice: Option<Replacement>,
+) -> Result<Recall> {
+    let base = Reviewed::with(caller, base, Capability::VisibilityManage)?;
     viewshed_knowledge::receipts::write(caller.service(), caller.org()).await?;
-    Ok(survey(&*caller.service().store().snapshot().await?, &base, id).await?.0)
+    Ok(survey(&*caller.service().store().snapshot().await?, &base, id, choice).await?.0)
 }
 
-pub async fn recall(caller: &Caller, base: &str, id: &str) -> Result<Recall> {
-    former::reviewed(caller, base, Capability::VisibilityManage)?;
+pub async fn recall(
+    caller: &Caller,
+    base: &str,
+    id: &str,
+    choice: Option<Replacement>,
+) -> Result<Recall> {
+    Reviewed::with(caller, base, Capability::VisibilityManage)?;
     viewshed_knowledge::receipts::write(caller.service(), caller.org()).await?;
     let writer = caller.write().await?;
-    let base = former::reviewed(caller, base, Capability::VisibilityManage)?;
-    let (report, reach) = survey(writer.db(), &base, id).await?;
+    let base = Reviewed::with(caller, base, Capability::VisibilityManage)?;
+    let (mut report, reach) = survey(writer.db(), &base, id, choice).await?;
     let document = &report.document.id;
     erase_answers(&writer, reach.deliveries.iter().filter(|it| !it.is_erased).collect()).await?;
     stored::erase_artifacts(writer.db(), writer.org(), &reach.artifacts).await?;
-    former::recall(&writer, base.id(), document, reach.statements).await?;
+    let keeps = keeps_current(&report.document, choice)?;
+    report.kept_as = take_back(&writer, base.id(), document, keeps, reach.statements).await?;
     let event = audit::Event::new("document.recalled").resource(base.id()).subject(document);
     writer.audit(event.after(&report.taken_back));
     let operator = writer.operator().clone();
     writer.commit().await?;
-    if let Err(error) = former::erase_remains(operator).await {
+    if let Err(error) = erase_remains(operator).await {
         tracing::warn!(%error, "a recalled document's remains are left to the regular upkeep");
     }
     Ok(report)
 }
 
-async fn survey(db: &Db, base: &Authorized<Review>, id: &str) -> Result<(Recall, Reach)> {
+async fn survey(
+    db: &Db,
+    base: &Reviewed,
+    id: &str,
+    choice: Option<Replacement>,
+) -> Result<(Recall, Reach)> {
     let document = former::find(db, base, id).await?;
+    let keeps = keeps_current(&document, choice)?;
     let reach = stored::reach(db, base.org(), base.id(), &document.id).await?;
     let receipts = receipts::of_document(db, base.org(), base.id(), &document.id).await?;
     let by = |way| receipts.iter().filter(move |it| it.way.0 == way);
@@ -106,8 +127,9 @@ async fn survey(db: &Db, base: &Authorized<Review>, id: &str) -> Result<(Recall,
         + agents.filter(|agent| !is_named(agent)).count();
     let standing = || reach.deliveries.iter().filter(|it| !it.is_erased);
     let report = Recall {
+        kept_as: None,
         taken_back: TakenBack {
-            documents: usize::from(document.state == Fate::Current),
+            documents: usize::from(document.state == Fate::Current && !keeps),
             answers: standing().filter(|it| it.is_answered).count(),
             drafts: standing().filter(|it| it.is_open && it.is_live()).count(),
             memories: reach.statements.len(),

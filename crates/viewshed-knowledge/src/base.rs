@@ -3,10 +3,12 @@
 use std::marker::PhantomData;
 
 use viewshed_core::{Id, ResourceType};
-use viewshed_kernel::access::{Action, Read, Review, SharedWriter, Write};
+use viewshed_kernel::access::{Action, Read, SharedWriter, Write};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::Job;
-use viewshed_kernel::{Authorized, Caller, Error, Operator, Result};
+use viewshed_kernel::{Caller, Error, Operator, Result};
+
+use crate::documents::former::Reviewed;
 
 /// The only address of a person's own memory.
 pub const MEMORY: &str = "me";
@@ -51,7 +53,7 @@ impl Base<Write> {
     }
 
     /// For a recall, which someone may order who cannot read the base.
-    pub fn for_recall(base: &Authorized<Review>) -> Self {
+    pub fn for_recall(base: &Reviewed) -> Self {
         Self(base.id().to_string(), PhantomData)
     }
 

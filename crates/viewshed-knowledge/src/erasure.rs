@@ -1,11 +1,12 @@
-//! What goes when a resource is deleted or a person is removed.
+//! What goes when a resource is deleted or a person is removed. Receipts stay: they are the
+//! auditors', and a base's editor must not be able to wipe them.
 
 use foldhash::HashSet;
 use viewshed_core::{Change, ResourceType};
 use viewshed_kernel::Result;
 use viewshed_kernel::access::Writer;
 use viewshed_store::knowledge::log::{self, Entry};
-use viewshed_store::knowledge::{editions, passages, receipts};
+use viewshed_store::knowledge::{editions, passages};
 
 use crate::base::memory_key;
 use crate::documents::clearing;
@@ -21,7 +22,7 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
     }
     let (db, org) = (writer.db(), writer.org());
     connectors::remove_from_bases(writer, &gone).await?;
-    receipts::delete_of(db, org, &gone).await?;
+
     let documents = editions::discard_bases(db, org, &gone).await?;
     let statements = passages::delete_statements_of(db, org, &gone).await?;
     if documents.len() + statements.len() > 0 {

@@ -24,7 +24,6 @@ pub use search::{Found, MAX_QUERY_CHARS, Mode, Search, search, search_unreceipte
 use viewshed_core::Change;
 use viewshed_extract::{Extractor, Ocr};
 use viewshed_kernel::access::Writer;
-use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::Kind;
 use viewshed_kernel::{Config, Result, Service, Subject};
 pub use viewshed_search::{matches, rank};
@@ -59,7 +58,7 @@ impl Knowledge {
             followers: search::follower::Followers::new(config.data.join("search")),
             is_starting: AtomicBool::default(),
             syncs: connectors::Syncs::default(),
-            receipts: receipts::Unwritten::default(),
+            receipts: receipts::Unwritten::new(config.data.join("receipts")),
         }
     }
 }
@@ -93,7 +92,7 @@ impl Subject for Knowledge {
         LazyLock::force(&self.extractor);
         rereading::start(service);
         meaning::start(service);
-        service.tasks().spawn(receipts::keep_writing(service.clone()));
+        receipts::start(service);
         search::upkeep::start(service).map(Ok).boxed()
     }
 

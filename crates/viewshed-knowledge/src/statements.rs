@@ -16,6 +16,7 @@ use super::base::{Base, LockedBase, MEMORY, may_read_source, write_as, write_for
 use super::passages::{Passage, is_readable};
 
 pub const MAX_CHARS: usize = 8_000;
+const NEWEST: usize = 100;
 
 /// Deletes a statement once it has expired. No read waits for that.
 pub(super) static EXPIRY: Kind = Kind {
@@ -136,9 +137,7 @@ pub async fn newest(caller: &Caller, address: &str, conversation: &str) -> Resul
     if live.source_lists.is_empty() {
         return Ok(Vec::new());
     }
-    let window = Paging::first(100).window::<(Timestamp, Id)>()?;
-    let mut rows = live.page(caller.db(), window.newest()).await?;
-    rows.retain(|row| row.conversation.as_deref().is_none_or(|label| label == conversation));
+    let rows = live.newest_for(caller.db(), conversation, NEWEST).await?;
     Ok(rows.into_iter().map(|row| Passage::new(caller, row)).collect())
 }
 

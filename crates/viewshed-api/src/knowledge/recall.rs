@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
-use viewshed_agents::recall::{self, Recall};
+use viewshed_agents::recall::{self, Recall, Replacement};
 use viewshed_agents::retention::{self, Retention, RetentionChange};
 use viewshed_door::extract::{Json, Listing, Path, Query};
 use viewshed_door::{Page, Paging};
@@ -29,8 +29,20 @@ struct Rehearsal {
     dry_run: Option<bool>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct RecallOptions {
+    /// Answer as if it were done, and change nothing.
+    dry_run: Option<bool>,
+    /// Needed if the current file has replaced an earlier one (409 `document_replaced`). `keep`
+    /// leaves it in the base, under a new id. What drew on any version is erased either way.
+    #[param(inline)]
+    replacement: Option<Replacement>,
+}
+
 /// A base's deleted, replaced and recalled documents, the latest first. Needs share access or
-/// `audit.read`.
+/// `audit.read`; for a deleted base, `audit.read` or `visibility.manage`.
 #[utoipa::path(get, path = "/v1/knowledge/{kb}/former-documents", tag = "knowledge", params(Paging),
     responses((status = 200, description = "A page", body = Page<TracedDocument>)))]
 async fn list_former_documents(
@@ -54,16 +66,16 @@ async fn list_document_receipts(
 
 /// Deletes a current or former document, and erases every answer, draft, memory and saved answer
 /// that drew on it. Needs `visibility.manage`.
-#[utoipa::path(post, path = "/v1/knowledge/{kb}/documents/{id}/recall", tag = "knowledge", params(Rehearsal),
+#[utoipa::path(post, path = "/v1/knowledge/{kb}/documents/{id}/recall", tag = "knowledge", params(RecallOptions),
     responses((status = 200, description = "What was taken back, and what cannot be", body = Recall)))]
 async fn recall_document(
     Auth(caller): Auth,
     Path((kb, id)): Path<(String, String)>,
-    Query(Rehearsal { dry_run }): Query<Rehearsal>,
+    Query(RecallOptions { dry_run, replacement }): Query<RecallOptions>,
 ) -> Result<Json<Recall>> {
     Ok(Json(match dry_run {
-        Some(true) => recall::preview(&caller, &kb, &id).await?,
-        _ => recall::recall(&caller, &kb, &id).await?,
+        Some(true) => recall::preview(&caller, &kb, &id, replacement).await?,
+        _ => recall::recall(&caller, &kb, &id, replacement).await?,
     }))
 }
 

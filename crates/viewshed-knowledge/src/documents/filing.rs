@@ -82,7 +82,7 @@ impl Filing {
         if let Some(old) = old.filter(|old| old.digest == row.digest) {
             return Ok(Self::Unchanged(old));
         }
-        former::check_not_recalled(service.db(), org, &row).await?;
+        super::recall::check_not_recalled(service.db(), org, &row).await?;
         let outcome =
             service.subject::<Knowledge>().extractor.extract(name, &file, spool(service)?);
         let mut excerpts = outcome.await.map_err(reader_failure)?.map_err(refusal)?;
@@ -108,7 +108,7 @@ impl Filing {
             Some(old) if old.digest == new.row.digest => return Ok(old),
             old => old,
         };
-        former::check_not_recalled(writer.db(), writer.org(), &new.row).await?;
+        super::recall::check_not_recalled(writer.db(), writer.org(), &new.row).await?;
         former::note(locked, old.as_slice(), Fate::Replaced).await?;
         new.row.updated_at = writer.now();
         let row = new.publish(writer, old.as_ref()).await?;

@@ -1,23 +1,18 @@
-//! Documents as reviewers know them, past ones included, and a base's own part in a recall.
+//! Documents as reviewers know them, past ones and those of a deleted base included.
 
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_core::{Capability, Id, Refusal, ResourceType, Timestamp};
-use viewshed_kernel::access::{Read, Review, Writer};
+use viewshed_kernel::access::{Read, Review};
 use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Authorized, Caller, Error, Operator, Page, Paging, Result};
+use viewshed_kernel::{Caller, Error, Page, Paging, Result};
 use viewshed_store::Db;
-use viewshed_store::knowledge::documents::{self, Document as Row};
-use viewshed_store::knowledge::editions;
+use viewshed_store::knowledge::documents::Document as Row;
 pub use viewshed_store::knowledge::former::Fate;
-use viewshed_store::knowledge::former::{self as stored, Trace, Traces};
+use viewshed_store::knowledge::former::{self as stored, Among, Trace, Traces};
 
-use super::clearing::{self, CLEARING};
-use super::filing;
-use crate::base::{Base, LockedBase};
-use crate::search::upkeep;
-use crate::statements;
+use crate::base::LockedBase;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct TracedDocument {
@@ -28,27 +23,72 @@ pub struct TracedDocument {
     #[schema(value_type = String)]
     pub state: Fate,
     pub changed_at: Timestamp,
+    /// It is current, and has taken another file's place. Only [`find`] tells.
+    #[serde(skip)]
+    pub is_replacement: bool,
 }
 
-fn view(base: &Authorized<Review>, trace: Trace) -> TracedDocument {
-    let name = trace.name.filter(|_| base.access().read);
-    TracedDocument { id: trace.id, name, state: trace.fate.0, changed_at: trace.changed_at }
+/// Proof that a caller may review a base, which they need not be able to read.
+pub struct Reviewed {
+    org: Id,
+    id: Id,
+    can_read: bool,
+    /// They review every base, and so also one that has been deleted.
+    reviews_all: bool,
+    pub(super) exists: bool,
 }
 
-/// A base, for a holder of `capability`, who need not be able to read it.
-pub fn reviewed(caller: &Caller, base: &str, capability: Capability) -> Result<Authorized<Review>> {
-    let kind = ResourceType::KnowledgeBase;
-    if !caller.capabilities().has(capability) {
-        if caller.authorize_a::<Review>(kind, base).is_err() {
-            caller.authorize_a::<Read>(kind, base)?;
-        }
-        return Err(Refusal::needs(capability, "tracing or recalling a document").into());
+impl Reviewed {
+    fn check(caller: &Caller, base: &str) -> Result<Self> {
+        let holds = caller.capabilities();
+        let reviews_all =
+            holds.has(Capability::AuditRead) || holds.has(Capability::VisibilityManage);
+        let proof = match caller.authorize_a::<Review>(ResourceType::KnowledgeBase, base) {
+            Err(Error::NotFound) if reviews_all => None,
+            proof => Some(proof?),
+        };
+        Ok(Self {
+            org: caller.org().clone(),
+            id: id_or_missing(base)?,
+            can_read: proof.as_ref().is_some_and(|proof| proof.access().read),
+            reviews_all,
+            exists: proof.is_some(),
+        })
     }
-    caller.authorize_a(kind, base)
-}
 
-fn traces(base: &Authorized<Review>, are_former: bool) -> Traces<'_> {
-    Traces { org: base.org(), base: base.id(), are_former }
+    /// For a holder of `capability` alone.
+    pub fn with(caller: &Caller, base: &str, capability: Capability) -> Result<Self> {
+        let kind = ResourceType::KnowledgeBase;
+        if !caller.capabilities().has(capability) {
+            if caller.authorize_a::<Review>(kind, base).is_err() {
+                caller.authorize_a::<Read>(kind, base)?;
+            }
+            return Err(Refusal::needs(capability, "tracing or recalling a document").into());
+        }
+        Self::check(caller, base)
+    }
+
+    pub fn org(&self) -> &Id {
+        &self.org
+    }
+
+    pub fn id(&self) -> &Id {
+        &self.id
+    }
+
+    pub(super) fn traces(&self, among: Among) -> Traces<'_> {
+        Traces { org: &self.org, base: &self.id, among }
+    }
+
+    fn view(&self, trace: Trace) -> TracedDocument {
+        TracedDocument {
+            id: trace.id,
+            name: trace.name.filter(|_| self.can_read),
+            state: trace.fate.0,
+            changed_at: trace.changed_at,
+            is_replacement: false,
+        }
+    }
 }
 
 /// A base's former documents or else its current ones, the latest change first.
@@ -59,25 +99,37 @@ pub async fn list(
     paging: &Paging,
 ) -> Result<Page<TracedDocument>> {
     let window = paging.window::<(Timestamp, Id)>()?;
-    let base = caller.authorize_a::<Review>(ResourceType::KnowledgeBase, base)?;
-    let (db, traces) = (&caller.service().store().snapshot().await?, traces(&base, are_former));
+    let base = Reviewed::check(caller, base)?;
+    let traces = base.traces(match (are_former, base.exists) {
+        (false, _) => Among::Current,
+        (true, true) => Among::Former,
+        (true, false) => Among::Audited,
+    });
+    let db = &caller.service().store().snapshot().await?;
+    let total = traces.count(db).await?;
+    if total == 0 && !base.exists {
+        return Err(Error::NotFound);
+    }
     let rows = traces.page(db, window.newest()).await?;
-    let key = |row: &Trace| (row.changed_at, row.id.clone());
-    Ok(window.page(traces.count(db).await?, rows, key, |row| view(&base, row)))
+    Ok(window.page(total, rows, |row| (row.changed_at, row.id.clone()), |row| base.view(row)))
 }
 
 /// As it is now, or else as it last was.
-pub async fn find(db: &Db, base: &Authorized<Review>, id: &str) -> Result<TracedDocument> {
+pub async fn find(db: &Db, base: &Reviewed, id: &str) -> Result<TracedDocument> {
     let id = id_or_missing(id)?;
-    let found = match traces(base, false).get(db, &id).await? {
-        None => traces(base, true).get(db, &id).await?,
-        current => current,
+    let current = base.traces(Among::Current).get(db, &id).await?;
+    let former = base.traces(Among::Former).get(db, &id).await?;
+    let is_replacement = current.is_some() && former.is_some();
+    let found = match current.or(former) {
+        // Also if an import has used a deleted base's id again.
+        None if base.reviews_all => base.traces(Among::Audited).get(db, &id).await?,
+        found => found,
     };
-    found.map(|trace| view(base, trace)).ok_or(Error::NotFound)
+    Ok(TracedDocument { is_replacement, ..base.view(found.ok_or(Error::NotFound)?) })
 }
 
 pub async fn open(caller: &Caller, base: &str, id: &str) -> Result<TracedDocument> {
-    find(caller.db(), &caller.authorize_a(ResourceType::KnowledgeBase, base)?, id).await
+    find(caller.db(), &Reviewed::check(caller, base)?, id).await
 }
 
 /// Keeps what a recall would need of documents that are ending. Memory has no recall.
@@ -87,51 +139,4 @@ pub(super) async fn note(locked: &LockedBase<'_>, rows: &[Row], fate: Fate) -> R
         stored::note(writer.db(), writer.org(), rows, fate, writer.now()).await?;
     }
     Ok(())
-}
-
-/// What tells a file when it comes again. One from a folder has no id but its name.
-fn marks(digest: Option<&str>, item: Option<&str>, name: Option<&str>) -> Vec<String> {
-    let place = item.map(|item| format!("item {item}")).or(name.map(|name| format!("name {name}")));
-    digest.map(|digest| format!("digest {digest}")).into_iter().chain(place).collect()
-}
-
-/// Refuses a recalled file that a sync or a command has found again. A person may upload it.
-pub(super) async fn check_not_recalled(db: &Db, org: &Id, row: &Row) -> Result<()> {
-    let marks = marks(Some(&row.digest), row.source_item.as_deref(), Some(&row.name));
-    let is_found = row.source.is_some() || row.folder.is_some();
-    if is_found && stored::is_recalled_file(db, org, &row.base, marks).await? {
-        let detail = "The file was recalled, so it is not brought back.";
-        return Err(Refusal::conflict("recalled", detail).into());
-    }
-    Ok(())
-}
-
-/// Deletes a document for good, with the statements that were `made` from it.
-pub async fn recall(writer: &Writer, base: &str, document: &Id, made: Vec<Id>) -> Result<()> {
-    let (db, org) = (writer.db(), writer.org());
-    let base = reviewed(writer.caller()?, base, Capability::VisibilityManage)?;
-    // Its id makes sure of a mark for a document of which nothing else is known.
-    let mut known_by = vec![format!("id {document}")];
-    for are_former in [false, true] {
-        if let Some(it) = traces(&base, are_former).get(db, document).await? {
-            known_by.extend(marks(
-                it.digest.as_deref(),
-                it.source_item.as_deref(),
-                it.name.as_deref(),
-            ));
-        }
-    }
-    let locked = LockedBase { writer, base: Base::for_recall(&base) };
-    let current = documents::by_id(db, org, base.id(), document).await?;
-    filing::remove(&locked, current.as_slice()).await?;
-    editions::discard_staged(db, org, document).await?;
-    stored::note_recall(db, org, (base.id(), document), known_by, writer.now()).await?;
-    writer.schedule(&CLEARING, org, org, writer.now()).await?;
-    statements::remove(writer, made).await
-}
-
-/// After a recall's commit, erases at once what upkeep would otherwise get to within minutes.
-pub async fn erase_remains(operator: Operator) -> Result<()> {
-    clearing::delete_discarded(&operator).await?;
-    upkeep::erase_now(operator).await
 }

@@ -6,6 +6,7 @@ pub mod command;
 pub(crate) mod filing;
 pub mod former;
 pub mod reading;
+pub mod recall;
 pub(crate) mod rereading;
 mod status;
 pub mod unfiled;

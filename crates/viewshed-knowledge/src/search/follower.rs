@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
@@ -42,6 +42,7 @@ impl Followers {
                 advancing: Arc::default(),
                 long_turn: tokio::sync::Mutex::default(),
                 is_rebuilding: AtomicBool::default(),
+                recalls_erased: AtomicI64::default(),
                 current: RwLock::default(),
             })
         });
@@ -61,6 +62,8 @@ pub(crate) struct Follower {
     /// Those who need more than one slice queue here, so that others wait behind only one of them.
     long_turn: tokio::sync::Mutex<()>,
     is_rebuilding: AtomicBool,
+    /// How many of the organisation's recalls have had their words erased from the files.
+    pub recalls_erased: AtomicI64,
     current: RwLock<Option<Arc<Reached>>>,
 }
 

@@ -8,6 +8,7 @@ use viewshed_core::Id;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Operator, Result, Service};
 use viewshed_search::PassageIndex;
+use viewshed_store::knowledge::former;
 
 use super::backlog::Wanted;
 use crate::Knowledge;
@@ -44,9 +45,16 @@ async fn catch_up(service: &Service, org: &Id) -> Result<()> {
     follower.tidy(PassageIndex::rest).await
 }
 
-/// Spares the next search a long catch-up.
+/// Spares the next search a long catch-up. A recall on any node has its words erased at once.
 async fn follow(operator: Operator) -> Result<()> {
-    catch_up(operator.service(), operator.org()).await
+    let follower = operator.service().subject::<Knowledge>().followers.of(operator.org());
+    let recalls = former::recalls(operator.db(), operator.org()).await?;
+    if follower.recalls_erased.load(Ordering::Relaxed) == recalls {
+        return catch_up(operator.service(), operator.org()).await;
+    }
+    erase_now(operator).await?;
+    follower.recalls_erased.store(recalls, Ordering::Relaxed);
+    Ok(())
 }
 
 pub(crate) async fn erase_now(operator: Operator) -> Result<()> {

@@ -31,7 +31,7 @@ receipts-needs = Only those who may read the audit trail can see this.
 ## Recall
 
 recall = Recall
-recall-lead = A recall deletes the document in every version, and erases all that drew on it, whoever it belongs to. The file will not sync back.
+recall-lead = A recall deletes the document, and erases all that drew on it, whoever it belongs to. The file will not sync back.
 recall-done-lead = This document was recalled, and what could be traced to it has been erased.
 recall-heading-taken = Will be erased
 recall-heading-left = Cannot be taken back
@@ -75,11 +75,18 @@ recall-downloads =
 recall-button = Recall this document
 recall-named = Recall { $name }?
 recall-detail = The document and every answer, memory and saved answer that drew on it are erased for everyone. This cannot be undone.
+recall-replaced = The current file has replaced an earlier one. Keep it if it is the correction. What drew on either is erased.
+recall-earlier = Recall, and keep the current file
+recall-earlier-named = Recall the earlier versions of { $name }?
+recall-earlier-detail = The current file stays. Every answer, memory and saved answer that drew on any version is erased for everyone. This cannot be undone.
+recall-every = Recall the current file too
 recall-done = Recalled
 recall-needs = Ask someone who manages visibility to recall it. You can send them this page’s address.
 recall-pointer = Answers that drew on it stay. To erase those too, someone who manages visibility can recall it from the Receipts tab, even after it is deleted.
 file-outcome-recalled = Recalled
 cause-file-recalled = The file was recalled, so it is not brought back.
+cause-document-replaced = this file has replaced an earlier one; choose replacement=keep or replacement=recall
+cause-document-not-replaced = this file has replaced no other, so a recall cannot keep it
 cause-tracing-document = tracing or recalling a document
 audit-verb-recalled = recalled
 audit-noun-act_as = Access to someone’s conversations or memory

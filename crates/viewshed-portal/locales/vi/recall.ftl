@@ -31,7 +31,7 @@ receipts-needs = Chỉ người được đọc nhật ký kiểm toán mới xe
 ## Thu hồi
 
 recall = Thu hồi
-recall-lead = Thu hồi sẽ xóa mọi phiên bản của tài liệu và mọi thứ đã dùng đến nó, dù thuộc về ai. Tệp sẽ không được đồng bộ lại.
+recall-lead = Thu hồi sẽ xóa tài liệu và mọi thứ đã dùng đến nó, dù thuộc về ai. Tệp sẽ không được đồng bộ lại.
 recall-done-lead = Tài liệu này đã được thu hồi, và những gì truy được về nó đã bị xóa.
 recall-heading-taken = Sẽ bị xóa
 recall-heading-left = Không thể lấy lại
@@ -47,11 +47,18 @@ recall-downloads = Bản tải xuống của { $count } người
 recall-button = Thu hồi tài liệu này
 recall-named = Thu hồi { $name }?
 recall-detail = Tài liệu cùng mọi câu trả lời, ghi nhớ và câu trả lời đã lưu dùng đến nó sẽ bị xóa với tất cả mọi người. Không thể hoàn tác.
+recall-replaced = Tệp hiện tại đã thay cho một tệp trước đó. Hãy giữ lại nếu đây là bản đã sửa. Những gì đã dùng đến một trong hai tệp đều bị xóa.
+recall-earlier = Thu hồi và giữ tệp hiện tại
+recall-earlier-named = Thu hồi các phiên bản trước của { $name }?
+recall-earlier-detail = Tệp hiện tại được giữ lại. Mọi câu trả lời, ghi nhớ và câu trả lời đã lưu dùng đến bất kỳ phiên bản nào sẽ bị xóa với tất cả mọi người. Không thể hoàn tác.
+recall-every = Thu hồi cả tệp hiện tại
 recall-done = Đã thu hồi
 recall-needs = Hãy nhờ người quản lý quyền xem thu hồi tài liệu. Bạn có thể gửi cho họ địa chỉ trang này.
 recall-pointer = Các câu trả lời đã dùng tệp vẫn còn. Để xóa cả chúng, người quản lý quyền xem có thể thu hồi tệp trong thẻ Biên nhận, kể cả sau khi tệp đã bị xóa.
 file-outcome-recalled = Đã thu hồi
 cause-file-recalled = Tệp đã được thu hồi nên sẽ không được đưa trở lại.
+cause-document-replaced = tệp này đã thay cho một tệp trước đó; hãy chọn replacement=keep hoặc replacement=recall
+cause-document-not-replaced = tệp này không thay cho tệp nào, nên việc thu hồi không thể giữ nó lại
 cause-tracing-document = truy vết hoặc thu hồi tài liệu
 audit-verb-recalled = Đã thu hồi
 audit-noun-act_as = quyền truy cập cuộc trò chuyện hoặc bộ nhớ của một người

@@ -1,7 +1,7 @@
 //! A base's current and former documents, who was given one, and what recalling it would do.
 
 use askama::Template;
-use viewshed_agents::recall::{self, Recall};
+use viewshed_agents::recall::{self, Recall, Replacement};
 use viewshed_core::Capability;
 use viewshed_door::Page as List;
 use viewshed_door::extract::Path;
@@ -49,7 +49,8 @@ pub async fn show_receipts(page: Page, Path((base, id)): Path<(String, String)>)
         receipts = Some(receipts::list(&page.caller, &base, &id, &page.paging()).await?);
     }
     if page.holds(Capability::VisibilityManage) {
-        recall = Some(recall::preview(&page.caller, &base, &id).await?);
+        let choice = document.is_replacement.then_some(Replacement::Keep);
+        recall = Some(recall::preview(&page.caller, &base, &id, choice).await?);
     }
     let header = Header::new(&page, &base, "receipts")?;
     render(&Receipts { page, header, document, receipts, recall })

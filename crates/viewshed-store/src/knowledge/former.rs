@@ -34,16 +34,36 @@ const CURRENT: &str = "SELECT public_id AS id, CAST(name AS TEXT) AS name, diges
         CAST(source_item AS TEXT) AS source_item, 'current' AS fate, updated_at AS changed_at
     FROM documents WHERE org = $1 AND base = $2 AND state = 'live'";
 
-/// The former documents of a base, or its current ones.
+/// The rows of a deleted base have gone with it, names and all.
+const AUDITED: &str =
+    "SELECT subject AS id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS digest,
+        CAST(NULL AS TEXT) AS source_item, MAX(at) AS changed_at,
+        MAX(CASE action WHEN 'document.recalled' THEN 'recalled' ELSE 'deleted' END) AS fate
+    FROM audit_entries WHERE org = $1 AND resource = $2 AND action || '' LIKE 'document.%'
+    GROUP BY subject";
+
+#[derive(Clone, Copy)]
+pub enum Among {
+    Current,
+    Former,
+    /// All that the audit trail knows the base to have had.
+    Audited,
+}
+
+/// Some of a base's documents.
 pub struct Traces<'a> {
     pub org: &'a Id,
     pub base: &'a Id,
-    pub are_former: bool,
+    pub among: Among,
 }
 
 impl Traces<'_> {
     fn select(&self, columns: &str, rest: &str) -> crate::Sql {
-        let rows = if self.are_former { FORMER } else { CURRENT };
+        let rows = match self.among {
+            Among::Current => CURRENT,
+            Among::Former => FORMER,
+            Among::Audited => AUDITED,
+        };
         sql(format!("SELECT {columns} FROM ({rows}) AS t {rest}")).bind(self.org).bind(self.base)
     }
 
@@ -109,4 +129,17 @@ pub async fn recalled(db: &Db, org: &Id) -> Result<Vec<Id>> {
          UNION SELECT statement FROM statement_documents
          WHERE org = $1 AND document IN (SELECT document FROM recalled_files WHERE org = $1)");
     query.bind(org).column(db).await
+}
+
+/// How many recalls the organisation has had.
+pub async fn recalls(db: &Db, org: &Id) -> Result<i64> {
+    let query =
+        sql("SELECT entries FROM audit_counts WHERE org = $1 AND action = 'document.recalled'");
+    Ok(query.bind(org).value(db).await?.unwrap_or(0))
+}
+
+/// Gives a live document another id.
+pub async fn reissue(transaction: &Transaction, org: &Id, edition: &Id, id: &Id) -> Result<()> {
+    let update = sql("UPDATE documents SET public_id = $3 WHERE org = $1 AND id = $2");
+    update.bind(org).bind(edition).bind(id).execute(transaction).await.map(drop)
 }

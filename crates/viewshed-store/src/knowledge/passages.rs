@@ -175,6 +175,21 @@ impl Statements<'_> {
         let query = self.filter(select(self.org, &rest));
         query.bind_all(page.values()).all(db).await
     }
+
+    /// The newest of those that name no conversation, or this one.
+    pub async fn newest_for(
+        &self,
+        db: &Db,
+        conversation: &str,
+        most: usize,
+    ) -> Result<Vec<Passage>> {
+        let rest = format!(
+            "{} AND (p.conversation IS NULL OR p.conversation = $5)
+             ORDER BY p.created_at DESC, p.id DESC LIMIT $6",
+            Self::FILTER
+        );
+        self.filter(select(self.org, &rest)).bind(conversation).bind(most).all(db).await
+    }
 }
 
 /// The different lists of sources among a base's statements.

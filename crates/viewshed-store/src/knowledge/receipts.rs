@@ -54,8 +54,3 @@ pub async fn of_document(db: &Db, org: &Id, base: &Id, document: &Id) -> Result<
         sql("SELECT * FROM document_receipts WHERE org = $1 AND base = $2 AND document = $3");
     query.bind(org).bind(base).bind(document).all(db).await
 }
-
-pub async fn delete_of(transaction: &Transaction, org: &Id, bases: &[String]) -> Result<()> {
-    let delete = sql("DELETE FROM document_receipts WHERE org = $1 AND base = ANY($2)");
-    delete.bind(org).bind(Value::list(bases)).execute(transaction).await.map(drop)
-}

@@ -6,7 +6,7 @@ use viewshed_core::Id;
 use super::answer;
 use crate::agents::rig::{LOOPBACK, Rig, SCOPES, soon, text};
 use crate::knowledge::{remember, upload};
-use crate::support::App;
+use crate::support::{App, eventually};
 
 async fn receipts(app: &App, document: &str) -> Vec<Value> {
     app.person("eve").all(&format!("{document}/receipts?limit=2")).await
@@ -75,6 +75,23 @@ async fn a_search_waits_for_no_write_and_a_clean_stop_loses_no_receipt() {
     assert!(app.server.child.wait().await.unwrap().success());
     app.server = app.store.serve(LOOPBACK).await;
     assert_eq!(receipts(&app, &format!("/v1/knowledge/pricing/documents/{id}")).await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_crash_loses_no_receipt() {
+    let Rig { mut app, .. } = Rig::start().await;
+    let id = upload(&app.person("ana"), "pricing", "plan.txt", "The merger is in May").await;
+    let store = app.store.open().await;
+    let org = viewshed_store::organisations::all(store.db()).await.unwrap().remove(0).id;
+    let locked = store.lock(&org).await.unwrap();
+    app.person("bo").post("/v1/search", json!({"query": "merger"})).await.expect(200);
+    app.server.kill().await;
+    drop(locked);
+    app.server = app.store.serve(LOOPBACK).await;
+    let all = receipts(&app, &format!("/v1/knowledge/pricing/documents/{id}")).await;
+    assert_eq!((all.len(), &all[0]["person"]["id"]), (1, &json!("bo")));
+    let journal = || app.store.data().join("receipts").read_dir().unwrap().count();
+    eventually("the journal is empty", async || (journal() == 0).then_some(())).await;
 }
 
 #[tokio::test]

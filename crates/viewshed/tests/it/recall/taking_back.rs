@@ -1,9 +1,10 @@
 use serde_json::{Value, json};
 
-use super::{PLANTED, answer, assert_among, call_function, file, holders, save};
+use super::{PLANTED, answer, assert_among, call_function, file, holders, is_in_index, save};
 use crate::agents::rig::{Events, Rig, SCOPES, text};
 use crate::knowledge::sharepoint::Site;
 use crate::knowledge::{LIBRARY, upload};
+use crate::operations::second_node;
 use crate::support::{Client, Store, eventually};
 
 /// The rig, with the path of a document that holds the planted word.
@@ -158,7 +159,9 @@ async fn an_answer_that_replaced_one_is_spared_and_a_replaced_document_is_reache
     assert_eq!((&own[0]["name"], &own[0]["state"]), (&json!("wrong.txt"), &json!("replaced")));
     assert_eq!((&reviewed[0]["name"], &reviewed[0]["id"]), (&Value::Null, &own[0]["id"]));
     rig.person("bo").get("/v1/knowledge/pricing/former-documents").await.refused(403, "forbidden");
-    recall(&rig.person("dee"), &document, "").await;
+    let report = recall(&rig.person("dee"), &document, "?replacement=recall").await;
+    assert_eq!((&report["taken_back"]["documents"], &report["kept_as"]), (&json!(1), &Value::Null));
+    assert_eq!(rig.person("ana").all("/v1/knowledge/pricing/documents?q=wrong").await.len(), 0);
     assert_eq!(former("ana").await[0]["state"], "recalled");
     assert_eq!(rig.message("bo", &second).await["text"], "I cannot say");
     assert_eq!(file(&rig, "bo", &artifact).await, None);
@@ -199,4 +202,100 @@ async fn a_recalled_file_does_not_sync_back() {
     assert!(refusal.contains("was recalled"), "{refusal}");
     assert_eq!(site.documents().await.len(), 1);
     upload(&site.ana(), &site.base, "on-purpose.txt", "policy 0").await;
+}
+
+#[tokio::test]
+async fn a_replacement_goes_only_if_asked_and_one_that_is_kept_answers_on() {
+    let (rig, document) = staged().await;
+    let (dee, conversation) = (rig.person("dee"), rig.open("bo", "helper").await);
+    let refusal = async |query| dee.send("POST", &format!("{document}/recall{query}"), "").await;
+    refusal("?replacement=keep").await.refused(409, "document_not_replaced");
+    let wrong = answer(&rig, "bo", &conversation, "merger", PLANTED).await;
+    upload(&rig.person("ana"), "pricing", "wrong.txt", "The merger is off.").await;
+    for query in ["", "?dry_run=true"] {
+        refusal(query).await.refused(409, "document_replaced");
+    }
+    assert_eq!(rig.message("bo", &wrong).await["text"], PLANTED);
+
+    let report = recall(&dee, &document, "?replacement=keep").await;
+    assert_eq!([&report["taken_back"]["documents"], &report["taken_back"]["answers"]], [0, 1]);
+    assert_eq!(rig.message("bo", &wrong).await["withheld"], true);
+    assert_erased(&rig.app.store).await;
+    let right = answer(&rig, "bo", &conversation, "merger", "It is off").await;
+    // A repeat, as after a lost answer, spares the file and what has come of it since.
+    recall(&dee, &document, "?replacement=keep").await;
+    assert_eq!(rig.message("bo", &right).await["citations"].as_array().unwrap().len(), 1);
+    let kept = format!("/v1/knowledge/pricing/documents/{}", text(&report["kept_as"]));
+    assert_eq!(rig.person("bo").get(&format!("{kept}/file")).await.text(), "The merger is off.");
+    assert_eq!(recall(&dee, &kept, "").await["taken_back"]["answers"], 1);
+}
+
+#[tokio::test]
+async fn a_kept_file_goes_on_syncing_but_not_back_to_what_was_recalled() {
+    let mut site = Site::start().await;
+    site.put_files(0..1);
+    site.attach(LIBRARY).await;
+    let id = text(&site.documents().await[0]["id"]);
+    site.microsoft.library().file("0", "root", "0.txt", "corrected");
+    site.sync().await;
+    let document = format!("/v1/knowledge/{}/documents/{id}", site.base);
+    recall(&site.app.person("dee"), &document, "?replacement=keep").await;
+    site.microsoft.library().file("0", "root", "0.txt", "corrected again");
+    assert_eq!(site.sync().await["files"], json!({"indexed": 1}));
+    site.microsoft.library().file("0", "root", "0.txt", "policy 0");
+    assert_eq!(site.sync().await["files"], json!({"recalled": 1}));
+}
+
+#[tokio::test]
+async fn deleting_the_base_ends_neither_its_receipts_nor_a_recall() {
+    let (rig, document) = staged().await;
+    let said = answer(&rig, "bo", &rig.open("bo", "helper").await, "merger", PLANTED).await;
+    save(&rig, "bo", &said).await;
+    let (dee, receipts) = (rig.person("dee"), format!("{document}/receipts"));
+    let given = rig.person("eve").all(&receipts).await;
+    assert_eq!(given.len(), 1);
+    rig.person("ana").delete("/v1/resources/pricing").await.expect(204);
+    assert_among(&["messages", "files"], &holders(&rig.app.store).await);
+
+    let former = "/v1/knowledge/pricing/former-documents";
+    let listed = async || {
+        let all = dee.all(&format!("{former}?limit=1")).await;
+        let it = all.into_iter().find(|it| document.ends_with(&text(&it["id"]))).unwrap();
+        json!([it["name"], it["state"]])
+    };
+    assert_eq!(listed().await, json!([null, "deleted"]));
+    assert_eq!(rig.person("eve").all(&receipts).await, given);
+    for path in [former, &receipts] {
+        rig.person("ana").get(path).await.not_found();
+    }
+    rig.person("ana").send("POST", &format!("{document}/recall"), "").await.not_found();
+    dee.get("/v1/knowledge/never/former-documents").await.not_found();
+    let taken = json!({"documents": 0, "answers": 1, "drafts": 0, "memories": 0, "artifacts": 1});
+    assert_eq!(recall(&dee, &document, "").await["taken_back"], taken);
+    assert_eq!(listed().await, json!([null, "recalled"]));
+    assert_erased(&rig.app.store).await;
+
+    let again = json!({"kind": "resource", "id": "pricing", "type": "knowledge_base", "name": "New", "owner": "cy"});
+    rig.app.import_records(json!([again])).await;
+    assert!(rig.person("cy").all(former).await.is_empty());
+    assert_eq!(rig.person("eve").all(&receipts).await, given);
+}
+
+#[tokio::test]
+async fn every_node_erases_the_words_from_its_index_files() {
+    let (rig, document) = staged().await;
+    // It indexes both documents into one file, from which a removal alone erases nothing.
+    let (other, other_store) = second_node(&rig.app.store).await;
+    for node in [&rig.app.server, &other] {
+        let bo = node.person(&rig.app.org, "bo");
+        assert!(bo.post("/v1/search", json!({"query": "merger"})).await.text().contains(PLANTED));
+    }
+    let holding = || {
+        let folders = [&rig.app.store, &other_store].map(|it| walkdir::WalkDir::new(it.data()));
+        let all = folders.into_iter().flatten().flatten();
+        all.filter(|it| it.file_name() == "segments" && is_in_index(it.path())).count()
+    };
+    assert_eq!(holding(), 2);
+    recall(&rig.person("dee"), &document, "").await;
+    eventually("neither holds it", async || (holding() == 0).then_some(())).await;
 }

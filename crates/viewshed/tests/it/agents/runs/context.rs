@@ -104,6 +104,11 @@ async fn memory_is_always_sent_until_it_is_forgotten_or_taken_back_and_never_in_
     let remember =
         async |words| stage.person("bo").post(statements, json!({"text": words})).await.expect(201);
     let first = remember("I am vegan.").await;
+    // More than are looked at, and none of them for this conversation.
+    for _ in 0..100 {
+        let elsewhere = json!({"text": "Use metres.", "conversation": "another"});
+        stage.person("bo").post(statements, elsewhere).await.expect(201);
+    }
     assert!(stage.exchange("Hello", "Hello, vegan").await.0.contains("I am vegan."));
     assert!(stage.exchange("Well?", "Still vegan").await.0.contains("Hello, vegan"));
     stage.person("bo").delete(&format!("{statements}/{}", text(&first["id"]))).await.expect(204);

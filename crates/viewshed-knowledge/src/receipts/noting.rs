@@ -1,62 +1,36 @@
-//! Who was given any of a document. Receipts are noted in memory, and written behind the requests.
+//! Receipts are noted on the node, and written behind the requests.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use itertools::Itertools;
 use parking_lot::Mutex;
-use serde::Serialize;
-use utoipa::ToSchema;
-use viewshed_core::{Capability, Id, Timestamp};
+use serde::{Deserialize, Serialize};
+use viewshed_core::{Id, Timestamp};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Named, Page, Paging, Result, Service};
+use viewshed_kernel::{Caller, Result, Service};
 use viewshed_store::Word;
 use viewshed_store::agents::models;
-pub use viewshed_store::knowledge::receipts::Way;
-use viewshed_store::knowledge::receipts::{self as stored, Receipt as Row};
+use viewshed_store::knowledge::receipts::{self as stored, Receipt as Row, Way};
 
-use crate::documents::former;
+use super::journal::Journal;
 use crate::{Knowledge, MEMORY, Passage};
 
 const WRITE_EVERY: Duration = Duration::from_secs(2);
 const WHILE_STOPPING: Duration = Duration::from_millis(20);
 
-#[derive(Serialize, ToSchema)]
-#[schema(as = DocumentReceipt)]
-pub struct Receipt {
-    pub person: Recipient,
-    /// `search`, `opened`, `downloaded` or `agent`.
-    #[schema(value_type = String)]
-    pub way: Way,
-    /// Null for another way. A deleted agent's name is its id.
-    pub agent: Option<Named>,
-    /// The name that the agent's model had.
-    pub model: Option<String>,
-    /// The host of a webhook agent's server.
-    pub server: Option<String>,
-    pub first_at: Timestamp,
-    pub last_at: Timestamp,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = DocumentRecipient)]
-pub struct Recipient {
-    pub id: Id,
-    /// Null for someone who has been removed.
-    pub name: Option<String>,
-}
-
 /// An agent, and where its passages went.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Receiver {
     pub agent: Id,
     pub model: Option<Id>,
     pub host: Option<String>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Given {
     org: Id,
     base: Id,
@@ -66,18 +40,29 @@ struct Given {
     receiver: Option<Receiver>,
 }
 
-/// What this node has yet to write, each with its first and last time.
-#[derive(Default)]
-pub(crate) struct Unwritten(Mutex<HashMap<Given, (Timestamp, Timestamp)>>);
+/// What this node has yet to write.
+pub(crate) struct Unwritten {
+    /// Each with its first and last time.
+    noted: Mutex<HashMap<Given, (Timestamp, Timestamp)>>,
+    journal: Mutex<Journal>,
+}
 
 fn unwritten(service: &Service) -> &Unwritten {
     &service.subject::<Knowledge>().receipts
 }
 
 impl Unwritten {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { noted: Mutex::default(), journal: Mutex::new(Journal::new(folder)) }
+    }
+
     fn add(&self, given: impl IntoIterator<Item = Given>) {
-        let (now, mut all) = (Timestamp::now(), self.0.lock());
-        given.into_iter().for_each(|given| all.entry(given).or_insert((now, now)).1 = now);
+        let (now, mut noted, mut new) = (Timestamp::now(), self.noted.lock(), Vec::new());
+        for given in given {
+            new.extend((!noted.contains_key(&given)).then(|| (given.clone(), now)));
+            noted.entry(given).or_insert((now, now)).1 = now;
+        }
+        self.journal.lock().append(&new);
     }
 }
 
@@ -114,16 +99,35 @@ pub fn note_agent(writer: &SharedWriter, person: &Id, receiver: &Receiver, passa
     writer.after_commit(move || unwritten(&service).add(given));
 }
 
+/// Takes over what a node that crashed in this data folder had noted, and starts writing.
+pub(crate) fn start(service: &Service) {
+    let Unwritten { noted, journal } = unwritten(service);
+    let left = journal.lock().recover::<(Given, Timestamp)>();
+    for (given, at) in left {
+        let mut noted = noted.lock();
+        let (first_at, last_at) = noted.entry(given).or_insert((at, at));
+        (*first_at, *last_at) = (at.min(*first_at), at.max(*last_at));
+    }
+    service.tasks().spawn(keep_writing(service.clone()));
+}
+
 /// Goes on until the requests have drained and all other background work has ended.
-pub(crate) async fn keep_writing(service: Service) {
+async fn keep_writing(service: Service) {
+    let journal = &unwritten(&service).journal;
     loop {
         service.stopping().run_until_cancelled(tokio::time::sleep(WRITE_EVERY)).await;
         tokio::time::sleep(WHILE_STOPPING).await;
         let is_last = service.tasks().is_closed() && service.tasks().len() == 1;
+        journal.lock().set_aside();
+        let mut is_stored = true;
         for org in service.loaded() {
             if let Err(error) = write(&service, &org.id).await {
                 tracing::warn!(org = org.slug, %error, "documents' receipts were not written");
+                is_stored = false;
             }
+        }
+        if is_stored {
+            journal.lock().delete_set_aside();
         }
         if is_last {
             return;
@@ -133,7 +137,7 @@ pub(crate) async fn keep_writing(service: Service) {
 
 /// Nothing leaves memory before it is stored, and writing it twice does no harm.
 pub async fn write(service: &Service, org: &Id) -> Result<()> {
-    let Unwritten(all) = unwritten(service);
+    let all = &unwritten(service).noted;
     let own = |(given, times): (&Given, &(Timestamp, Timestamp))| {
         (given.org == *org).then(|| (given.clone(), *times))
     };
@@ -170,39 +174,4 @@ pub async fn write(service: &Service, org: &Id) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// In the order in which people first got it.
-pub async fn list(caller: &Caller, base: &str, id: &str, paging: &Paging) -> Result<Page<Receipt>> {
-    let window = paging.window::<(Timestamp, Id, Way, String, String, String)>()?;
-    let base = former::reviewed(caller, base, Capability::AuditRead)?;
-    let document = former::find(caller.db(), &base, id).await?;
-    write(caller.service(), caller.org()).await?;
-    let rows = stored::of_document(caller.db(), caller.org(), base.id(), &document.id).await?;
-    let index = caller.index();
-    let key = |it: &Row| {
-        (
-            it.first_at,
-            it.person.clone(),
-            it.way.0,
-            it.agent.clone(),
-            it.model.clone(),
-            it.server.clone(),
-        )
-    };
-    let view = |row: Row| Receipt {
-        person: Recipient {
-            name: index.person(&row.person).map(|person| person.name.clone()),
-            id: row.person,
-        },
-        way: row.way.0,
-        agent: Id::new(&row.agent).ok().map(|id| {
-            Named::new(&id, index.resource(&id).map_or(id.as_str(), |agent| agent.name()))
-        }),
-        model: Some(row.model).filter(|name| !name.is_empty()),
-        server: Some(row.server).filter(|host| !host.is_empty()),
-        first_at: row.first_at,
-        last_at: row.last_at,
-    };
-    Ok(window.of_all(rows, key, view))
 }
