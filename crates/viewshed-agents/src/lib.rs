@@ -4,9 +4,10 @@
 //! every attempt and every call, what that delivery is still good for.
 
 pub mod apps;
+mod bare_domains;
 pub mod chat;
 pub mod client_calls;
-mod kept;
+
 pub mod markdown;
 pub mod models;
 pub mod outlets;
@@ -22,12 +23,12 @@ pub mod usage;
 use std::time::Duration;
 
 pub use apps::content::McpApps;
-use chat::{drafts, events};
+use chat::{attachments, drafts, events};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use runs::{endings, queue};
 use viewshed_core::{Change, Id};
-use viewshed_kernel::access::Writer;
+use viewshed_kernel::access::{Kept, Writer};
 use viewshed_kernel::backup::Cutoff;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::jobs::Kind;
@@ -50,7 +51,7 @@ pub struct Agents {
     drafts: drafts::Board,
     pacers: drafts::Pacers,
     outlets: outlets::Books,
-    budgets: kept::Kept<usage::budgets::Budgets>,
+    budgets: Kept<usage::budgets::Budgets>,
     searches: chat::search::Indexes,
 }
 
@@ -64,6 +65,7 @@ impl Subject for Agents {
         service.repeat(Duration::from_mins(1), "dropping idle chat indexes", chat::search::prune);
         service.repeat(Duration::from_secs(15), "adding to the ledger", usage::ledger::keep_up);
         service.repeat(Duration::from_mins(10), "deleting clients' old calls", client_calls::prune);
+        service.repeat(Duration::from_hours(1), "deleting abandoned files", attachments::prune);
         events::listen(service).boxed()
     }
 

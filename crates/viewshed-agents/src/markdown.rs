@@ -6,6 +6,8 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset};
 
+use crate::bare_domains;
+
 /// A rewrite can change how its neighbours are read, so the result is read again.
 const READINGS: usize = 4;
 /// Added to each limit that follows from the source's length, so that no short text meets one.
@@ -61,7 +63,8 @@ impl Allowed<'_> {
         let is_address = address.contains("://")
             || address.contains("](")
             || address.to_ascii_lowercase().contains("www.")
-            || has_host_after('@');
+            || has_host_after('@')
+            || bare_domains::is_in(address);
         (is_address && self.0.is_some() && (runs_on || !self.has(address))).then_some(address)
     }
 

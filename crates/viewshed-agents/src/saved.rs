@@ -6,14 +6,14 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use viewshed_catalogue::resources::{self, OpenResource, artifact};
 use viewshed_core::{Refusal, Resource};
-use viewshed_kernel::input::id_or_missing;
+
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Error, Result};
+use viewshed_kernel::{Caller, Result};
 use viewshed_store::Db;
-use viewshed_store::agents::messages::{self, Cited, Message};
+use viewshed_store::agents::messages::{Cited, Message};
 use viewshed_store::agents::sources::{Source, Sources};
 
-use crate::chat::conversations;
+use crate::chat::messages;
 use crate::markdown::{code, defuse};
 use crate::runs::authority::reads_all;
 
@@ -42,9 +42,7 @@ pub async fn save(caller: &Caller, message: &str, new: NewSavedAnswer) -> Result
 }
 
 async fn readable_answer(caller: &Caller, db: &Db, id: &str) -> Result<Message> {
-    let found = messages::get(db, caller.org(), &id_or_missing(id)?).await?;
-    let found = found.filter(|it| conversations::may_read(caller, &it.members, &it.agent));
-    let message = found.ok_or(Error::NotFound)?.message;
+    let message = messages::find(caller, db, id).await?;
     if !may_read(caller, &message.sources) && message.author.is_none() {
         let detail = "this answer is withheld from you, so it cannot be saved";
         return Err(Refusal::conflict("answer_withheld", detail).into());

@@ -5,10 +5,10 @@ use utoipa_axum::routes;
 use viewshed_door::audit::{AuditEntry, AuditFilter, Checkpoint, ExportFormat, SharingChange};
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::parts::json_page;
-use viewshed_door::{Error, Page, Paging, audit};
+use viewshed_door::{Page, Paging, audit};
 
 use super::auth::Auth;
-use super::{Result, Routes};
+use super::{Result, Routes, check_unpaged};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -35,9 +35,7 @@ async fn list_audit_entries(
         };
         return json_page(caller, paging, list).await;
     };
-    if paging.limit.is_some() || paging.cursor.is_some() || paging.page.is_some() {
-        return Err(Error::invalid("an export is whole: leave out limit, cursor and page").into());
-    }
+    check_unpaged(&paging)?;
     let (media_type, disposition) = match format {
         ExportFormat::Jsonl => ("application/x-ndjson", "attachment; filename=\"audit.jsonl\""),
         ExportFormat::Csv => ("text/csv; charset=utf-8", "attachment; filename=\"audit.csv\""),

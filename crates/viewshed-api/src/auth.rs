@@ -57,7 +57,7 @@ async fn reaches_private_data(parts: &mut Parts) -> bool {
     match route.split('/').nth(2) {
         Some("conversations") => !only_adds,
         Some("knowledge") => is_memory && !only_adds,
-        Some("messages" | "drafts" | "approvals" | "attachments" | "events") => true,
+        Some("messages" | "drafts" | "approvals" | "events") => true,
         _ => false,
     }
 }

@@ -40,7 +40,7 @@ struct Delivery {
     download: Option<bool>,
 }
 
-fn serve(Download { info, bytes }: Download, disposition: Disposition) -> Response {
+pub(crate) fn serve(Download { info, bytes }: Download, disposition: Disposition) -> Response {
     download::file(&info.name, &info.media_type, bytes, disposition)
 }
 

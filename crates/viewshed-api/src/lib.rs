@@ -31,13 +31,20 @@ use axum::routing::any;
 use utoipa_axum::router::OpenApiRouter;
 use viewshed_door::extract::Json;
 use viewshed_door::problem::{ApiError, Result};
-use viewshed_door::{Error, Service, problem};
+use viewshed_door::{Error, Paging, Service, problem};
 
 type Routes = OpenApiRouter<Service>;
 type Created<T> = (StatusCode, Json<T>);
 
 fn created<T>(body: T) -> Created<T> {
     (StatusCode::CREATED, Json(body))
+}
+
+fn check_unpaged(paging: &Paging) -> Result<()> {
+    if paging.limit.is_some() || paging.cursor.is_some() || paging.page.is_some() {
+        return Err(Error::invalid("an export is whole: leave out limit, cursor and page").into());
+    }
+    Ok(())
 }
 
 pub fn routes() -> Router<Service> {

@@ -6,10 +6,10 @@ use viewshed_agents::usage::currency::{self, Currency, NewCurrency};
 use viewshed_agents::usage::report::{self, Usage, UsageFilter, Whose};
 use viewshed_door::download::{self, Disposition};
 use viewshed_door::extract::{Json, Listing, Path};
-use viewshed_door::{Caller, Error, Page, Paging};
+use viewshed_door::{Caller, Page, Paging};
 
 use crate::auth::Auth;
-use crate::{Result, Routes};
+use crate::{Result, Routes, check_unpaged};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -25,9 +25,7 @@ async fn usage(caller: Caller, whose: Whose, asked: Listing<UsageFilter>) -> Res
     if filter.format.is_none() {
         return Ok(Json(report::list(&caller, whose, &filter, &paging).await?).into_response());
     }
-    if paging.limit.is_some() || paging.cursor.is_some() || paging.page.is_some() {
-        return Err(Error::invalid("an export is whole: leave out limit, cursor and page").into());
-    }
+    check_unpaged(&paging)?;
     let file = report::csv(&caller, whose, &filter).await?;
     Ok(download::file("usage.csv", "text/csv", file.into(), Disposition::Attachment))
 }

@@ -2,17 +2,14 @@
 //! the head stands still.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::Context;
-use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use viewshed_store::log::Head;
-use viewshed_store::{Db, organisations, settings};
+use viewshed_store::{Db, settings};
 
-use crate::access::Writer;
+use crate::access::{self, Writer};
 use crate::audit::{Event, Flag};
 use crate::inside::*;
 use crate::{Caller, Operator, Result};
@@ -23,10 +20,8 @@ pub trait Setting: Serialize + DeserializeOwned + Default + PartialEq {
     const FLAG: Option<Flag> = None;
 }
 
-type Values = Arc<BTreeMap<String, String>>;
-
-#[derive(Default)]
-pub struct Kept(Mutex<Option<(Head, Values)>>);
+/// Each setting's JSON, by its name.
+pub type Kept = access::Kept<BTreeMap<String, String>>;
 
 pub async fn of<S: Setting>(caller: &Caller) -> Result<S> {
     within(&caller.through, caller.db()).await
@@ -34,7 +29,9 @@ pub async fn of<S: Setting>(caller: &Caller) -> Result<S> {
 
 /// For a job, or a transaction that has set nothing yet.
 pub async fn within<S: Setting>(operator: &Operator, db: &Db) -> Result<S> {
-    parse(values(operator, db).await?.get(S::NAME))
+    let org = operator.org();
+    let read = async { settings::all(db, org).await.map(BTreeMap::from_iter) };
+    parse(operator.org.settings.at(operator.access_version(), (db, org), read).await?.get(S::NAME))
 }
 
 /// Saves and audits `new`, unless it stands already. The caller checks the right to.
@@ -52,16 +49,4 @@ pub async fn set<S: Setting>(writer: &Writer, new: &S) -> Result<()> {
 fn parse<S: Setting>(json: Option<&String>) -> Result<S> {
     let value = json.map(|json| serde_json::from_str(json)).transpose();
     Ok(value.context("a stored setting cannot be read")?.unwrap_or_default())
-}
-
-async fn values(operator: &Operator, db: &Db) -> Result<Values> {
-    let (Kept(kept), now) = (&operator.org.settings, operator.org.head());
-    if let Some((_, values)) = kept.lock().as_ref().filter(|(head, _)| *head == now) {
-        return Ok(values.clone());
-    }
-    // First, since the values must never be older than the head that they are kept under.
-    let head = organisations::head(db, operator.org()).await?.unwrap_or_default();
-    let values = Arc::new(BTreeMap::from_iter(settings::all(db, operator.org()).await?));
-    *kept.lock() = Some((head, values.clone()));
-    Ok(values)
 }

@@ -1,13 +1,15 @@
 //! Files that belong to one conversation. Until a message names one, it is its uploader's alone.
 
+use std::time::Duration;
+
 use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 use viewshed_catalogue::resources::artifact::Download;
-use viewshed_core::{Id, Refusal};
+use viewshed_core::{Id, Refusal, Timestamp};
 use viewshed_kernel::access::SharedWriter;
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Error, Result};
+use viewshed_kernel::{Caller, Error, Operator, Result};
 use viewshed_knowledge::documents::check_file;
 use viewshed_knowledge::documents::unfiled::{self, Excerpt, Reading};
 use viewshed_store::agents::attachments::{self, Attached, Attachment as Row, Passage};
@@ -24,6 +26,7 @@ const MAX_FILES: usize = 200;
 pub(crate) const MAX_PASSAGES: usize = 10_000;
 const MAX_CONVERSATION_BYTES: i64 = 500 << 20;
 pub const MAX_IMAGE_BYTES: usize = 10 << 20;
+const ABANDONED_AFTER: Duration = Duration::from_hours(24);
 /// Those that models take. Other images are scans, whose text is read.
 const SHOWN_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
@@ -193,4 +196,10 @@ pub async fn remove(caller: &Caller, conversation: &str, id: &str) -> Result<()>
     }
     attachments::delete(db, org, &[&row.id]).await?;
     writer.commit().await
+}
+
+/// Deletes the conversations that were made to hold files, and in which nothing was then said.
+pub(crate) async fn prune(operator: Operator) -> Result<()> {
+    let until = Timestamp::now() - ABANDONED_AFTER;
+    Ok(attachments::delete_abandoned(operator.service().store(), operator.org(), until).await?)
 }

@@ -8,5 +8,6 @@ pub mod events;
 pub mod messages;
 pub mod retry;
 pub(crate) mod search;
+pub mod sending;
 pub mod steps;
 pub mod stop;

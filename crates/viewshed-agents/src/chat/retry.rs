@@ -9,13 +9,14 @@ use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::Db;
 use viewshed_store::agents::deliveries::Status;
-use viewshed_store::agents::messages::{self, Message as Row};
+use viewshed_store::agents::messages::Message as Row;
 use viewshed_store::agents::{retries, standing};
 
-use super::conversations::{hold, may_read};
+use super::conversations::hold;
 use super::drafts;
 use super::events::{self, Event, Recipients};
-use super::messages::{Message, Question, addressed, ask, check_question, title_of};
+use super::messages::{Message, find};
+use super::sending::{Question, addressed, ask, check_question, title_of};
 use super::stop::cancel_actions;
 use crate::runs::queue;
 
@@ -56,18 +57,16 @@ pub async fn retry(caller: &Caller, id: &str, retry: Retry) -> Result<Message> {
 }
 
 async fn own_question(caller: &Caller, db: &Db, id: &Id) -> Result<Row> {
-    let readable = async |id: &Id| -> Result<Option<Row>> {
-        let found = messages::get(db, caller.org(), id).await?;
-        Ok(found.filter(|it| may_read(caller, &it.members, &it.agent)).map(|it| it.message))
-    };
-    if let Some(row) = readable(id).await? {
-        let refusal = || Refusal::forbidden("only whoever sent a message can ask it again").into();
-        return Some(row)
-            .filter(|it| it.author.as_ref() == Some(caller.person()))
-            .ok_or_else(refusal);
+    match find(caller, db, id).await {
+        Ok(row) if row.author.as_ref() == Some(caller.person()) => return Ok(row),
+        Ok(_) => {
+            return Err(Refusal::forbidden("only whoever sent a message can ask it again").into());
+        }
+        Err(Error::NotFound) => {}
+        Err(error) => return Err(error),
     }
     let successor = retries::successor(db, caller.org(), id).await?.ok_or(Error::NotFound)?;
-    readable(&successor).await?.ok_or(Error::NotFound)?;
+    find(caller, db, &successor).await?;
     Err(Refusal::conflict("already_retried", "this question has already been asked again").into())
 }
 

@@ -2,17 +2,18 @@
 
 use viewshed_core::{Id, Refusal};
 use viewshed_kernel::access::SharedWriter;
-use viewshed_kernel::input::id_or_missing;
+
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::agents::approvals::{self, State};
 use viewshed_store::agents::deliveries::Status;
-use viewshed_store::agents::messages::{self, Ending};
+use viewshed_store::agents::messages::Ending;
 use viewshed_store::agents::standing;
 
 use super::conversations::{hold, may_read};
 use super::drafts;
-use super::messages::Message;
+use super::messages::{self, Message};
+use crate::relays::play::citations;
 use crate::runs::approvals::move_to;
 use crate::runs::calls::{self, Answer};
 use crate::runs::queue::ACTION;
@@ -20,9 +21,7 @@ use crate::runs::queue::ACTION;
 /// Ends the delivery of the caller's message, and cancels the actions that have not begun. What
 /// had been written becomes its reply.
 pub async fn stop(caller: &Caller, id: &str) -> Result<Message> {
-    let found = messages::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
-    let found = found.filter(|found| may_read(caller, &found.members, &found.agent));
-    let question = found.ok_or(Error::NotFound)?.message;
+    let question = messages::find(caller, caller.db(), id).await?;
     if question.author.as_ref() != Some(caller.person()) {
         return Err(Refusal::forbidden("only whoever sent a message can stop its answer").into());
     }
@@ -39,12 +38,15 @@ pub async fn stop(caller: &Caller, id: &str) -> Result<Message> {
         }
         Status::Failed | Status::Cancelled => {
             writer.commit().await?;
-            return super::messages::get(caller, id).await;
+            return messages::get(caller, id).await;
         }
     }
     cancel_actions(&writer, &delivery.id).await?;
+    let (text, citable) = drafts::so_far(&writer, &delivery).await?;
+    let (text, citations) = citations::resolve(text.trim(), &citable);
     let answer = Answer {
-        text: drafts::text(&writer, &delivery.draft).await?.trim().into(),
+        text,
+        citations,
         ending: Some(Ending::Stopped),
         links: standing.terms.relay.model().map(|_| Vec::new()),
         ..Answer::default()
@@ -53,7 +55,7 @@ pub async fn stop(caller: &Caller, id: &str) -> Result<Message> {
     let operator = writer.operator().clone();
     writer.commit().await?;
     drafts::interrupt(&operator, &delivery.id);
-    super::messages::get(caller, id).await
+    messages::get(caller, id).await
 }
 
 /// Those whose call has not begun.

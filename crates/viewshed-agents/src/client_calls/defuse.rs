@@ -2,30 +2,50 @@
 //!
 //! The client's renderer is unknown: it may link bare addresses, take HTML, and disagree with any
 //! parser of ours on what is code. So the rules go by words and hold everywhere. They only add to
-//! the text, and mostly a space, which leaves the meaning of code alone.
+//! the text, and mostly a space, which leaves the meaning of code alone. The one exception is a
+//! bare domain, which `user.address.id` would pass for: it stays where code is beyond doubt.
 
 use std::ops::Range;
 
 use foldhash::HashSet;
 use linkify::LinkFinder;
 
-/// What may follow an address without becoming a part of it.
-const CLOSERS: [char; 13] = [')', '>', '*', '_', '.', ',', ';', ':', '!', '?', '"', '\'', '`'];
+use crate::bare_domains::{self, CLOSERS};
+
 /// Entities that could spell an address.
-const ENTITIES: [&str; 6] = ["#", "colon;", "period;", "sol;", "bsol;", "commat;"];
+const ENTITIES: [&str; 8] =
+    ["#", "colon;", "period;", "sol;", "bsol;", "commat;", "quest;", "num;"];
 
 /// Any other address comes out as `https[:]//example[.]com`, and a link, an image or a tag that
 /// could lead to one is broken with a space. Without `allowed`, any address may be a link.
 pub fn defuse(text: &str, allowed: Option<&[String]>) -> String {
     let allowed = allowed.map(|all| all.iter().map(String::as_str).collect());
     let shown = String::with_capacity(text.len());
-    let mut pass = Pass { text, allowed, shown, has_definition: false, has_macro: false };
+    let mut pass =
+        Pass { text, allowed, shown, has_definition: false, has_macro: false, fence: None };
     let mut start = 0;
-    for word in text.split_inclusive(is_gap) {
-        pass.word(start..start + word.len());
-        start += word.len();
+    for line in text.split_inclusive(['\n', '\r']) {
+        pass.fence = fence_at(line, pass.fence);
+        for word in line.split_inclusive(is_gap) {
+            pass.word(start..start + word.len());
+            start += word.len();
+        }
     }
     pass.shown
+}
+
+/// The indentation of the fence that any renderer has `line` under, given that of the line before.
+/// Only a fence that names its language counts, since another may be the end of an earlier one.
+fn fence_at(line: &str, open: Option<usize>) -> Option<usize> {
+    let words = line.trim_start_matches(' ');
+    let indent = line.len() - words.len();
+    if !["```", "~~~"].iter().any(|fence| words.trim_start().starts_with(fence)) {
+        return open.filter(|open| indent >= *open || words.chars().all(is_gap));
+    }
+    let language = words.strip_prefix("```")?.trim_end_matches(is_gap);
+    let is_name = !language.is_empty()
+        && language.chars().all(|it| it.is_ascii_alphanumeric() || "+#-".contains(it));
+    (is_name && indent < 4).then_some(indent)
 }
 
 /// The start of `draft` whose defusing no later text can change.
@@ -60,6 +80,8 @@ struct Pass<'a> {
     has_definition: bool,
     /// Whether the likes of `vec![` has been kept, which any later destination could make an image.
     has_macro: bool,
+    /// As [`fence_at`] gives it for this line.
+    fence: Option<usize>,
 }
 
 impl Pass<'_> {
@@ -91,19 +113,24 @@ impl Pass<'_> {
         let (text, is_address) =
             (self.text, self.allowed.is_some() && holds_address(&self.text[range.clone()]));
         for (at, letter) in text[range.clone()].char_indices() {
-            let after = &text[range.start + at + letter.len_utf8()..];
+            let (before, after) =
+                (&text[..range.start + at], &text[range.start + at + letter.len_utf8()..]);
+            let may_be_linked = self.allowed.is_some() && self.fence.is_none();
             match letter {
                 '.' if is_address && after.starts_with(char::is_alphanumeric) => {
                     self.shown.push_str("[.]");
+                }
+                '.' if may_be_linked && bare_domains::has_last_dot_between(before, after) => {
+                    self.shown.push_str("[.]")
                 }
                 ':' if is_address && after.starts_with(['/', '\\']) => self.shown.push_str("[:]"),
                 _ => self.shown.push(letter),
             }
             let must_break = match letter {
-                '!' if after.starts_with('[') => self.opens_image(&text[..range.start + at]),
+                '!' if after.starts_with('[') => self.opens_image(before),
                 '!' => is_address && after.starts_with(['.', ':']),
                 ']' if after.starts_with(['(', ':']) => self.opens_other_destination(after),
-                '<' => self.opens_tag(after),
+                '<' => self.opens_tag(after) || may_be_linked && opens_html_block(before, after),
                 '&' if self.allowed.is_some() => {
                     ENTITIES.iter().any(|entity| after.starts_with(entity))
                 }
@@ -166,6 +193,16 @@ impl Pass<'_> {
         name.starts_with(char::is_alphabetic) && (is_code || !is_bare)
             || inside.contains([':', '@'])
     }
+}
+
+/// Whether a `<` here could begin a block of HTML, in which a fence would open no code.
+fn opens_html_block(before: &str, after: &str) -> bool {
+    let before =
+        before.trim_end_matches(|it: char| it.is_ascii_digit() || " \t>-+*.)".contains(it));
+    let past_name = after.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '-');
+    let is_tag = past_name.len() < after.len() && !past_name.starts_with([':', '@', '.', '_', '+']);
+    (before.is_empty() || before.ends_with(['\n', '\r']))
+        && (is_tag || after.starts_with(['/', '!', '?']))
 }
 
 fn holds_address(part: &str) -> bool {

@@ -16,18 +16,17 @@ pub(crate) use bells::Bells;
 pub use call::{Call, Failure, Finish, Piece};
 pub(crate) use clearing::{Answered, prune};
 use itertools::Itertools;
-use viewshed_core::{Id, RefusalKind, ResourceType, Timestamp, fold};
+use viewshed_core::{Id, RefusalKind, ResourceRef, ResourceType, Timestamp, fold};
 use viewshed_kernel::access::Read;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::agents::client_calls::{self, NewCall, SetUp, Told};
-use viewshed_store::agents::{conversations, grants, messages as stored, models};
+use viewshed_store::agents::{conversations, grants, models};
 
-use crate::chat::messages;
-use crate::models::admits;
-use crate::runs::authority::{is_available, sees};
+use crate::chat::sending;
+use crate::runs::authority::sees;
 use crate::runs::history::EXCHANGES;
-use crate::runs::queue::{Cause, enqueue};
+use crate::setup::profile::{self, Readiness};
 
 /// A little over a delivery's life, in which a webhook agent may go on calling after its reply.
 const KEPT_AT_MOST: Duration = Duration::from_mins(70);
@@ -37,6 +36,13 @@ pub struct UsableAgent {
     pub name: String,
     pub description: String,
     pub created_at: Timestamp,
+}
+
+impl From<ResourceRef<'_>> for UsableAgent {
+    fn from(agent: ResourceRef) -> Self {
+        let (name, description) = (agent.name().into(), agent.description().into());
+        Self { id: agent.id().clone(), name, description, created_at: agent.created_at() }
+    }
 }
 
 pub struct Question {
@@ -57,24 +63,26 @@ pub async fn agents(caller: &Caller) -> Result<Vec<UsableAgent>> {
     let (db, org, person) = (caller.db(), caller.org(), caller.person());
     let (all, models) = (client_calls::agents(db, org).await?, models::all(db, org).await?);
     let index = caller.index();
-    let open_models = models.iter().filter(|model| admits(&index, model, person)).collect_vec();
     let usable = |SetUp { id, terms }| {
-        let has_model = |wanted: &Id| open_models.iter().any(|model| model.id == *wanted);
-        let agent = index.resource(&id).filter(|_| {
-            sees(&index, person, &id)
-                && is_available(&index, &id, &terms)
-                && terms.relay.model().is_none_or(has_model)
-        })?;
-        let (name, description) = (agent.name().into(), agent.description().into());
-        Some(UsableAgent { name, description, created_at: agent.created_at(), id })
+        let agent = index.resource(&id).filter(|_| sees(&index, person, &id))?;
+        let model = models.iter().find(|model| terms.relay.model() == Some(&model.id));
+        Readiness::of(&index, person, (&id, &terms), model)
+            .is_usable()
+            .then(|| UsableAgent::from(agent))
     };
     let agents = all.into_iter().filter_map(usable);
     Ok(agents.sorted_by_cached_key(|agent| (fold(&agent.name), agent.id.clone())).collect())
 }
 
+/// One of [`agents`].
+pub async fn agent(caller: &Caller, id: &str) -> Result<UsableAgent> {
+    let is_usable = profile::readiness(caller, id).await?.is_usable();
+    caller.index().resource(id).filter(|_| is_usable).map(Into::into).ok_or(Error::NotFound)
+}
+
 /// Sends the question. Dropping the call stops its run.
 pub async fn ask(caller: Caller, question: Question) -> Result<Call> {
-    messages::check_message(&question.text)?;
+    sending::check_message(&question.text)?;
     // In a task of its own, so that a client who hangs up now still leaves a call to be dropped.
     tokio::spawn(begin(caller, question)).await?
 }
@@ -85,12 +93,12 @@ async fn begin(caller: Caller, question: Question) -> Result<Call> {
     let writer = caller.write_shared(&[]).await?;
     let agent = caller.authorize_a::<Read>(ResourceType::Agent, &agent)?.id().clone();
     let (db, org, person, now) = (writer.db(), writer.org(), caller.person(), writer.now());
-    let (conversation, message) = (Id::random("cnv"), Id::random("msg"));
+    let conversation = Id::random("cnv");
     let new = NewCall {
         conversation: &conversation,
         agent: &agent,
         person,
-        title: messages::title_of(&text, &[]),
+        title: sending::title_of(&text, &[]),
         history: &history,
         created_at: now,
         ends_at: now + KEPT_AT_MOST,
@@ -102,7 +110,7 @@ async fn begin(caller: Caller, question: Question) -> Result<Call> {
         grants::get(writer.settled_db(), org, &agent, person)
     )?;
     let to = to.ok_or(Error::NotFound)?;
-    messages::admit(&writer, &to, playing.map(|it| it.model), person).await?;
+    sending::admit(&writer, &to, playing.map(|it| it.model), person).await?;
     // It would answer with none of what it needs, and a client has no way to ask the person.
     if grant.is_none() && !to.terms.requested_scopes.is_empty() {
         let link = caller.service().link(&format!("/resources/{agent}"));
@@ -110,24 +118,10 @@ async fn begin(caller: Caller, question: Question) -> Result<Call> {
         return Err(Error::refused(RefusalKind::Forbidden, "grant_required", detail));
     }
 
-    let cause = Cause { person, message: &message, approval: None };
-    let delivery = enqueue(&writer, &to, cause).await?;
-    let row = stored::NewMessage {
-        id: &message,
-        author: Some(person),
-        text: &text,
-        citations: &[],
-        ending: None,
-        links: None,
-        attachments: &[],
-        reasoning: None,
-        replaces: None,
-        idempotency_key: None,
-        created_at: now,
-    };
-    stored::append(db, org, &delivery, row).await?;
     let told = history.iter().flat_map(|told| told.question.iter().chain(&told.reply));
     let sent_bytes = text.len() + told.map(String::len).sum::<usize>();
+    let question = sending::Question { text, ..sending::Question::default() };
+    let delivery = sending::put(&writer, &to, person, &question).await?;
     let call = Call::new(caller.clone(), delivery, &to.terms.relay, is_streamed, sent_bytes);
     writer.commit().await.map(|()| call)
 }

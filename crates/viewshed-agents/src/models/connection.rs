@@ -154,7 +154,7 @@ impl Connection {
         body: &Map<String, Value>,
         step: Option<Step<'_>>,
     ) -> Result<Answer, Broken> {
-        let unbilled = Meter::new([]);
+        let unbilled = Meter::new([], 0);
         let meter = step.map_or(&unbilled, |step| step.meter);
         meter.set_running(true);
         let sent = self.send(body, step).await;

@@ -30,9 +30,11 @@ struct Heard {
 }
 
 impl Meter {
-    /// For a request with these messages and tools.
-    pub fn new<'a>(prompt: impl IntoIterator<Item = &'a Value>) -> Self {
-        Self { prompt_bytes: prompt.into_iter().map(bytes_of).sum(), heard: Mutex::default() }
+    /// For a request with these messages and tools, and so many images besides.
+    pub fn new<'a>(prompt: impl IntoIterator<Item = &'a Value>, images: usize) -> Self {
+        let text: usize = prompt.into_iter().map(bytes_of).sum();
+        let prompt_bytes = text + images * TOKENS_PER_IMAGE * BYTES_PER_TOKEN;
+        Self { prompt_bytes, heard: Mutex::default() }
     }
 
     /// A request costs from when it leaves, unless its server turns it down.
@@ -82,7 +84,7 @@ pub(super) fn bytes_of(value: &Value) -> usize {
     match value {
         Value::String(text) => text.len(),
         Value::Array(items) => items.iter().map(bytes_of).sum(),
-        Value::Object(part) if part.contains_key("image_url") => TOKENS_PER_IMAGE * BYTES_PER_TOKEN,
+
         Value::Object(fields) => fields.values().map(bytes_of).sum(),
         _ => 0,
     }

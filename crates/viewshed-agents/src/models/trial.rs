@@ -3,16 +3,16 @@
 use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
-use viewshed_kernel::input::id_or_missing;
+
 use viewshed_kernel::inside::*;
-use viewshed_kernel::{Caller, Error, Result};
+use viewshed_kernel::{Caller, Result};
 use viewshed_store::agents::messages::Ending;
-use viewshed_store::agents::models;
+
 use viewshed_store::agents::trouble::Trouble;
 
 use super::completion::{Completion, Request};
 use super::connection::Connection;
-use super::require_settings;
+use super::{require_settings, stored};
 use crate::relays::failure::Failure;
 use crate::schemas::DeliveryTrouble;
 
@@ -50,8 +50,7 @@ impl ModelCheck {
 /// Nothing of anybody's is sent, and no allowance is spent.
 pub async fn test(caller: &Caller, id: &str) -> Result<ModelTest> {
     require_settings(caller)?;
-    let model = models::get(caller.db(), caller.org(), &id_or_missing(id)?).await?;
-    let model = model.ok_or(Error::NotFound)?;
+    let model = stored(caller.db(), caller.org(), id).await?;
     let connection = match Connection::to(caller.service(), caller.org(), &model).await {
         Ok(connection) => connection,
         Err(failure) => {

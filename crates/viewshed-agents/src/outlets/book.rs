@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use viewshed_core::{Flow, Id, Index, Origin, Outlet, flow};
-use viewshed_kernel::access::AccessVersion;
+use viewshed_kernel::access::{AccessVersion, Kept};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Operator, Result, Service};
 use viewshed_store::Db;
@@ -15,7 +15,7 @@ use viewshed_store::knowledge::former;
 use crate::Agents;
 use crate::runs::authority::{owner, sees};
 
-pub(crate) type Books = crate::kept::Kept<Book>;
+pub(crate) type Books = Kept<Book>;
 
 pub(crate) struct Book {
     bases: BTreeMap<Id, Outlets>,

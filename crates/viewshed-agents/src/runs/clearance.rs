@@ -74,7 +74,10 @@ impl Clearance {
         let played = models::of_agent(operator.db(), operator.org(), &delivery.agent).await?;
         let index = operator.index();
         Ok(self.scopes.is_subset(&now.scopes)
-            && self.bound.iter().all(|id| now.bound.iter().any(|(bound, _)| bound == id))
+            && self
+                .bound
+                .iter()
+                .all(|id| now.bound.binary_search_by(|(bound, _)| bound.cmp(id)).is_ok())
             && self.sources.is_subset(&delivery.sources)
             && now.may_send_all(&index, &self.sources)
             && played.is_none_or(|played| admits(&index, &played.model, &delivery.person)))

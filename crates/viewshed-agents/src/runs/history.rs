@@ -67,6 +67,11 @@ impl History {
             && sources.iter().filter_map(Source::statement).all(|id| self.remembered.contains(id))
     }
 
+    pub fn draws_on(&self, resource: &Id) -> bool {
+        let source = Source::Resource(resource.clone());
+        self.earlier.iter().any(|exchange| exchange.sources.contains(&source))
+    }
+
     /// The questions that were asked before this one at the same address, newest first.
     pub fn questions(&self) -> impl Iterator<Item = &str> {
         let asked = self.earlier.iter().filter(|exchange| exchange.epoch == self.own.epoch);

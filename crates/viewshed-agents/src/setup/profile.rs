@@ -9,8 +9,8 @@ use viewshed_kernel::access::{Read, claims};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Authorized, Caller, Error, Named, Page, Paging, Result};
 use viewshed_store::agents::deliveries::{self, Delivery};
-use viewshed_store::agents::manifests::{self, Agent};
-use viewshed_store::agents::models;
+use viewshed_store::agents::manifests::{self, Agent, Terms};
+use viewshed_store::agents::models::{self, Model};
 
 use crate::models::admits;
 use crate::runs::authority::{is_available, owner, sees};
@@ -43,6 +43,28 @@ pub struct Readiness {
     pub is_available: bool,
     /// False if the caller is outside its model's audience.
     pub is_allowed: bool,
+}
+
+impl Readiness {
+    pub(crate) fn is_usable(&self) -> bool {
+        self.is_available && self.is_allowed
+    }
+
+    /// `model` is the one that its terms name, if that still exists.
+    pub(crate) fn of(
+        index: &Index,
+        person: &Id,
+        (agent, terms): (&Id, &Terms),
+        model: Option<&Model>,
+    ) -> Self {
+        let is_webhook = terms.relay.url().is_some();
+        Self {
+            is_webhook,
+            is_taken_down: terms.taken_down_at.is_some(),
+            is_available: (is_webhook || model.is_some()) && is_available(index, agent, terms),
+            is_allowed: model.is_none_or(|model| admits(index, model, person)),
+        }
+    }
 }
 
 /// An agent as its owner runs it.
@@ -111,14 +133,7 @@ async fn readiness_of(caller: &Caller, agent: &Agent) -> Result<Readiness> {
         Some(model) => models::get(caller.db(), caller.org(), model).await?,
         None => None,
     };
-    let (index, is_webhook) = (caller.index(), agent.relay.url().is_some());
-    let has_relay = is_webhook || model.is_some();
-    Ok(Readiness {
-        is_webhook,
-        is_taken_down: agent.taken_down_at.is_some(),
-        is_available: has_relay && is_available(&index, &agent.id, &agent.terms()),
-        is_allowed: model.is_none_or(|model| admits(&index, &model, caller.person())),
-    })
+    Ok(Readiness::of(&caller.index(), caller.person(), (&agent.id, &agent.terms()), model.as_ref()))
 }
 
 pub(crate) fn visible_bindings(

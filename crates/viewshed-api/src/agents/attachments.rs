@@ -3,13 +3,14 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use utoipa_axum::routes;
 use viewshed_agents::chat::attachments::{self, Attachment};
-use viewshed_catalogue::resources::artifact::Download;
+
 use viewshed_door::body::read_body;
-use viewshed_door::download::{self, Binary, Disposition};
+use viewshed_door::download::{Binary, Disposition};
 use viewshed_door::extract::{Path, Query};
 use viewshed_knowledge::documents::MAX_BYTES;
 
 use crate::auth::Auth;
+use crate::files::serve;
 use crate::knowledge::documents::Upload;
 use crate::{Created, Result, Routes, created};
 
@@ -42,8 +43,7 @@ async fn download_attachment(
     Auth(caller): Auth,
     Path((id, attachment)): Path<(String, String)>,
 ) -> Result<Response> {
-    let Download { info, bytes } = attachments::download(&caller, &id, &attachment).await?;
-    Ok(download::file(&info.name, &info.media_type, bytes, Disposition::Attachment))
+    Ok(serve(attachments::download(&caller, &id, &attachment).await?, Disposition::Attachment))
 }
 
 /// Removes an attachment that no message names.

@@ -5,8 +5,9 @@ use viewshed_agents::chat::conversations::{
     Conversation, ConversationEdit, ConversationFilter, NewConversation,
 };
 use viewshed_agents::chat::drafts::Draft;
-use viewshed_agents::chat::messages::{Message, NewMessage};
+use viewshed_agents::chat::messages::Message;
 use viewshed_agents::chat::retry::{Retry, retry};
+use viewshed_agents::chat::sending::{NewMessage, send};
 use viewshed_agents::chat::{conversations, drafts, messages};
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::parts::json_page;
@@ -59,7 +60,7 @@ async fn get_conversation(
     Ok(Json(conversations::get(&caller, &id).await?))
 }
 
-/// Renames a conversation. Only for whoever started it.
+/// Renames a conversation. Needs `can_manage`.
 #[utoipa::path(patch, path = "/v1/conversations/{id}", tag = "conversations",
     request_body = ConversationEdit, params(("id" = String, Path)),
     responses((status = 200, description = "The conversation", body = Conversation)))]
@@ -71,7 +72,7 @@ async fn rename_conversation(
     Ok(Json(conversations::rename(&caller, &id, edit).await?))
 }
 
-/// Deletes a conversation for all of its members. Only for whoever started it.
+/// Deletes a conversation for all of its members. Needs `can_manage`.
 #[utoipa::path(delete, path = "/v1/conversations/{id}", tag = "conversations",
     params(("id" = String, Path)),
     responses((status = 204, description = "Deleted")))]
@@ -80,7 +81,7 @@ async fn delete_conversation(Auth(caller): Auth, Path(id): Path<String>) -> Resu
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Adds a person. Only for whoever started the conversation.
+/// Adds a person. Needs `can_manage`.
 #[utoipa::path(put, path = "/v1/conversations/{id}/members/{person}", tag = "conversations",
     params(("id" = String, Path), ("person" = String, Path)),
     responses((status = 204, description = "Added")))]
@@ -92,7 +93,7 @@ async fn add_conversation_member(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Removes a person. Anyone may leave; only whoever started it may remove another.
+/// Removes a person. Anyone may leave; removing another needs `can_manage`.
 #[utoipa::path(delete, path = "/v1/conversations/{id}/members/{person}", tag = "conversations",
     params(("id" = String, Path), ("person" = String, Path)),
     responses((status = 204, description = "Removed")))]
@@ -131,7 +132,7 @@ async fn send_message(
     Json(new): Json<NewMessage>,
 ) -> Result<Created<Message>> {
     let key = headers.get("idempotency-key").map(|key| String::from_utf8_lossy(key.as_bytes()));
-    Ok(created(messages::send(&caller, &id, new, key.as_deref()).await?))
+    Ok(created(send(&caller, &id, new, key.as_deref()).await?))
 }
 
 /// One message. A reply is withheld from anyone who cannot read all of its sources.

@@ -4,15 +4,16 @@ use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
-use viewshed_catalogue::resources::artifact::Download;
+
 use viewshed_door::body::read_body;
 use viewshed_door::download::{Binary, Disposition};
 use viewshed_door::extract::{Json, Listing, NameFilter, Path, Query};
-use viewshed_door::{Page, Paging, download};
+use viewshed_door::{Page, Paging};
 use viewshed_knowledge::documents;
 use viewshed_knowledge::documents::{Document, Status};
 
 use crate::auth::Auth;
+use crate::files::serve;
 use crate::{Created, Result, Routes, created};
 
 pub(super) fn routes() -> Routes {
@@ -85,8 +86,7 @@ async fn download_document(
     Auth(caller): Auth,
     Path((kb, id)): Path<(String, String)>,
 ) -> Result<Response> {
-    let Download { info, bytes } = documents::download(&caller, &kb, &id).await?;
-    Ok(download::file(&info.name, &info.media_type, bytes, Disposition::Attachment))
+    Ok(serve(documents::download(&caller, &kb, &id).await?, Disposition::Attachment))
 }
 
 /// How much a base holds, and how much is still being read in the background. Needs read access.

@@ -28,7 +28,7 @@ async fn list_sources(
 }
 
 /// Attaches a SharePoint library or folder. Needs write access. Whoever can read the base can then
-/// read every file in it, whatever its permissions in SharePoint.
+/// read its files. One that SharePoint keeps from some of the folder's readers is left out.
 #[utoipa::path(post, path = "/v1/knowledge/{kb}/sources", tag = "knowledge", request_body = NewSource,
     responses((status = 201, description = "The source, queued for its first sync", body = Source)))]
 async fn attach_source(

@@ -8,6 +8,7 @@ mod authenticate;
 mod caller;
 pub mod claims;
 pub(crate) mod ends;
+mod kept;
 mod once;
 pub mod precondition;
 mod proof;
@@ -20,6 +21,7 @@ mod writer;
 
 pub use authenticate::{Door, Identify};
 pub use caller::{Caller, CallerInside, Operator, OperatorInside};
+pub use kept::Kept;
 pub use once::Once;
 pub(crate) use once::forget_old_receipts;
 pub use proof::{Action, Authorized, AuthorizedInside, Locked, Read, Review, Share, Write};

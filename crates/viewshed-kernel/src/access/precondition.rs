@@ -1,5 +1,7 @@
 //! ETags, and refusing a change that was made to an older state.
 
+use headers::{Header, IfNoneMatch};
+use http::HeaderValue;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use viewshed_core::RefusalKind;
@@ -14,9 +16,7 @@ pub fn etag(view: &impl Serialize) -> String {
 
 /// `if_match` is the value of an `If-Match` header. Without one, any state will do.
 pub fn check(current: &str, if_match: Option<&str>) -> Result<()> {
-    // A compressing proxy weakens the tags that it passes on.
-    let matches = |tag: &str| tag.trim() == "*" || tag.trim().trim_start_matches("W/") == current;
-    if if_match.is_none_or(|tags| tags.split(',').any(matches)) {
+    if if_match.is_none_or(|tags| names(tags, current) == Some(true)) {
         return Ok(());
     }
     Err(Error::refused(
@@ -24,4 +24,11 @@ pub fn check(current: &str, if_match: Option<&str>) -> Result<()> {
         "precondition_failed",
         "it was edited since you read it; read it again",
     ))
+}
+
+/// Compares weakly, as `If-None-Match` does, since a compressing proxy weakens the tags that it
+/// passes on.
+fn names(tags: &str, current: &str) -> Option<bool> {
+    let tags = IfNoneMatch::decode(&mut HeaderValue::from_str(tags).iter()).ok()?;
+    Some(!tags.precondition_passes(&current.parse().ok()?))
 }

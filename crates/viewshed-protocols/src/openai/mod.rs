@@ -16,7 +16,7 @@ use viewshed_agents::client_calls::{self, UsableAgent};
 use viewshed_door::access::Door;
 use viewshed_door::body::read_body;
 use viewshed_door::extract::{Json, MAX_JSON_BYTES, Path};
-use viewshed_door::{Caller, Error, Service, bearer, parse_json};
+use viewshed_door::{Caller, Service, bearer, parse_json};
 
 type Result<T> = std::result::Result<T, OpenAiError>;
 
@@ -53,8 +53,7 @@ async fn list_models(State(service): State<Service>, headers: HeaderMap) -> Resu
 async fn get_model(State(service): State<Service>, mut parts: Parts) -> Result<Json<Value>> {
     let caller = caller(&service, &parts.headers).await?;
     let Path(id) = Path::<String>::from_request_parts(&mut parts, &()).await.map_err(|it| it.0)?;
-    let found = client_calls::agents(&caller).await?.into_iter().find(|it| it.id.as_str() == id);
-    Ok(Json(model(found.ok_or(Error::NotFound)?)))
+    Ok(Json(model(client_calls::agent(&caller, &id).await?)))
 }
 
 async fn complete(State(service): State<Service>, request: Request) -> Result<Response> {

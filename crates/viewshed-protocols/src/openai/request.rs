@@ -38,7 +38,8 @@ fn has_any(list: &Option<Vec<IgnoredAny>>) -> bool {
 
 fn no_tools(field: &str) -> OpenAiError {
     let why = "an agent uses its own tools and takes none of a client's; \
-        turn off tools, or function calling, for this model";
+        turn off tools, or function calling, for this model \
+        (in Open WebUI, its Builtin Tools)";
     OpenAiError::of_field(field, "tools_not_supported", why)
 }
 

@@ -6,7 +6,7 @@ use viewshed_core::{Id, Timestamp};
 use super::deliveries::Delivery;
 use crate::contents::read_files;
 use crate::rows::{IfTaken, put, put_all};
-use crate::{Db, Json, Result, Transaction, Value, sql};
+use crate::{Db, Json, Result, Store, Transaction, Value, sql};
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Attachment {
@@ -107,4 +107,18 @@ pub async fn file(db: &Db, org: &Id, id: &Id) -> Result<Option<Vec<u8>>> {
 pub async fn delete(transaction: &Transaction, org: &Id, ids: &[&Id]) -> Result<()> {
     let delete = sql("DELETE FROM attachments WHERE org = $1 AND id = ANY($2)");
     delete.bind(org).bind(Value::list(ids)).execute(transaction).await.map(drop)
+}
+
+/// Deletes the conversations that hold nothing but one person's files, none added after `until`.
+pub async fn delete_abandoned(store: &Store, org: &Id, until: Timestamp) -> Result<()> {
+    let (transaction, _) = store.share(org, &[]).await?;
+    // A first message sets the title, so one that is being sent now keeps its conversation.
+    let delete = sql("DELETE FROM conversations WHERE org = $1 AND title = '' AND id IN (
+         SELECT conversation FROM attachments a WHERE org = $1
+         AND NOT EXISTS (SELECT 1 FROM messages m WHERE m.org = $1 AND m.conversation = a.conversation)
+         AND NOT EXISTS (SELECT 1 FROM conversation_members p
+             WHERE p.org = $1 AND p.conversation = a.conversation AND p.person <> a.added_by)
+         GROUP BY conversation HAVING MAX(created_at) <= $2)");
+    delete.bind(org).bind(until).execute(&transaction).await?;
+    transaction.commit().await
 }

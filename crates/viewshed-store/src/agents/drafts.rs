@@ -3,8 +3,9 @@
 
 use viewshed_core::{Id, Timestamp};
 
-use super::deliveries::OPEN;
-use crate::{Db, Result, Store, Transaction, Value, sql};
+use super::deliveries::{Delivery, OPEN};
+use super::messages::Cited;
+use crate::{Db, Json, Result, Store, Transaction, Value, sql};
 
 /// Each draft is its delivery and its text. One whose delivery has gone or was cancelled is left out.
 pub async fn put_all(
@@ -20,6 +21,31 @@ pub async fn put_all(
          ON CONFLICT (org, delivery) DO UPDATE SET text = excluded.text");
     let upsert = upsert.bind(org).bind(Value::List(deliveries)).bind(Value::List(texts));
     transaction.write_soon("drafts", upsert).await
+}
+
+/// Each is a delivery, and as JSON the passages that its draft's numbers stand for. They take the
+/// place of refs, which a played agent has none of.
+pub async fn put_citable(
+    transaction: &Transaction,
+    org: &Id,
+    citable: Vec<(String, String)>,
+) -> Result<()> {
+    let (deliveries, lists) = citable.into_iter().unzip();
+    let upsert = sql("INSERT INTO delivery_passages (org, delivery, ref, citation, expires_at)
+         SELECT d.org, d.id, d.draft, new.list, d.expires_at FROM unnest($2, $3) AS new (delivery, list)
+         JOIN deliveries d ON d.org = $1 AND d.id = new.delivery AND d.status <> 'cancelled'
+         ORDER BY d.id
+         ON CONFLICT (org, delivery, ref) DO UPDATE SET citation = excluded.citation");
+    let upsert = upsert.bind(org).bind(Value::List(deliveries)).bind(Value::List(lists));
+    transaction.write_soon("delivery_passages", upsert).await
+}
+
+pub async fn citable(db: &Db, org: &Id, delivery: &Delivery) -> Result<Vec<Cited>> {
+    let query =
+        sql("SELECT citation FROM delivery_passages WHERE org = $1 AND delivery = $2 AND ref = $3");
+    let row: Option<(Json<Vec<Cited>>,)> =
+        query.bind(org).bind(&delivery.id).bind(&delivery.draft).optional(db).await?;
+    Ok(row.map(|(list,)| list.0).unwrap_or_default())
 }
 
 /// Its delivery and its text.

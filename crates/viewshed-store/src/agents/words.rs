@@ -6,7 +6,7 @@ use super::retention::CUTOFF;
 use super::sources::{self, Sources};
 use crate::{Db, Json, Result, Value, sql};
 
-#[derive(sqlx::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Stamped {
     pub conversation: Id,
     pub agent: Id,
@@ -22,20 +22,23 @@ pub struct Text {
     pub delivery: Option<Id>,
 }
 
-const LISTED: &str = "conversation_members WHERE org = $1 AND person = $2 AND updated_at >";
-
 /// Differs, all but surely, once [`stamps`] does.
 pub async fn stamp_sum(db: &Db, org: &Id, person: &Id) -> Result<(i64, i64)> {
     let query = sql(format!(
-        "SELECT COUNT(*), CAST(COALESCE(SUM(stamp), 0) AS BIGINT) FROM {LISTED} {CUTOFF}"
+        "SELECT COUNT(*), CAST(COALESCE(SUM(stamp), 0) AS BIGINT) FROM conversation_members
+         WHERE org = $1 AND person = $2 AND updated_at > {CUTOFF}"
     ));
     query.bind(org).bind(person).one(db).await
 }
 
-pub async fn stamps(db: &Db, org: &Id, person: &Id) -> Result<Vec<Stamped>> {
-    let query =
-        sql(format!("SELECT conversation, agent, updated_at, stamp FROM {LISTED} {CUTOFF}"));
-    query.bind(org).bind(person).all(db).await
+/// Of those that were last written in at `since` or later.
+pub async fn stamps(db: &Db, org: &Id, person: &Id, since: Timestamp) -> Result<Vec<Stamped>> {
+    // The sum keeps the planner to the nearer of the two bounds.
+    let query = sql(format!(
+        "SELECT conversation, agent, updated_at, stamp FROM conversation_members
+         WHERE org = $1 AND person = $2 AND updated_at >= $3 AND updated_at + 0 > {CUTOFF}"
+    ));
+    query.bind(org).bind(person).bind(since).all(db).await
 }
 
 /// Their titles and messages.

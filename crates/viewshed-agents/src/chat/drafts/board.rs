@@ -7,13 +7,14 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use viewshed_core::{Id, Timestamp};
 use viewshed_kernel::access::AccessVersion;
+use viewshed_store::agents::messages::Cited;
 use viewshed_store::agents::standing::Standing;
 
 use super::Checked;
 
 /// Past this, the half that were written longest ago are dropped.
 const MAX_BYTES: usize = 64 << 20;
-/// About what an entry takes besides its text.
+/// About what an entry takes besides its text, and so does each passage that it may cite.
 const ENTRY_BYTES: usize = 256;
 
 #[derive(Default)]
@@ -30,6 +31,7 @@ struct State {
 pub(super) struct Entry {
     pub delivery: Id,
     pub text: Arc<str>,
+    pub citable: Arc<[Cited]>,
     /// Only while this node plays the delivery, whose sources then stay as they are.
     pub checked: Option<(Arc<Standing>, AccessVersion)>,
     written_at: Timestamp,
@@ -38,7 +40,7 @@ pub(super) struct Entry {
 
 impl Entry {
     fn bytes(&self) -> usize {
-        self.text.len() + ENTRY_BYTES
+        self.text.len() + ENTRY_BYTES * (1 + self.citable.len())
     }
 }
 
@@ -59,6 +61,7 @@ impl Board {
         let entry = Entry {
             delivery: delivery.id.clone(),
             text: draft.text.clone(),
+            citable: draft.citable.clone(),
             checked: is_played_here.then(|| (draft.standing.clone(), draft.version)),
             written_at: Timestamp::now(),
             expires_at: delivery.expires_at,

@@ -10,6 +10,7 @@ pub(crate) use board::Board;
 use itertools::Itertools;
 pub(crate) use pacer::{Pacers, Shape, Writing, interrupt, interrupt_in};
 use serde::Serialize;
+use serde_json::json;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Timestamp};
 use viewshed_kernel::access::{AccessVersion, SharedWriter};
@@ -17,7 +18,9 @@ use viewshed_kernel::input::id_or_missing;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Operator, Result, Service};
 use viewshed_store::Db;
+use viewshed_store::agents::deliveries::Delivery;
 use viewshed_store::agents::drafts;
+use viewshed_store::agents::messages::Cited;
 use viewshed_store::agents::standing::{self, Standing};
 
 use super::conversations::may_read;
@@ -40,6 +43,9 @@ pub struct Draft {
 /// A draft's text, and its delivery as it was read after the text had been written.
 struct Checked {
     text: Arc<str>,
+    /// The passages that its numbers stand for, and whether the other nodes have yet to get them.
+    citable: Arc<[Cited]>,
+    is_first: bool,
     standing: Arc<Standing>,
     version: AccessVersion,
 }
@@ -101,12 +107,14 @@ pub(crate) async fn peek(
     })
 }
 
-/// What has been shown of a draft, on any node.
-pub(super) async fn text(writer: &SharedWriter, draft: &Id) -> Result<String> {
-    Ok(match board(writer.service()).get(writer.org(), draft) {
-        Some(entry) => entry.text.to_string(),
-        None => drafts::get(writer.db(), writer.org(), draft).await?.unzip().1.unwrap_or_default(),
-    })
+/// What has been shown of a draft, on any node, and the passages that its numbers stand for.
+pub(super) async fn so_far(writer: &SharedWriter, of: &Delivery) -> Result<(String, Vec<Cited>)> {
+    let (db, org) = (writer.db(), writer.org());
+    if let Some(entry) = board(writer.service()).get(org, &of.draft) {
+        return Ok((entry.text.to_string(), entry.citable.to_vec()));
+    }
+    let text = drafts::get(db, org, &of.draft).await?.unzip().1.unwrap_or_default();
+    Ok((text, drafts::citable(db, org, of).await?))
 }
 
 /// The drafts whose reply may still come, as (conversation, draft), oldest first.
@@ -125,7 +133,8 @@ pub(crate) async fn post(
     standing: Standing,
     text: String,
 ) -> Result<()> {
-    let draft = Checked { text: text.into(), standing: standing.into(), version };
+    let (text, standing) = (text.into(), standing.into());
+    let draft = Checked { text, citable: Arc::default(), is_first: false, standing, version };
     if operator.db().is_sqlite() {
         board(operator.service()).put(operator.org(), &draft, false);
     }
@@ -141,6 +150,13 @@ async fn pass_to_other_nodes(operator: &Operator, checked: &[Checked]) -> Result
     let (writer, org) = (operator.write_shared(&[]).await?, operator.org());
     let row = |draft: &Checked| (draft.standing.delivery.id.to_string(), draft.text.to_string());
     drafts::put_all(writer.db(), org, checked.iter().map(row).collect_vec()).await?;
+    let citing = checked.iter().filter(|draft| draft.is_first && !draft.citable.is_empty());
+    let lists = citing
+        .map(|it| (it.standing.delivery.id.to_string(), json!(it.citable).to_string()))
+        .collect_vec();
+    if !lists.is_empty() {
+        drafts::put_citable(writer.db(), org, lists).await?;
+    }
     for draft in checked {
         draft.announcement(org).signal(&writer).await?;
     }

@@ -8,12 +8,13 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 use viewshed_core::Id;
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Operator, Result, Service};
 use viewshed_store::agents::deliveries::{Delivery, Status};
+use viewshed_store::agents::messages::Cited;
 use viewshed_store::agents::standing;
 
 use super::{Checked, board, pass_to_other_nodes};
@@ -24,6 +25,10 @@ use crate::runs::authority::Authority;
 const SHORTEST_BEAT: Duration = Duration::from_millis(120);
 /// A crowd gets fewer drafts each, so that its answers are not late: a thousand a second in all.
 const TIME_PER_DRAFT: Duration = Duration::from_millis(1);
+
+/// How often the answers that have not grown are checked too, so that no request outlasts its
+/// delivery by much, however long its model is silent.
+const ROLL_CALL_EVERY: Duration = Duration::from_secs(2);
 
 /// By organisation. Each has a task for as long as it has answers.
 #[derive(Default)]
@@ -36,12 +41,15 @@ struct Pacer {
     wake: Arc<Notify>,
 }
 
-/// Turns the text so far into its draft.
-pub(crate) type Shape = Box<dyn Fn(&str) -> String + Send + Sync>;
+pub(crate) enum Shape {
+    /// The draft is the text so far, whose numbers stand for these passages.
+    AsWritten(Arc<[Cited]>),
+    /// This turns the text so far into its draft.
+    Rewritten(Box<dyn Fn(&str) -> String + Send + Sync>),
+}
 
-#[derive(Default)]
 struct Answer {
-    shape: Option<Shape>,
+    shape: Shape,
     progress: Mutex<Progress>,
     refused: CancellationToken,
 }
@@ -50,6 +58,7 @@ struct Answer {
 struct Progress {
     text: String,
     is_unshown: bool,
+    was_shown: bool,
     is_over: bool,
 }
 
@@ -79,8 +88,9 @@ pub(crate) fn interrupt_in(service: &Service, org: &Id, delivery: &Id) {
 }
 
 impl Writing {
-    pub fn begin(operator: &Operator, delivery: &Delivery, shape: Option<Shape>) -> Self {
-        let answer = Arc::new(Answer { shape, ..Answer::default() });
+    pub fn begin(operator: &Operator, delivery: &Delivery, shape: Shape) -> Self {
+        let (progress, refused) = Default::default();
+        let answer = Arc::new(Answer { shape, progress, refused });
         let mut pacers = pacers(operator).lock();
         let pacer = pacers.entry(operator.org().clone()).or_insert_with(|| {
             let pacer = Pacer::default();
@@ -123,26 +133,36 @@ impl Drop for Writing {
     }
 }
 
-/// By delivery, each answer that has grown and its text.
-type Unshown = HashMap<Id, (Arc<Answer>, Arc<str>)>;
+/// By delivery, each answer that is to be checked, and its text if that has grown.
+type Due = HashMap<Id, (Arc<Answer>, Option<Arc<str>>)>;
 
 async fn pace(operator: Operator, wake: Arc<Notify>) {
-    while let Some(unshown) = take_unshown(&operator) {
-        if unshown.is_empty() {
-            wake.notified().await;
+    let mut roll_call = Instant::now() + ROLL_CALL_EVERY;
+    loop {
+        let is_roll_call = roll_call <= Instant::now();
+        if is_roll_call {
+            roll_call = Instant::now() + ROLL_CALL_EVERY;
+        }
+        let Some(due) = take_due(&operator, is_roll_call) else { return };
+        if due.is_empty() {
+            let _ = timeout_at(roll_call, wake.notified()).await;
             continue;
         }
-        let next_beat = Instant::now() + SHORTEST_BEAT.max(TIME_PER_DRAFT * unshown.len() as u32);
-        if let Err(error) = show(&operator, &unshown).await {
-            tracing::debug!(%error, "drafts were not shown");
-            unshown.values().for_each(|(answer, _)| answer.progress.lock().is_unshown = true);
+        let grown = || due.values().filter(|(_, text)| text.is_some());
+        let next_beat = Instant::now() + SHORTEST_BEAT.max(TIME_PER_DRAFT * grown().count() as u32);
+        let shown = show(&operator, &due).await;
+        let shown = shown.inspect_err(|error| tracing::debug!(%error, "drafts were not shown"));
+        for (answer, _) in grown() {
+            let mut progress = answer.progress.lock();
+            progress.is_unshown |= shown.is_err();
+            progress.was_shown |= shown.is_ok();
         }
         sleep_until(next_beat).await;
     }
 }
 
 /// None once there are no answers left, which ends the organisation's pacer.
-fn take_unshown(operator: &Operator) -> Option<Unshown> {
+fn take_due(operator: &Operator, is_roll_call: bool) -> Option<Due> {
     let mut pacers = pacers(operator).lock();
     let answers = &pacers.get(operator.org())?.answers;
     if answers.is_empty() {
@@ -151,16 +171,16 @@ fn take_unshown(operator: &Operator) -> Option<Unshown> {
     }
     let take = |(delivery, answer): (&Id, &Arc<Answer>)| {
         let mut progress = answer.progress.lock();
-        let is_unshown = std::mem::take(&mut progress.is_unshown);
-        is_unshown.then(|| (delivery.clone(), (answer.clone(), progress.text.as_str().into())))
+        let text = std::mem::take(&mut progress.is_unshown).then(|| progress.text.as_str().into());
+        (text.is_some() || is_roll_call).then(|| (delivery.clone(), (answer.clone(), text)))
     };
     Some(answers.iter().filter_map(take).collect())
 }
 
-async fn show(operator: &Operator, unshown: &Unshown) -> Result<()> {
+async fn show(operator: &Operator, due: &Due) -> Result<()> {
     operator.refresh().await?;
     let (service, org, version) = (operator.service(), operator.org(), operator.access_version());
-    let found = standing::of_each(operator.db(), org, &unshown.keys().collect_vec()).await?;
+    let found = standing::of_each(operator.db(), org, &due.keys().collect_vec()).await?;
     let outlets = Book::of(operator, operator.db()).await?;
     let mut standing: HashMap<Id, Authority> = (found.into_iter())
         .filter_map(|standing| Authority::of(operator, standing, outlets.clone()).ok())
@@ -170,16 +190,21 @@ async fn show(operator: &Operator, unshown: &Unshown) -> Result<()> {
         .map(|authority| (authority.delivery().id.clone(), authority))
         .collect();
     let mut shown = Vec::new();
-    for (delivery, (answer, text)) in unshown {
+    for (delivery, (answer, text)) in due {
         let Some(authority) = standing.remove(delivery) else {
             answer.refused.cancel();
             continue;
         };
-        let text = answer.shape.as_ref().map_or_else(|| text.clone(), |shape| shape(text).into());
+        let Some(text) = text else { continue };
+        let (text, citable) = match &answer.shape {
+            Shape::AsWritten(citable) => (text.clone(), citable.clone()),
+            Shape::Rewritten(rewrite) => (rewrite(text).into(), Arc::default()),
+        };
         // Held meanwhile, so that no draft is announced here after its reply.
         let progress = answer.progress.lock();
         if !progress.is_over {
-            let draft = Checked { text, standing: authority.standing.into(), version };
+            let (is_first, standing) = (!progress.was_shown, authority.standing.into());
+            let draft = Checked { text, citable, is_first, standing, version };
             board(service).put(org, &draft, true);
             draft.announcement(org).offer(service);
             shown.push(draft);

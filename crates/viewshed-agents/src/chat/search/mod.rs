@@ -147,18 +147,16 @@ async fn readable_in(
 /// It may be dropped at any await, and then the next search goes on from there.
 async fn catch_up(caller: &Caller, kept: &mut Kept) -> Result<()> {
     let (db, org, person) = (caller.db(), caller.org(), caller.person());
-    if kept.stamp_sum.is_some() && kept.stamp_sum == Some(words::stamp_sum(db, org, person).await?)
-    {
+    let sum = words::stamp_sum(db, org, person).await?;
+    if kept.stamp_sum == Some(sum) {
         return Ok(());
     }
     kept.stamp_sum = None;
+    let mut lacking = stamps(caller, &kept.index, sum).await?;
     if kept.index.is_mostly_outdated() {
         kept.index = Index::default();
     }
-    let (index, stamps) = (&mut kept.index, words::stamps(db, org, person).await?);
-    let sum = (stamps.len() as i64, stamps.iter().map(|it| it.stamp).sum());
-    let mut lacking: HashMap<Id, Stamped> =
-        stamps.into_iter().map(|it| (it.conversation.clone(), it)).collect();
+    let (index, sum) = (&mut kept.index, sum_of(&lacking));
     for place in &mut index.conversations {
         place.take_if(|old| lacking.get(&old.conversation).is_none_or(|it| it.stamp != old.stamp));
         place.as_ref().and_then(|current| lacking.remove(&current.conversation));
@@ -179,4 +177,24 @@ async fn catch_up(caller: &Caller, kept: &mut Kept) -> Result<()> {
     kept.stamp_sum = Some(sum);
     caller.service().subject::<Agents>().searches.weigh(caller, kept.index.bytes);
     Ok(())
+}
+
+/// The stamps of all of the caller's conversations, which add up to `sum` unless one changes
+/// meanwhile. Usually only the latest differ from those that `index` knows.
+async fn stamps(caller: &Caller, index: &Index, sum: (i64, i64)) -> Result<HashMap<Id, Stamped>> {
+    let read = |since| words::stamps(caller.db(), caller.org(), caller.person(), since);
+    let keyed = |it: Stamped| (it.conversation.clone(), it);
+    let known = || index.conversations.iter().flatten();
+    if let Some(latest) = known().map(|it| it.updated_at).max() {
+        let newer = read(latest).await?;
+        let all = known().cloned().chain(newer).map(keyed).collect();
+        if sum_of(&all) == sum {
+            return Ok(all);
+        }
+    }
+    Ok(read(Timestamp::default()).await?.into_iter().map(keyed).collect())
+}
+
+fn sum_of(stamps: &HashMap<Id, Stamped>) -> (i64, i64) {
+    (stamps.len() as i64, stamps.values().map(|it| it.stamp).sum())
 }

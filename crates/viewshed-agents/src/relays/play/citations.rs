@@ -3,13 +3,20 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
+use viewshed_store::agents::messages::Cited;
 
 /// The longest that the inside of a mark such as `[1, 2]` is taken to be.
 const LONGEST_MARK: usize = 60;
 
+/// A reply's text and citations, from what the model wrote and the passages that it was given.
+pub(crate) fn resolve(text: &str, given: &[Cited]) -> (String, Vec<Cited>) {
+    let (text, places) = renumber(text, given.len());
+    (text, places.into_iter().map(|place| given[place].clone()).collect())
+}
+
 /// Renumbers the marks in the order in which they first come, and returns the text with the place
 /// of each cited passage among the `given`. Code, and numbers that were never given, stay.
-pub(super) fn renumber(text: &str, given: usize) -> (String, Vec<usize>) {
+fn renumber(text: &str, given: usize) -> (String, Vec<usize>) {
     let (mut result, mut cited) = (String::new(), Vec::new());
     let (mut rest, mut open_ticks) = (text, None);
     while let Some(start) = rest.find(['[', '`']) {

@@ -28,12 +28,12 @@ pub(super) async fn reply(
     Prepared { mut transcript, is_last_step, written, .. }: Prepared,
     Completion { text, reasoning, ending, calls }: Completion,
 ) -> Result<Next> {
-    let (given, has_called) = (transcript.passages(), !transcript.rounds.is_empty());
+    let has_called = !transcript.rounds.is_empty();
     let is_out_of_steps = is_last_step && (has_called || !calls.is_empty());
-    let (text, cited) = citations::renumber(&text, given.len());
+    let (text, citations) = citations::resolve(&text, &transcript.citable());
     let written = written.iter().map(String::as_str).collect_vec();
     let answer = Answer {
-        citations: cited.into_iter().map(|place| given[place].cited.clone()).collect(),
+        citations,
         ending: ending.or(is_out_of_steps.then_some(Ending::Steps)),
         links: authority.has_read().then(|| links::allowed(&text, &written, &transcript)),
         text,

@@ -15,6 +15,11 @@ pub(super) fn room(context_tokens: i64) -> usize {
     (tokens - (tokens / 4).min(MOST_TOKENS_FOR_THE_ANSWER)) * BYTES_PER_TOKEN
 }
 
+/// Takes `bytes` out of `room` if they fit, and says whether they did.
+pub(super) fn take(room: &mut usize, bytes: usize) -> bool {
+    room.checked_sub(bytes).map(|left| *room = left).is_some()
+}
+
 /// Takes out the middle of a text that is over `most`, and says whether it did.
 pub(super) fn cut(text: &mut String, most: usize) -> bool {
     let most = most.max(SHORTEST);

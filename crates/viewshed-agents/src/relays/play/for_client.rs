@@ -9,15 +9,12 @@ use crate::chat::drafts::Shape;
 use crate::client_calls::defuse::{defuse, settled};
 use crate::runs::authority::Authority;
 
-pub(super) fn shape(authority: &Authority, prepared: &Prepared) -> Option<Shape> {
-    if !authority.standing.is_unlisted {
-        return None;
-    }
+pub(super) fn shape(authority: &Authority, prepared: &Prepared) -> Shape {
     let Prepared { transcript, written, .. } = prepared;
     let (given, written) = (transcript.passages().len(), written.iter().map(String::as_str));
     let allowed =
         authority.has_read().then(|| links::given(&written.collect_vec(), transcript, |_| true));
-    Some(Box::new(move |draft| {
+    Shape::Rewritten(Box::new(move |draft| {
         defuse(settled(&citations::settled(draft, given)), allowed.as_deref())
     }))
 }

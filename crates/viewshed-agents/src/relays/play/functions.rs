@@ -10,6 +10,7 @@ use viewshed_core::Id;
 use viewshed_store::agents::approvals::Arguments;
 use viewshed_store::agents::apps::{App, Policy};
 
+use super::fit;
 use super::transcript::{Errand, Transcript};
 use crate::Scope;
 use crate::models::completion::ToolCall;
@@ -110,7 +111,7 @@ impl Functions {
                 let likeness = 3 * shared(&name.replace('_', " ")) + shared(description).min(3);
                 Reverse((tool.is_none(), is_called, likeness))
             });
-            self.0.retain(|it| room.checked_sub(it.bytes).map(|left| room = left).is_some());
+            self.0.retain(|it| fit::take(&mut room, it.bytes));
             self.0.truncate(MAX_FUNCTIONS);
         }
         count - self.0.len()
@@ -120,8 +121,8 @@ impl Functions {
         self.0.iter().filter_map(|function| function.tool.as_ref()).map(|(app, _)| app)
     }
 
-    pub fn definitions(&self) -> Vec<Value> {
-        self.0.iter().map(|function| function.definition.clone()).collect()
+    pub fn definitions(&self) -> impl Iterator<Item = &Value> {
+        self.0.iter().map(|function| &function.definition)
     }
 
     /// What a call asks for, or else what to tell the model so that it can do better.

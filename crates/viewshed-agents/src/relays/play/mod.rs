@@ -4,12 +4,13 @@
 //! make the next, and each starts from the access of that moment.
 
 mod attachments;
-mod citations;
+pub(crate) mod citations;
 mod concluding;
 mod errands;
 mod fit;
 mod for_client;
 mod functions;
+mod images;
 mod links;
 mod opening;
 mod preparing;
@@ -30,7 +31,7 @@ use viewshed_store::agents::manifests;
 use viewshed_store::agents::models::Model;
 
 use super::failure::Failure;
-use crate::chat::drafts::Writing;
+use crate::chat::drafts::{Shape, Writing};
 use crate::models::admits;
 use crate::models::completion::{Completion, Request, Server};
 use crate::models::meter::Meter;
@@ -162,8 +163,8 @@ async fn begin(operator: &Operator, job: &Job) -> Result<Begun> {
                 queue::announce_update(&writer, &authority.standing).await?;
             }
             let clearance = Clearance::new(&writer, &authority);
-            let (model, tools) = (playing.model, prepared.functions.definitions());
-            let meter = Meter::new(prepared.prompt.messages.iter().chain(&tools));
+            let sent = prepared.prompt.messages.iter().chain(prepared.functions.definitions());
+            let (model, meter) = (playing.model, Meter::new(sent, prepared.images.count()));
             let bill = Bill::open(&writer, authority.delivery(), &model, meter).await?;
             Begun::Step(Box::new(Step { authority, model, prepared, clearance, bill }))
         }
@@ -196,13 +197,20 @@ async fn request(
     (clearance, meter): (&Clearance, &Meter),
 ) -> Result<Completion, Failure> {
     let delivery = authority.delivery();
+    let mut messages = std::mem::take(&mut prepared.prompt.messages);
+    prepared.images.show_in(operator, &mut messages).await?;
     let request = Request {
-        messages: std::mem::take(&mut prepared.prompt.messages),
-        tools: prepared.functions.definitions(),
+        messages,
+        tools: prepared.functions.definitions().cloned().collect(),
         user: &alias(&authority.standing.pseudonym_key, "usr", &[&delivery.person])?,
     };
     let server = Server::of(operator, model, clearance).await?;
-    let writing = Writing::begin(operator, delivery, for_client::shape(authority, prepared));
+    let shape = if authority.standing.is_unlisted {
+        for_client::shape(authority, prepared)
+    } else {
+        Shape::AsWritten(prepared.transcript.citable().into())
+    };
+    let writing = Writing::begin(operator, delivery, shape);
     let completing =
         writing.refused().run_until_cancelled(server.complete(request, &writing, meter));
     let completion = completing.await.ok_or(Error::NotFound)??;

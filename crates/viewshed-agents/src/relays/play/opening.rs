@@ -3,12 +3,14 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use viewshed_core::fold;
+use viewshed_core::{Id, Level, fold};
+use viewshed_kernel::inside::*;
 use viewshed_kernel::{Error, Operator, Result};
 use viewshed_knowledge::documents::reading::{self, Part};
 use viewshed_knowledge::{MEMORY, Passage, statements};
 
 use super::attachments::Texts;
+use super::fit;
 use crate::Scope;
 use crate::runs::authority::Authority;
 use crate::runs::calls::knowledge::{Ungiven, find, person};
@@ -25,6 +27,9 @@ const FOLLOW_UP_CHARACTERS: usize = 300;
 /// As [`fold`] gives them.
 const SUMMARY_WORDS: [&str; 5] = ["summar", "tl;dr", "tldr", "tom tat", "tom luoc"];
 
+const HELD_BACK: &str = "You have not been given passages from the person's own knowledge bases. \
+    Call search_knowledge only if the message asks for something that the attachments lack.";
+
 #[derive(Default)]
 pub(super) struct Fetched {
     pub ungiven: Vec<Ungiven>,
@@ -33,13 +38,14 @@ pub(super) struct Fetched {
     pub is_partial: bool,
 }
 
-/// `room` is that of the whole prompt.
+/// `room` is that of the whole prompt. `can_search` if the model will be offered its functions.
 pub(super) async fn fetch(
     operator: &Operator,
     authority: &Authority,
     history: &History,
     attached: Texts,
     room: usize,
+    can_search: bool,
 ) -> Result<Fetched> {
     let question = history.own.question.as_deref().unwrap_or_default();
     let Texts { parts, bytes, notes, is_partial } = attached;
@@ -50,6 +56,10 @@ pub(super) async fn fetch(
     if may_search && authority.standing.terms.manner.search_first != Some(false) {
         let mut found = search(operator, authority, question, history).await?;
         fetched.found_nothing = found.is_empty() && !authority.standing.has_attachments;
+        let has_held_back = can_search
+            && authority.standing.has_attachments
+            && hold_back(operator, authority, history, &mut found);
+        fetched.notes.extend(has_held_back.then(|| HELD_BACK.into()));
         let (mut most, mut room) = (PASSAGES, (room / 2).saturating_sub(bytes).max(room / 8));
         let whole = whole_document(operator, authority, question, &found, room).await?;
         let has_whole = whole.is_some();
@@ -60,7 +70,7 @@ pub(super) async fn fetch(
             fetched.ungiven.push(Ungiven::read(whole));
         }
         let found = best(found, most, room);
-        if !found.is_empty() || !has_whole {
+        if !found.is_empty() || !(has_whole || has_held_back) {
             fetched.ungiven.push(Ungiven::found(authority, found));
         }
     }
@@ -71,6 +81,34 @@ pub(super) async fn fetch(
         fetched.ungiven.push(Ungiven::recalled(fitting(newest, STATEMENTS, room)));
     }
     Ok(fetched)
+}
+
+/// A search nearly always finds something, and no score tells what is unrelated. One passage of a
+/// private base would keep an answer about an attachment from everyone else. So this takes out
+/// those of the bases that are searched only for being the person's own, unless the message names
+/// the base or the document, or an earlier answer drew on the base. Says whether it took any.
+fn hold_back(
+    operator: &Operator,
+    authority: &Authority,
+    history: &History,
+    found: &mut Vec<Passage>,
+) -> bool {
+    let (index, count) = (operator.index(), found.len());
+    let asked = words(history.own.question.as_deref().unwrap_or_default());
+    let is_named = |name: &str| asked.contains(&words(name));
+    let is_expected =
+        |base: &Id| authority.standing.bindings.contains(base) || history.draws_on(base);
+    found.retain(|hit| {
+        let base = index.resource(&hit.knowledge_base).filter(|_| hit.knowledge_base != MEMORY);
+        base.is_none_or(|it| {
+            it.level() == Level::Everyone || is_expected(it.id()) || is_named(it.name())
+        }) || hit.document.as_ref().is_some_and(|document| is_named(title(&document.name)))
+    });
+    found.len() < count
+}
+
+fn title(file_name: &str) -> &str {
+    file_name.rsplit_once('.').map_or(file_name, |(title, _)| title)
 }
 
 /// The first of a search's results that fit.
@@ -85,8 +123,7 @@ pub(super) fn best(found: Vec<Passage>, most: usize, room: usize) -> Vec<Passage
 }
 
 fn fitting(passages: Vec<Passage>, most: usize, mut room: usize) -> Vec<Passage> {
-    let fits = |it: &Passage| room.checked_sub(it.text.len()).map(|left| room = left).is_some();
-    passages.into_iter().filter(fits).take(most).collect()
+    passages.into_iter().filter(|it| fit::take(&mut room, it.text.len())).take(most).collect()
 }
 
 /// A short message may be a follow-up or a new subject, so both readings get their turn.
@@ -122,7 +159,7 @@ async fn whole_document(
     // Whether the question names the document, and how much of its title it has.
     let likeness = |hit: &Passage| {
         let name = hit.document.as_ref().map_or("", |document| &document.name);
-        let title = words(name.rsplit_once('.').map_or(name, |(title, _)| title));
+        let title = words(title(name));
         // One word, such as "leave", is more likely the subject than the file.
         let is_named =
             asked.contains(&words(name)) || title.trim().contains(' ') && asked.contains(&title);

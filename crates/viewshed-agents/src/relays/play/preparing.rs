@@ -15,12 +15,12 @@ use viewshed_store::agents::models::{self, Playing};
 use viewshed_store::agents::sources::Source;
 use viewshed_store::agents::steps::{Step, StepKind, StepState};
 
-use super::attachments::{self, Images};
 use super::errands::{self, Fetched, Fetcher};
 use super::functions::Functions;
+use super::images::Images;
 use super::prompt::{Material, Prompt};
 use super::transcript::{Errand, Progress, Transcript};
-use super::{fit, opening};
+use super::{attachments, fit, opening};
 use crate::Scope;
 use crate::apps::content::with_tools;
 use crate::runs::authority::Authority;
@@ -58,6 +58,7 @@ pub(super) struct Prepared {
     pub transcript: Transcript,
     pub prompt: Prompt,
     pub functions: Functions,
+    pub images: Images,
     pub is_last_step: bool,
     /// The instructions and the people's own messages.
     pub written: Vec<String>,
@@ -72,7 +73,7 @@ pub(super) async fn gather(
     let (db, org) = (operator.db(), operator.org());
     let (playing, history) = (basis.playing.as_ref().ok_or(Error::NotFound)?, &basis.history);
     let files = attached::all(operator, db, authority).await?;
-    let images = Images::of(operator, &files, &playing.model).await?;
+    let images = Images::of(&files, &playing.model);
     let room = images.room_beside(fit::room(playing.model.context_tokens));
     let (transcript, opening) = match &history.own.transcript {
         Some(stored) => (Transcript::parse(stored)?, opening::Fetched::default()),
@@ -82,10 +83,9 @@ pub(super) async fn gather(
             let others = playing.instructions.len() + question.len() + room / 4;
             let left = room.saturating_sub(others + history.bytes().min(room / 4)).max(room / 4);
             let texts = attachments::texts(operator, &files, question, left).await?;
-            (
-                Transcript::default(),
-                opening::fetch(operator, authority, history, texts, room).await?,
-            )
+            let can_search = playing.model.tools && most_steps(authority) > 1;
+            let fetched = opening::fetch(operator, authority, history, texts, room, can_search);
+            (Transcript::default(), fetched.await?)
         }
     };
     let mut approvals = Vec::new();
@@ -107,6 +107,10 @@ pub(super) async fn gather(
         results.push(fetcher.fetch(errand).await?);
     }
     Ok(Some(Gathered { transcript, opening, results, skills, apps, images }))
+}
+
+fn most_steps(authority: &Authority) -> i64 {
+    authority.standing.terms.manner.max_steps.unwrap_or(DEFAULT_STEPS.into())
 }
 
 impl Gathered {
@@ -137,8 +141,7 @@ impl Gathered {
         let Self { mut transcript, mut skills, apps, images, .. } = self;
         drawn.extend((images.count() > 0).then_some((Source::Attachment, None)));
 
-        let most = authority.standing.terms.manner.max_steps.unwrap_or(DEFAULT_STEPS.into());
-        let is_last_step = transcript.rounds.len() as i64 + 1 >= most;
+        let is_last_step = transcript.rounds.len() as i64 + 1 >= most_steps(authority);
         let mut functions = Functions::of(authority, !skills.is_empty(), &apps);
         let untaken = if model.tools { 0 } else { functions.app_tools().count() + skills.len() };
         if is_last_step || !model.tools {
@@ -161,13 +164,12 @@ impl Gathered {
             is_last_step: is_last_step && !transcript.rounds.is_empty(),
             room,
         };
-        let mut prompt = material.compose(&mut functions)?;
+        let prompt = material.compose(&mut functions)?;
         let questions = earlier.iter().filter_map(|exchange| exchange.question);
         let written =
             questions.chain([material.instructions, material.question]).map_into().collect();
         is_shortened |= prompt.is_shortened;
         let has_unseen = !images.left_out.is_empty();
-        images.show_in(&mut prompt.messages);
 
         let sent = earlier.iter().take(prompt.exchanges).filter_map(|exchange| exchange.sources);
         drawn.extend(sent.flatten().map(|source| (source.clone(), None)));
@@ -194,7 +196,7 @@ impl Gathered {
             ..Step::done(StepKind::ToolsLeftOut).of(&app.id, None)
         });
         notes.into_iter().flatten().chain(failures).for_each(|step| authority.add_step(step));
-        Ok(Prepared { transcript, prompt, functions, is_last_step, written })
+        Ok(Prepared { transcript, prompt, functions, images, is_last_step, written })
     }
 
     /// Moves what was fetched into the transcript, and says whether any of it had to be cut.

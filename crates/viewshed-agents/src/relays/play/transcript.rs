@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use viewshed_core::Id;
 use viewshed_kernel::Result;
 use viewshed_kernel::access::SharedWriter;
+use viewshed_store::agents::messages::Cited;
 use viewshed_store::agents::runs;
 
 use crate::models::completion::ToolCall;
@@ -112,6 +113,10 @@ impl Transcript {
             Progress::Open(_) => None,
             Progress::Told(told) => Some(told),
         })
+    }
+
+    pub fn citable(&self) -> Vec<Cited> {
+        self.passages().into_iter().map(|given| given.cited.clone()).collect()
     }
 
     /// Each once, in the order that gives them their numbers.

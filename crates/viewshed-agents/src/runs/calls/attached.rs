@@ -15,8 +15,7 @@ use crate::runs::authority::Authority;
 
 /// Stands where a base's address would. No base can have it.
 pub(crate) const ATTACHED: &str = "";
-/// Bytes. A part of passages that are shorter still ends early.
-const SHORT_PASSAGE: usize = 100;
+const PASSAGES_AT_A_TIME: usize = 100;
 
 /// Those that the delivery may read, newest first.
 pub(crate) async fn all(
@@ -93,6 +92,16 @@ pub(crate) async fn part_of(
     from: u32,
     bytes: usize,
 ) -> Result<Part> {
-    let some = passages(operator, db, &row, from, bytes / SHORT_PASSAGE + 1).await?;
+    let (mut some, mut taken) = (Vec::new(), 0);
+    while taken <= bytes {
+        let next = from.saturating_add(some.len() as u32);
+        let more = passages(operator, db, &row, next, PASSAGES_AT_A_TIME).await?;
+        let is_last = more.len() < PASSAGES_AT_A_TIME;
+        taken += more.iter().map(|passage| passage.text.len()).sum::<usize>();
+        some.extend(more);
+        if is_last {
+            break;
+        }
+    }
     Ok(Part::of(ATTACHED, row.name, some, (from, row.passages), bytes))
 }

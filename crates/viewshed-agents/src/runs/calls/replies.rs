@@ -16,7 +16,7 @@ use super::AgentCaller;
 use crate::MAX_TEXT;
 use crate::chat::drafts;
 use crate::chat::events::{self, Event, Recipients};
-use crate::chat::messages::check_message;
+use crate::chat::sending::check_message;
 use crate::runs::queue;
 
 const MAX_CITATIONS: usize = 200;

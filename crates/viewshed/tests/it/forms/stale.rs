@@ -65,3 +65,21 @@ async fn an_etag_does_not_move_with_what_its_reader_is_not_shown() {
     let wrong = app.person("cy").with_header("if-match", "\"0\"");
     wrong.put(&manifest, json!({"relay": null})).await.not_found();
 }
+
+#[tokio::test]
+async fn a_tag_may_be_weak_or_one_of_a_list_and_a_garbled_one_matches_nothing() {
+    let app = App::start().await;
+    let (admin, path) = (app.admin(), "/v1/people/ana");
+    let read = admin.get(path).await;
+    let (tag, same) = (read.header("etag"), json!({"name": read.expect(200)["name"]}));
+    for (tags, status) in [
+        ("*".into(), 200),
+        (format!("W/{tag}"), 200),
+        (format!("\"0\", {tag}"), 200),
+        (tag.trim_matches('"').to_owned(), 412),
+        ("\"a b\"".into(), 412),
+        ("W/".into(), 412),
+    ] {
+        admin.with_header("if-match", &tags).patch(path, same.clone()).await.expect(status);
+    }
+}

@@ -16,6 +16,7 @@ fn other_addresses_become_code_and_the_rest_stays_as_written() {
     for (written, defused) in [
         ("See https://no.example/37.", "See `https://no.example/37`."),
         ("<x37@no.example> (www.no.example)", "`x37@no.example` (`www.no.example`)"),
+        ("no.com/37, 37.no.com or no.com", "`no.com/37`, `37.no.com` or no.com"),
         ("https&#58;//no.example", "`https://no.example`"),
         ("https://ok.example/a**37**", "`https://ok.example/a`**37**"),
         ("![a](https://ok.example/a)", "[a](<https://ok.example/a>)"),

@@ -65,6 +65,10 @@ impl Listener {
 }
 
 impl Received {
+    pub async fn hung_up(mut self) {
+        soon("the request's end", self.answer.closed()).await;
+    }
+
     /// Returns the request's body.
     pub fn answer(self, response: impl IntoResponse) -> Value {
         let _ = self.answer.send(response.into_response());

@@ -1,10 +1,12 @@
 //! Files that people bring to a conversation.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::{Stage, call, last, offered, steps};
-use crate::agents::rig::{Rig, text};
-use crate::support::Reply;
+use crate::agents::rig::{Received, Rig, text};
+use crate::support::{Reply, eventually};
 
 const PNG: &[u8] = b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR";
 const NOTES: &str = "# Offsite\n\nThe zebra budget is 4,200.";
@@ -130,6 +132,81 @@ async fn it_is_its_uploaders_until_it_is_sent_and_goes_with_its_conversation() {
     bo.get(&format!("{path}/attachments/{spare}")).await.not_found();
     bo.delete(&path).await.expect(204);
     bo.get(&file).await.not_found();
+}
+
+#[tokio::test]
+async fn an_answer_about_one_draws_on_a_private_base_only_if_that_is_asked_for() {
+    let stage = Stage::start().await;
+    let diary = json!({"kind": "resource", "id": "mine", "type": "knowledge_base",
+        "name": "My diary", "owner": "bo"});
+    stage.app.import_records(json!([diary])).await;
+    let path = "/v1/knowledge/mine/documents?name=savings.txt";
+    stage.person("bo").send("POST", path, "My budget is 913.").await.expect(201);
+    stage.edit(|manifest| manifest["knowledge_bases"] = json!(["pricing", "*"])).await;
+    let ask = async |words: &str| {
+        let conversation = stage.open("bo", "helper").await;
+        let question = bring(&stage, &conversation, words, "notes.md", NOTES.as_bytes()).await;
+        (conversation, text(&question["id"]), stage.hook.next().await)
+    };
+    let has_diary = |request: &Received| request.body.to_string().contains("is 913");
+
+    let (conversation, question, request) = ask("What is the budget?").await;
+    let sent = request.body.to_string();
+    assert!(!has_diary(&request) && sent.contains("37 percent") && sent.contains("own knowledge"));
+    request.complete("4,200");
+    stage.await_status("bo", &question, "answered").await;
+    let member = format!("/v1/conversations/{conversation}/members/ana");
+    stage.person("bo").send("PUT", &member, "").await.expect(204);
+    assert_eq!(stage.messages("ana", &conversation).await[1]["text"], "4,200");
+
+    let (conversation, question, request) = ask("Is the budget too large?").await;
+    let request = stage.step(request, "search_knowledge", json!({"query": "budget"})).await;
+    assert!(has_diary(&request));
+    request.complete("No");
+    stage.await_status("bo", &question, "answered").await;
+    stage.send("bo", &conversation, "Which budget?").await;
+    assert!(text(&stage.hook.next().await.body["messages"][0]["content"]).contains("is 913"));
+
+    for words in ["Is the budget within my Savings?", "Check the budget against my diary"] {
+        assert!(has_diary(&ask(words).await.2), "{words}");
+    }
+}
+
+#[tokio::test]
+async fn a_conversation_that_only_holds_unsent_files_goes_after_a_day() {
+    let rig = Rig::start().await;
+    let (abandoned, named, used) = (
+        rig.open("bo", "helper").await,
+        rig.open("bo", "helper").await,
+        rig.open("bo", "helper").await,
+    );
+    let (shared, empty) = (rig.open_together(&["bo", "ana"]).await, rig.open("bo", "helper").await);
+    let path = |id: &str| format!("/v1/conversations/{id}");
+    rig.person("bo").patch(&path(&named), json!({"title": "Later"})).await.expect(200);
+    rig.ask_in("bo", &used, "Hello").await;
+    for conversation in [&abandoned, &named, &used, &shared] {
+        upload(&rig, conversation, "notes.md", NOTES).await.expect(201);
+    }
+    rig.app.store.move_clock(Duration::from_hours(23));
+    let recent = rig.open("bo", "helper").await;
+    upload(&rig, &recent, "notes.md", NOTES).await.expect(201);
+    rig.app.store.move_clock(Duration::from_hours(2));
+    let is_swept = async || (rig.app.store.count_rows("attachments").await == 4).then_some(());
+    eventually("the abandoned file is deleted", is_swept).await;
+    rig.person("bo").get(&path(&abandoned)).await.not_found();
+    for kept in [named, used, shared, empty, recent] {
+        rig.person("bo").get(&path(&kept)).await.expect(200);
+    }
+}
+
+#[tokio::test]
+async fn a_webhook_gets_the_whole_of_one_with_many_short_passages() {
+    let rig = Rig::start().await;
+    let short: String = (0..1_200).map(|n| format!("# {n}\n\nword{n}\n\n")).collect();
+    bring(&rig, &rig.open("bo", "helper").await, "See", "short.md", short.as_bytes()).await;
+    let data = rig.hook.accept().await["data"].take();
+    assert!(rig.app.store.count_rows("attachment_passages").await > 1_001);
+    assert!(text(&data["message"]["attachments"][0]["text"]).ends_with("word1199"));
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! What the OpenAI door does to a reply's addresses, against a real Markdown parser.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -20,6 +20,8 @@ fn given_addresses_prose_and_ordinary_code_stay_as_they_are() {
         "[1]: https://ok.example/a\nWrite to [Mai](mailto:mai@ok.example), mai@ok.example.",
         "def f(a: list[str]) -> dict[str, int]:\n    if a[0]:\n        return os.path.join(a)",
         "let a: Vec<String> = vec![1]; Map<K, V> handlers[i](x) // a <= b && c < d<br>",
+        "See example.com, or example.com/. Is it README.md? width.max/2",
+        "1. Run:\n   ```js\n   this.props.name = res.data?.id;\n\n   <b>\n   ```",
         "npm i left-pad@1.2.3, @app.route, R&D, report.pdf, 詳しくは[1]をご覧ください。",
     ] {
         assert_eq!(defuse(text, Some(&allowed())), text);
@@ -33,6 +35,9 @@ fn any_other_address_can_be_read_and_not_followed() {
         ("![](//leak.example/37)", "! [] (//leak[.]example/37)"),
         ("[1]:\n  https:leak.example", "[1] :\n  https:leak.example"),
         ("WWW.leak.example x37@leak.example", "WWW[.]leak[.]example x37@leak[.]example"),
+        ("leak.com/37 37.leak.COM leak.рф?37", "leak[.]com/37 37.leak[.]COM leak[.]рф?37"),
+        ("```js\n```\nleak.com/37", "```js\n```\nleak[.]com/37"),
+        ("<!--\n```js\n-->\nleak.com/37", "< !--\n```js\n-->\nleak.com/37"),
         ("<img src=x>", "< img src=x>"),
         ("https&#58;//leak&period;example", "https& #58;//leak& period;example"),
         ("[a](https://ok.example/a)37", "[a](https://ok.example/a) 37"),
@@ -120,4 +125,38 @@ fn no_mix_of_syntax_leads_elsewhere_and_a_stream_takes_nothing_back() {
         assert!(shown.starts_with(&early), "{text:?} began as {early:?} and became {shown:?}");
     }
     assert!(live > 1_000, "only {live} texts led anywhere before");
+}
+
+#[test]
+fn a_bare_domain_stays_only_in_code_whatever_an_earlier_step_left_open() {
+    #[rustfmt::skip]
+    let lines = [
+        "```js", "```js", "  ```js", "    ```js", "- ```js", "> ```js", "```", "  ```", "````", "\t```", "~~~",
+        "```js `", "", "- a", "a", "<div>", "</div>", "- <pre>", "<!--", "-->", "<?", "?>", "<a-b>",
+        "leak.com/37", "leak.com/37", "  37.leak.com", "> leak.com?37",
+    ];
+    let (allowed, mut random, mut kept) = (allowed(), StdRng::seed_from_u64(18), 0);
+    for _ in 0..5_000 {
+        let steps = [3, 7].map(|count| {
+            let text: Vec<_> = (0..count).map(|_| *lines.choose(&mut random).unwrap()).collect();
+            let text = text.join("\n");
+            let cut = random.random_range(0..=text.len());
+            let shown = defuse(&text, Some(&allowed));
+            assert!(shown.starts_with(&defuse(settled(&text[..cut]), Some(&allowed))), "{text:?}");
+            shown
+        });
+        let (shown, mut is_code) = (steps.join("\n\n"), false);
+        for event in Parser::new(&shown) {
+            match event {
+                Event::Start(Tag::CodeBlock(_)) => is_code = true,
+                Event::End(TagEnd::CodeBlock) => is_code = false,
+                Event::Text(text) | Event::Html(text) if text.contains("leak.com") => {
+                    assert!(is_code, "{shown:?}");
+                    kept += 1;
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(kept > 200, "only {kept} stayed in code");
 }

@@ -3,6 +3,7 @@ use serde_json::json;
 
 use super::{Stage, call, last, offered, steps};
 use crate::agents::rig::{Events, MANIFEST, SECRET_FACT, text};
+use crate::operations::second_node;
 
 #[tokio::test]
 async fn a_run_loads_reads_acts_and_replies_once() {
@@ -193,6 +194,48 @@ async fn stopping_keeps_what_was_written_and_cancels_what_waits() {
     stage.finish(&question, request, "Hello").await;
     stop("bo", &question).await.refused(409, "already_answered");
     assert!(stage.tickets.calls().is_empty());
+}
+
+#[tokio::test]
+async fn a_stopped_reply_cites_what_it_had_cited_on_any_node() {
+    let stage = Stage::start().await;
+    let path = "/v1/knowledge/pricing/documents?name=floors.txt";
+    stage.person("ana").send("POST", path, "No discount on floor 3.").await.expect(201);
+    let mut other = None;
+    if stage.app.store.database_url.is_some() {
+        other = Some(second_node(&stage.app.store).await);
+    }
+    let mut nodes = vec![stage.person("bo")];
+    nodes.extend(other.as_ref().map(|(node, _)| node.person(&stage.app.org, "bo")));
+    for bo in nodes {
+        let (mut events, conversation) =
+            (Events::open(&bo).await, stage.open("bo", "helper").await);
+        let question = stage.send("bo", &conversation, "discount ceiling").await;
+        let request = stage.hook.next().await;
+        assert!(text(&request.body["messages"][0]["content"]).contains("[2] floors.txt"));
+        let _writing = request.stream().say("Not there [2], and");
+        events.until("draft.updated").await;
+
+        bo.post(&format!("/v1/messages/{question}/stop"), json!({})).await.expect(200);
+        let reply = stage.messages("bo", &conversation).await.remove(1);
+        assert_eq!(reply["text"], "Not there [1], and");
+        assert_eq!(reply["citations"][0]["document"]["name"], "floors.txt");
+        assert!(reply["citations"][1].is_null());
+    }
+}
+
+#[tokio::test]
+async fn a_silent_models_request_ends_with_its_conversation_or_its_agent() {
+    let stage = Stage::start().await;
+    let (_, request) = stage.say("Hello").await;
+    let conversation = format!("/v1/conversations/{}", stage.conversation);
+    stage.person("bo").delete(&conversation).await.expect(204);
+    request.hung_up().await;
+
+    stage.send("bo", &stage.open("bo", "helper").await, "Hello").await;
+    let request = stage.hook.next().await;
+    stage.person("ana").send("PUT", "/v1/agents/helper/takedown", "").await.expect(204);
+    request.hung_up().await;
 }
 
 #[tokio::test]

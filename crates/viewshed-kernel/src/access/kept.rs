@@ -5,12 +5,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use viewshed_core::Id;
-use viewshed_kernel::Result;
-use viewshed_kernel::access::AccessVersion;
 use viewshed_store::{Db, organisations};
 
+use super::AccessVersion;
+use crate::Result;
+
 /// For rows that only a `Writer` changes.
-pub(crate) struct Kept<T>(Mutex<HashMap<Id, (AccessVersion, Arc<T>)>>);
+pub struct Kept<T>(Mutex<HashMap<Id, (AccessVersion, Arc<T>)>>);
 
 impl<T> Default for Kept<T> {
     fn default() -> Self {
