@@ -3,7 +3,7 @@
 //! A person is named by id or else by email. Whatever is unknown is denied like anything else.
 
 use parking_lot::MappedRwLockReadGuard;
-use viewshed_core::{Access, Capability, Id, Index, ResourceRef, ResourceType};
+use viewshed_core::{Access, Capability, Id, Index, Person, ResourceRef, ResourceType};
 use viewshed_kernel::Operator;
 use viewshed_kernel::access::claims;
 use viewshed_kernel::inside::*;
@@ -51,8 +51,11 @@ impl<'a> Decider<'a> {
             Permission::Share => self.0.people(),
             _ => self.0.audience(&resource.to_record()),
         };
-        let ids = people.sorted(None).map(|person| person.id.as_str());
-        ids.filter(|id| self.may(id, permission, resource)).collect()
+        let has_it = |person: &&Person| match permission {
+            Permission::Read => !claims::are_stale(person),
+            _ => self.may(&person.id, permission, resource),
+        };
+        people.by_id(0).filter(has_it).map(|person| person.id.as_str()).collect()
     }
 
     /// The ids of the resources of one type on which a person has `permission`.

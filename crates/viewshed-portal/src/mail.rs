@@ -103,7 +103,10 @@ async fn list(page: Page) -> Rendered {
     let (caller, all) = (&page.caller, InviteeFilter::default());
     let filter = InviteeFilter { q: page.parsed("q"), state: page.parsed("state") };
     let people = invitations::list(caller, &filter, &page.paging()).await?;
-    let everyone = invitations::list(caller, &all, &Paging::first(1)).await?.total;
+    let everyone = match filter {
+        InviteeFilter { q: None, state: None } => people.total,
+        _ => invitations::list(caller, &all, &Paging::first(1)).await?.total,
+    };
     render(&Invitations { mail: switch::get(caller).await?, page, people, everyone })
 }
 

@@ -222,10 +222,16 @@ impl Selection {
             }
         }
         if let Some(Involving { resources, people, other_subjects }) = &self.involving {
-            let [first, second, third] = [1, 2, 3].map(|next| values.len() + next);
-            tests.push(format!(
-                "(resource = ANY(${first}) OR actor = ANY(${second}) OR subject = ANY(${third}))"
-            ));
+            let ways = ["resource", "actor", "subject"].into_iter().zip(values.len() + 1..);
+            let ways = Vec::from_iter(ways.map(|(column, ids)| format!("{column} = ANY(${ids})")));
+            // Given `OR`, SQLite walks the trail instead of the three indexes. That suits only an
+            // export, whose batches each go on after the last.
+            tests.push(if self.after.is_some() {
+                format!("({})", ways.join(" OR "))
+            } else {
+                let run = "SELECT position FROM audit_entries WHERE org = $1 AND ";
+                format!("position IN ({run}{})", ways.join(&format!(" UNION ALL {run}")))
+            });
             let subjects = people.iter().chain(other_subjects);
             values.extend([Value::list(resources), Value::list(people), Value::list(subjects)]);
         }
@@ -242,9 +248,10 @@ pub async fn outdated_resource_states(
     org: &Id,
     take: impl FnMut((String, String)) + Send,
 ) -> Result<()> {
+    // Joining a text to the resource keeps the planner to the index by action.
     let query = sql("SELECT resource, substr(state_before, 1, 600) FROM audit_entries
          WHERE org = $1 AND action IN ('resource.updated', 'resource.deleted')
-         AND resource IS NOT NULL AND state_before IS NOT NULL");
+         AND resource || '' IS NOT NULL AND state_before IS NOT NULL");
     query.bind(org).each(db, take).await
 }
 

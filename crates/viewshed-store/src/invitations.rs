@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use viewshed_core::{Id, Timestamp};
 
 use crate::rows::{IfTaken, put_all};
-use crate::{Db, Result, Store, Transaction, Word, sql};
+use crate::{Db, Result, Store, Transaction, Value, Word, sql};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,6 +75,11 @@ pub async fn cancel_queued(transaction: &Transaction, org: &Id) -> Result<()> {
 pub async fn get(db: &Db, org: &Id, person: &Id) -> Result<Option<Invitation>> {
     let query = sql("SELECT * FROM invitations WHERE org = $1 AND person = $2");
     query.bind(org).bind(person).optional(db).await
+}
+
+pub async fn of_people(db: &Db, org: &Id, people: &[&Id]) -> Result<Vec<Invitation>> {
+    let query = sql("SELECT * FROM invitations WHERE org = $1 AND person = ANY($2)");
+    query.bind(org).bind(Value::list(people)).all(db).await
 }
 
 /// Those of people who have never signed in.

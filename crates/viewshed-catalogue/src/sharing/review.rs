@@ -149,18 +149,16 @@ impl InventoryFilter {
             set.retain_owned_by(owner);
         }
         if let Some(level) = self.level {
-            set.retain(|resource| resource.level() == level);
+            set.retain_level(level);
         }
         if let Some(wanted) = self.ownerless {
-            set.retain(|resource| resource.owner().is_none() == wanted);
+            set.retain_ownerless(wanted);
         }
         if let Some(wanted) = self.owner_inactive {
-            set.retain(|resource| {
-                resource.owner().is_some_and(|owner| !owner.is_active()) == wanted
-            });
+            set.retain_owner_inactive(wanted);
         }
         if let Some(person) = &self.denied_to {
-            set.retain(|resource| index.decide(person, resource.id()) == Step::Deny);
+            set.retain_denied_to(person);
         }
         ResourceFilter { kind, q: self.q.clone(), sort }.page(set, paging, view)
     }

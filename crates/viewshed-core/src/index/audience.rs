@@ -76,6 +76,15 @@ impl Index {
         self.set_of(self.principals.people.clone())
     }
 
+    pub fn active_people(&self) -> PrincipalSet<'_, Person> {
+        self.set_of(self.principals.active.clone())
+    }
+
+    /// The accounts that the organisation started with, unless they are removed.
+    pub fn first_admins(&self) -> PrincipalSet<'_, Person> {
+        self.set_of(self.principals.first_admins.clone())
+    }
+
     /// The groups, or the departments, that are not deleted.
     pub fn units(&self, kind: UnitKind) -> PrincipalSet<'_, Unit> {
         self.set_of(self.principals.units_of(kind).clone())
@@ -88,7 +97,7 @@ impl Index {
     }
 
     /// The slots that a rule naming `target` matches, and its own.
-    fn matched_by(&self, target: Principal) -> impl Iterator<Item = usize> {
+    pub(super) fn matched_by(&self, target: Principal) -> impl Iterator<Item = usize> {
         let members = &self.principals.details[target.slot()].members;
         members.iter().map(|member| member.slot()).chain([target.slot()])
     }
@@ -135,6 +144,15 @@ impl<'a, T: Listed> PrincipalSet<'a, T> {
     pub fn retain(&mut self, mut keep: impl FnMut(&'a T) -> bool) {
         let kept = |&slot: &usize| T::at(self.index, slot).is_some_and(&mut keep);
         self.slots = self.slots.ones().filter(kept).collect();
+    }
+
+    /// The members by id, without the first `skip`.
+    pub fn by_id(&self, skip: usize) -> impl Iterator<Item = &'a T> {
+        let index = self.index;
+        let id = |slot: usize| index.principals.details[slot].target.id();
+        let (order, seen) = (&index.principals.by_id, None::<fn(usize) -> bool>);
+        let walk = order.walk(&self.slots, self.total(), |a, b| id(a).cmp(id(b)), seen);
+        walk.skip(skip).filter_map(move |slot| T::at(index, slot))
     }
 
     /// The members by name, from the one that follows `after`.

@@ -64,6 +64,8 @@ pub(super) struct Catalogue {
     pub live: FixedBitSet,
     pub org_wide: FixedBitSet,
     pub org_wide_count: usize,
+    pub with_allows: FixedBitSet,
+    pub with_owner: FixedBitSet,
     by_newest: Order,
     by_name: Order,
     vacant: Vec<usize>,
@@ -79,27 +81,29 @@ pub(super) fn signature(folded: &str) -> u64 {
 
 impl Catalogue {
     pub fn insert(&mut self, entry: Entry) -> usize {
-        let org_wide = entry.policy.org_wide();
         let slot = if let Some(slot) = self.vacant.pop() {
             self.entries[slot] = entry;
             slot
         } else {
             let slot = self.entries.push(entry);
             self.signatures.push(0);
-            self.live.grow(slot + 1);
-            self.org_wide.grow(slot + 1);
+            for set in
+                [&mut self.live, &mut self.org_wide, &mut self.with_allows, &mut self.with_owner]
+            {
+                set.grow(slot + 1);
+            }
             slot
         };
         self.live.insert(slot);
-        self.set_org_wide(slot, org_wide);
+        self.index_policy(slot);
         self.by_newest.mark_moved(slot);
         self.index_name(slot);
         slot
     }
 
     pub fn replace(&mut self, slot: usize, entry: Entry) {
-        self.set_org_wide(slot, entry.policy.org_wide());
         let old = std::mem::replace(&mut self.entries[slot], entry);
+        self.index_policy(slot);
         if old.created_at != self.entries[slot].created_at {
             self.by_newest.mark_moved(slot);
         }
@@ -111,7 +115,7 @@ impl Catalogue {
     pub fn remove(&mut self, slot: usize) {
         let entry = &mut self.entries[slot];
         (entry.policy, entry.words) = Default::default();
-        self.set_org_wide(slot, false);
+        self.index_policy(slot);
         self.live.remove(slot);
         self.by_newest.mark_moved(slot);
         self.index_name(slot);
@@ -153,9 +157,12 @@ impl Catalogue {
         self.by_name.mark_moved(slot);
     }
 
-    fn set_org_wide(&mut self, slot: usize, on: bool) {
+    fn index_policy(&mut self, slot: usize) {
+        let policy = &self.entries[slot].policy;
         self.org_wide_count -= usize::from(self.org_wide.contains(slot));
-        self.org_wide_count += usize::from(on);
-        self.org_wide.set(slot, on);
+        self.org_wide_count += usize::from(policy.org_wide());
+        self.org_wide.set(slot, policy.org_wide());
+        self.with_allows.set(slot, !policy.allows().is_empty());
+        self.with_owner.set(slot, policy.owner.is_some());
     }
 }

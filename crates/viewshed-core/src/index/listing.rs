@@ -9,8 +9,8 @@ use super::catalogue::{Catalogue, Handle, signature};
 use super::merge::Merge;
 use super::postings::Tie;
 use super::{Index, ResourceRef};
-use crate::decision::Viewer;
-use crate::{Id, ResourceType, Target, Timestamp, fold};
+use crate::decision::{Principal, Viewer};
+use crate::{Id, Level, ResourceType, Target, Timestamp, fold};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -65,6 +65,16 @@ pub(super) struct Part {
 impl Part {
     pub fn new(kind: ResourceType, slots: FixedBitSet) -> Self {
         Self { kind, count: slots.count_ones(..), slots }
+    }
+
+    /// Keeps the members that are among `slots` or, if that is not `wanted`, the others.
+    fn retain_among(&mut self, slots: &FixedBitSet, wanted: bool) {
+        if wanted {
+            self.slots.intersect_with(slots);
+        } else {
+            self.slots.difference_with(slots);
+        }
+        self.count = self.slots.count_ones(..);
     }
 
     fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
@@ -187,11 +197,48 @@ impl<'a> ResourceSet<'a> {
 
     /// Keeps what `person` owns.
     pub fn retain_owned_by(&mut self, person: &str) {
-        let owner = self.index.principals.viewer(person).map(|viewer| viewer.me.slot());
+        let owner = self.index.principals.viewer(person).map(|viewer| viewer.me);
+        self.retain_tied(owner.as_slice(), Tie::Owner, true);
+    }
+
+    pub fn retain_level(&mut self, level: Level) {
         for part in &mut self.parts {
-            let owned =
-                owner.into_iter().flat_map(|owner| self.index.tied(owner, part.kind, Tie::Owner));
-            *part = Part::new(part.kind, owned.filter(|&slot| part.slots.contains(slot)).collect());
+            let catalogue = &self.index.catalogues[part.kind as usize];
+            part.retain_among(&catalogue.org_wide, level == Level::Everyone);
+            if level != Level::Everyone {
+                part.retain_among(&catalogue.with_allows, level == Level::Restricted);
+            }
+        }
+    }
+
+    /// Keeps what has no owner or, if that is not `wanted`, all else.
+    pub fn retain_ownerless(&mut self, wanted: bool) {
+        for part in &mut self.parts {
+            part.retain_among(&self.index.catalogues[part.kind as usize].with_owner, !wanted);
+        }
+    }
+
+    /// Keeps what has an inactive owner or, if that is not `wanted`, all else.
+    pub fn retain_owner_inactive(&mut self, wanted: bool) {
+        let principals = &self.index.principals;
+        let inactive = principals.active.zeroes().map(Principal::at);
+        let inactive = inactive.filter(|&it| principals.person(it).is_some());
+        self.retain_tied(&Vec::from_iter(inactive), Tie::Owner, wanted);
+    }
+
+    /// Keeps what a deny rule hides from `person`, who must be active.
+    pub fn retain_denied_to(&mut self, person: &str) {
+        let viewer = self.index.principals.viewer(person).filter(|viewer| viewer.active);
+        let targets = viewer.map_or(&[][..], |viewer| &viewer.principals[..]);
+        self.retain_tied(targets, Tie::Deny, true);
+    }
+
+    fn retain_tied(&mut self, targets: &[Principal], tie: Tie, wanted: bool) {
+        let index = self.index;
+        for part in &mut self.parts {
+            let mut tied = FixedBitSet::with_capacity(part.slots.len());
+            tied.extend(targets.iter().flat_map(|it| index.tied(it.slot(), part.kind, tie)));
+            part.retain_among(&tied, wanted);
         }
     }
 

@@ -34,9 +34,11 @@ pub(super) struct Principals {
     pub active: FixedBitSet,
     /// The people who are not removed.
     pub people: FixedBitSet,
+    pub first_admins: FixedBitSet,
     /// The departments and the groups that are not deleted, by [`UnitKind`].
     pub units: [FixedBitSet; 2],
     pub by_name: Order,
+    pub by_id: Order,
     pub by_email: HashMap<String, SmallVec<[Principal; 4]>>,
     pub former_addresses: FormerAddresses,
     /// Held in the table itself, so that finding a person costs one trip to memory.
@@ -93,10 +95,12 @@ impl Principals {
         let (record, members) = (Record::Absent, Vec::new());
         self.details.push(Details { target, record, folded_name: "".into(), members });
         self.postings.push(Default::default());
-        for set in [&mut self.active, &mut self.people].into_iter().chain(&mut self.units) {
+        let people = [&mut self.active, &mut self.people, &mut self.first_admins];
+        for set in people.into_iter().chain(&mut self.units) {
             set.grow(self.details.len());
         }
         self.by_name.mark_moved(me.slot());
+        self.by_id.mark_moved(me.slot());
         me
     }
 
@@ -118,6 +122,7 @@ impl Principals {
         self.update_email(me, &person);
         self.active.set(me.slot(), active);
         self.people.set(me.slot(), !person.removed);
+        self.first_admins.set(me.slot(), person.first_admin && !person.removed);
         self.set_record(me, fold(&person.name), Record::Person(Box::new(person)));
     }
 
@@ -137,6 +142,8 @@ impl Principals {
         let name = |slot| opening(self.name_key(slot).0);
         by_name.settle(|_| true, name, |a, b| self.name_key(a).cmp(&self.name_key(b)));
         self.by_name = by_name;
+        let id = |slot: usize| self.details[slot].target.id();
+        self.by_id.settle(|_| true, |slot| opening(id(slot)), |a, b| id(a).cmp(id(b)));
     }
 
     fn update_memberships(&mut self, me: Principal, old: &[Principal], new: &[Principal]) {

@@ -2,9 +2,11 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::catalogue::Handle;
+use super::postings::Tie;
 use super::{Index, ResourceRef};
 use crate::decision::{Principal, Viewer, decide};
-use crate::{Id, Level, Person, Resource, StandingDeny, Target, Timestamp};
+use crate::{Id, Level, Person, Resource, ResourceType, StandingDeny, Target, Timestamp};
 
 /// What a deny rule on each of some resources would take from people.
 pub struct Loss<'a> {
@@ -49,8 +51,7 @@ impl Index {
         &'a self,
         standing: &'a StandingDeny,
     ) -> impl Iterator<Item = ResourceRef<'a>> {
-        self.shared_without(&standing.deny)
-            .filter(|it| standing.binds(it.id(), it.kind(), it.owner()))
+        self.shared_without(standing).filter(|it| standing.binds(it.id(), it.kind(), it.owner()))
     }
 
     /// The shared resources that it leaves without its rule, so that their owners keep them.
@@ -58,7 +59,7 @@ impl Index {
         &'a self,
         standing: &'a StandingDeny,
     ) -> impl Iterator<Item = ResourceRef<'a>> {
-        self.shared_without(&standing.deny).filter(|it| {
+        self.shared_without(standing).filter(|it| {
             standing.would_hide_from(it.owner()) && standing.covers(it.kind(), it.owner())
         })
     }
@@ -106,9 +107,22 @@ impl Index {
         named.into_iter().filter(|it| it.owner().is_some_and(|owner| owner.id == *person))
     }
 
-    fn shared_without(&self, target: &Target) -> impl Iterator<Item = ResourceRef<'_>> + use<'_> {
-        let denied = self.principals.find(target);
-        self.every_resource().filter(move |it| {
+    /// What the owners that it covers have shared without its rule.
+    fn shared_without(
+        &self,
+        standing: &StandingDeny,
+    ) -> impl Iterator<Item = ResourceRef<'_>> + use<'_> {
+        let denied = self.principals.find(&standing.deny);
+        let unit = standing.owners.as_ref().and_then(|unit| self.principals.find(unit));
+        let owners = unit.into_iter().flat_map(|unit| self.matched_by(unit));
+        let owned = owners.flat_map(move |owner| {
+            ResourceType::ALL.into_iter().flat_map(move |kind| {
+                let slots = self.tied(owner, kind, Tie::Owner);
+                slots.map(move |slot| self.resource_at(Handle::new(kind, slot)))
+            })
+        });
+        let anyones = standing.owners.is_none().then(|| self.every_resource());
+        owned.chain(anyones.into_iter().flatten()).filter(move |it| {
             it.level() != Level::Private
                 && denied.is_none_or(|denied| !it.entry.policy.denies().contains(&denied))
         })

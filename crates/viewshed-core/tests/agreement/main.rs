@@ -5,7 +5,7 @@
 mod news;
 mod reference;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -132,6 +132,12 @@ fn assert_agreement(index: &Index, world: &World) {
                 world.list(false, |id, _| world.library_state(person, id) == Some(state))
             );
         }
+        let mut denied = index.inventory(None);
+        denied.retain_denied_to(person);
+        assert_eq!(
+            paged(&denied, Sort::Newest),
+            world.list(false, |id, _| world.decide(person, id).0 == "deny")
+        );
         for resource in world.resources.keys().map(String::as_str).chain(["nothing"]) {
             let (step, targets) = world.decide(person, resource);
             assert_eq!(json!(index.decide(person, resource)), step, "{person} and {resource}");
@@ -152,6 +158,47 @@ fn assert_agreement(index: &Index, world: &World) {
         let audience = index.audience(&index.resource(resource).unwrap().to_record());
         let people: Vec<_> = audience.sorted(None).map(|person| person.id.as_str()).collect();
         assert_eq!((audience.total(), &people), (people.len(), &world.audience(resource)));
+        let mut people = people;
+        people.sort_unstable();
+        assert!(audience.by_id(1).map(|person| person.id.as_str()).eq(people.into_iter().skip(1)));
+    }
+    for wanted in [true, false] {
+        let is_inactive = |owner: &String| index.person(owner).is_some_and(|it| !it.is_active());
+        let mut set = index.inventory(None);
+        set.retain_owner_inactive(wanted);
+        assert_eq!(
+            paged(&set, Sort::Newest),
+            world.list(false, |_, it| it.owner.as_ref().is_some_and(is_inactive) == wanted)
+        );
+        let mut set = index.inventory(None);
+        set.retain_ownerless(wanted);
+        assert_eq!(
+            paged(&set, Sort::Newest),
+            world.list(false, |_, it| it.owner.is_none() == wanted)
+        );
+    }
+    for level in [Level::Everyone, Level::Restricted, Level::Private] {
+        let mut set = index.inventory(None);
+        set.retain_level(level);
+        let has_level = |id: &str| index.resource(id).unwrap().level() == level;
+        assert_eq!(paged(&set, Sort::Newest), world.list(false, |id, _| has_level(id)));
+    }
+    let everything = index.inventory(None);
+    let (groups, departments) = (index.units(UnitKind::Group), index.units(UnitKind::Department));
+    let units = groups.by_id(0).chain(departments.by_id(0)).map(Unit::target);
+    for owners in units.chain(index.retired().cloned()).map(Some).chain([None]) {
+        let standing = json!({
+            "id": "std", "owners": owners, "deny": {"group": "unused"}, "except": [],
+            "created_at": Timestamp::default(),
+        });
+        let standing: StandingDeny = from_value(standing).unwrap();
+        let is_due = |it: &ResourceRef| {
+            it.level() != Level::Private && standing.binds(it.id(), it.kind(), it.owner())
+        };
+        assert_eq!(
+            BTreeSet::from_iter(index.awaiting(&standing).map(|it| it.id())),
+            everything.unordered().filter(is_due).map(|it| it.id()).collect()
+        );
     }
 }
 

@@ -5,7 +5,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::{IntoParams, ToSchema};
-use viewshed_core::{Capability, Grant, Id, Index, Listed, NameKey, Person, Refusal, Timestamp};
+use viewshed_core::{
+    Capability, Grant, Id, Index, Listed, NameKey, Person, Refusal, Target, Timestamp,
+};
 use viewshed_kernel::audit::{Event, Flag};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Page, Paging, Result};
@@ -78,35 +80,50 @@ pub async fn list(
     let window = paging.window::<NameKey>()?;
     caller.require(Capability::SettingsManage, "inviting someone")?;
     let (db, org) = (caller.db(), caller.org());
-    let signed_in = HashSet::from_iter(invitations::signed_in(db, org).await?);
-    let all = invitations::unanswered(db, org).await?;
-    let all: HashMap<&Id, &Invitation> = all.iter().map(|it| (&it.person, it)).collect();
-    // A link that was just sent must be in the index.
-    caller.refresh().await?;
+    let signed_in = invitations::signed_in(db, org).await?;
     let is_allowed = switch::get(caller).await?.is_allowed();
-
+    let filtered = match filter.state {
+        Some(_) => Some(by_person(caller, invitations::unanswered(db, org).await?).await?),
+        None => None,
+    };
+    let page = {
+        let index = caller.index();
+        let mut people = index.active_people();
+        signed_in.into_iter().for_each(|id| people.remove(&Target::Person(id)));
+        if let Some(text) = &filter.q {
+            people.retain_named(text);
+        }
+        if let Some(all) = &filtered {
+            people.retain(|person| {
+                filter.state == Some(state_of(&index, person, all.get(&person.id), is_allowed))
+            });
+        }
+        let sorted = people.sorted(window.after.as_ref());
+        window.cut(people.total(), sorted, |person| person.name_key(), Person::clone)
+    };
+    let all = match filtered {
+        Some(all) => all,
+        None => {
+            let ids = page.items.iter().map(|person| &person.id).collect_vec();
+            by_person(caller, invitations::of_people(db, org, &ids).await?).await?
+        }
+    };
     let index = caller.index();
-    let state =
-        |person: &Person| state_of(&index, person, all.get(&person.id).copied(), is_allowed);
-    let mut people = index.people();
-    if let Some(text) = &filter.q {
-        people.retain_named(text);
-    }
-    people.retain(|person| {
-        person.is_active()
-            && !signed_in.contains(&person.id)
-            && filter.state.is_none_or(|wanted| state(person) == wanted)
-    });
     let view = |person: &Person| Invitee {
         id: person.id.clone(),
         name: person.name.clone(),
         email: person.email.clone(),
-        state: state(person),
+        state: state_of(&index, person, all.get(&person.id), is_allowed),
         invited_at: all.get(&person.id).map(|it| it.invited_at),
         error: all.get(&person.id).and_then(|it| it.error.clone()),
     };
-    let sorted = people.sorted(window.after.as_ref());
-    Ok(window.cut(people.total(), sorted, |person| person.name_key(), view))
+    Ok(page.with_items(page.items.iter().map(view).collect()))
+}
+
+/// Also brings the links of these invitations into the index, however lately they were sent.
+async fn by_person(caller: &Caller, all: Vec<Invitation>) -> Result<HashMap<Id, Invitation>> {
+    caller.refresh().await?;
+    Ok(all.into_iter().map(|it| (it.person.clone(), it)).collect())
 }
 
 fn state_of(

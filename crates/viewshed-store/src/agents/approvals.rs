@@ -99,9 +99,10 @@ pub struct Filter<'a> {
 }
 
 fn is_member() -> String {
+    // Both planners make a join of `EXISTS`, which can pair every conversation with each approval.
     format!(
-        "EXISTS (SELECT 1 FROM conversation_members m WHERE m.org = a.org
-         AND m.conversation = a.conversation AND m.person = a.person AND m.updated_at > {CUTOFF})"
+        "COALESCE((SELECT updated_at FROM conversation_members m WHERE m.org = a.org
+         AND m.conversation = a.conversation AND m.person = a.person), 0) > {CUTOFF}"
     )
 }
 

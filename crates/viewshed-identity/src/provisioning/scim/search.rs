@@ -2,11 +2,11 @@
 //! any other is tried on every record.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use itertools::Either::{Left, Right};
 use itertools::Itertools;
 use serde_json::{Map, Value};
-use viewshed_core::{Id, Refusal, Source, UnitKind};
+use viewshed_core::{Id, Refusal, Source, Target, UnitKind};
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Operator, Result};
 use viewshed_store::{Db, provisioning};
@@ -68,15 +68,18 @@ pub async fn search(operator: &Operator, kinds: &[Kind], search: &Search) -> Res
     let (db, mut total, mut page) = (operator.db(), 0, Vec::new());
     let mut is_full = false;
     for (kind, test) in tests.into_iter().flatten() {
-        let ids = match test {
-            Some(test) => passing(operator, db, kind, &test).await?,
-            None => all(operator, db, kind).await?,
+        let start = (search.start - 1).saturating_sub(total);
+        let window = start..start.saturating_add(search.count - page.len());
+        let (found, wanted) = match test {
+            Some(test) => {
+                let ids = passing(operator, db, kind, &test).await?;
+                (ids.len(), ids.into_iter().skip(start).take(window.len()).collect())
+            }
+            None => all(operator, db, kind, window).await?,
         };
-        let rest = ids.get((search.start - 1).saturating_sub(total)..).unwrap_or_default();
-        let wanted = &rest[..rest.len().min(search.count - page.len())];
-        total += ids.len();
+        total += found;
         is_full = is_full
-            || view::render(operator, kind, wanted, &search.shown, &mut page, &mut total).await?;
+            || view::render(operator, kind, &wanted, &search.shown, &mut page, &mut total).await?;
     }
     Ok(discovery::list(&page, search.start, total))
 }
@@ -94,7 +97,7 @@ async fn passing(operator: &Operator, db: &Db, kind: Kind, test: &Test) -> Resul
     };
     let candidates = match look_up(operator, db, kind, test).await? {
         Some(ids) => ids.into_iter().collect(),
-        None => all(operator, db, kind).await?,
+        None => all(operator, db, kind, 0..usize::MAX).await?.1,
     };
     let (view, mut passing) = (View::new(operator, kind, members.is_some()).await?, Vec::new());
     for ids in candidates.chunks(RECORDS_PER_READ) {
@@ -135,37 +138,39 @@ async fn look_up(
     Ok(None)
 }
 
-async fn all(operator: &Operator, db: &Db, kind: Kind) -> Result<Vec<Id>> {
-    let org = operator.org();
-    let mut ids: Vec<Id> = match kind {
+/// How many records SCIM sees, and the ids of those in `window`.
+async fn all(
+    operator: &Operator,
+    db: &Db,
+    kind: Kind,
+    window: Range<usize>,
+) -> Result<(usize, Vec<Id>)> {
+    let (org, skip, most) = (operator.org(), window.start, window.len());
+    match kind {
         Kind::User => {
-            let deleted = provisioning::deleted_users(db, org).await?;
-            let (doubles, mut ids): (Vec<Id>, Vec<Id>) = {
+            let mut left_out = {
                 let index = operator.index();
-                let people = index.people();
-                let kept = people.sorted(None).filter(|person| !deleted.contains(&person.id));
-                kept.partition_map(|person| {
-                    let is_double = names::is_stood_for(&index, person);
-                    if is_double { Left(person.id.clone()) } else { Right(person.id.clone()) }
-                })
+                let admins = index.first_admins();
+                let doubles = admins.by_id(0).filter(|person| names::is_stood_for(&index, person));
+                doubles.map(|person| person.id.clone()).collect_vec()
             };
-            let written = provisioning::sent(db, org, kind, &doubles).await?;
-            ids.extend(written.into_iter().map(|sent| sent.id));
-            ids
+            let written = provisioning::sent(db, org, kind, &left_out).await?;
+            left_out.retain(|id| written.iter().all(|it| it.id != *id));
+            left_out.extend(provisioning::deleted_users(db, org).await?);
+            let index = operator.index();
+            let mut people = index.people();
+            left_out.into_iter().for_each(|id| people.remove(&Target::Person(id)));
+            Ok((people.total(), people.by_id(skip).take(most).map(|it| it.id.clone()).collect()))
         }
         Kind::Group => {
             let mapped = provisioning::user_types(db, org).await?;
             let index = operator.index();
-            let groups = index.units(UnitKind::Group);
-            (groups.sorted(None))
-                .filter(|group| group.source == Source::Scim)
-                .filter(|group| mapped.iter().all(|(_, id)| *id != group.id))
-                .map(|group| group.id.clone())
-                .collect()
+            let mut groups = index.units(UnitKind::Group);
+            groups.retain(|group| group.source == Source::Scim);
+            mapped.into_iter().for_each(|(_, id)| groups.remove(&Target::Group(id)));
+            Ok((groups.total(), groups.by_id(skip).take(most).map(|it| it.id.clone()).collect()))
         }
-    };
-    ids.sort_unstable();
-    Ok(ids)
+    }
 }
 
 /// Names are not case-sensitive anywhere in SCIM.
