@@ -5,7 +5,6 @@
 
 mod formats;
 mod layout;
-
 mod model;
 mod process;
 mod spool;
@@ -19,7 +18,7 @@ pub use process::{Extractor, run_child};
 pub use spool::Excerpts;
 
 /// Rises whenever a file would yield other passages, so that stored documents can be read again.
-pub const READER_VERSION: u32 = 2;
+pub const READER_VERSION: u32 = 3;
 
 pub const MAX_FILE_BYTES: usize = 50 << 20;
 pub const MAX_PASSAGE_CHARS: usize = 2_000;
@@ -79,6 +78,10 @@ impl Refusal {
 
     fn damaged(detail: impl std::fmt::Display) -> Self {
         Self::unreadable(format!("it is damaged ({detail})"))
+    }
+
+    fn too_deep(limit: usize) -> Self {
+        Self::unreadable(format!("it nests over {limit} levels deep"))
     }
 
     fn unreadable(cause: impl ToString) -> Self {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 
-use super::package::Package;
+use super::package::{self, Package};
 use super::xml::{self, Element};
 use super::{html, text};
 use crate::Refusal;
@@ -73,17 +73,8 @@ pub(super) fn close_empty_elements(xhtml: &str) -> String {
     html
 }
 
-/// The path in the archive of a link from the part at `base`.
+/// A book's links are URLs.
 fn resolve(base: &str, link: &str) -> String {
     let link = percent_decode_str(link.split('#').next().unwrap_or_default()).decode_utf8_lossy();
-    let mut steps: Vec<_> = base.split('/').collect();
-    steps.pop();
-    for step in link.split('/') {
-        match step {
-            "." | "" => {}
-            ".." => drop(steps.pop()),
-            _ => steps.push(step),
-        }
-    }
-    steps.join("/")
+    package::resolve(base, &link)
 }

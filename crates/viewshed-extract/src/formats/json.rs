@@ -39,7 +39,7 @@ fn invalid(error: serde_json::Error) -> Refusal {
 
 fn parse(raw: &RawValue, depth: usize) -> Result<Value, Refusal> {
     if depth > MAX_DEPTH {
-        return Err(Refusal::unreadable(format!("it nests over {MAX_DEPTH} levels deep")));
+        return Err(Refusal::too_deep(MAX_DEPTH));
     }
     let text = raw.get();
     Ok(match text.as_bytes().first() {

@@ -31,7 +31,14 @@ pub(super) fn read(markdown: &str, out: &mut Document) -> Result<(), Refusal> {
         })
     };
     let mut note = None;
-    let events = Parser::new_ext(markdown, options).map(|event| match event {
+    let events = Parser::new_ext(markdown, options).into_offset_iter();
+    let events = events.map(|(event, place)| match event {
+        // In `~/notes` and `(~$5)`, a lone tilde strikes nothing out.
+        Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
+            if !markdown[place.start..].starts_with("~~") =>
+        {
+            Event::Text("~".into())
+        }
         Event::InlineHtml(html) | Event::Html(html) if is_placeholder(&html) => Event::Text(html),
         Event::FootnoteReference(label) => Event::Text(format!("[{label}]").into()),
         Event::Start(Tag::FootnoteDefinition(label)) => {

@@ -70,18 +70,9 @@ impl Package {
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
         let list = self.xml(&format!("{folder}_rels/{name}.rels"))?.unwrap_or_default();
         let link = |link: &Element| {
-            let target = link.attribute("Target")?.replace('\\', "/");
-            let start = if target.starts_with('/') { "" } else { folder };
-            let mut steps = Vec::new();
-            for step in start.split('/').chain(target.split('/')) {
-                match step {
-                    "" | "." => {}
-                    ".." => drop(steps.pop()),
-                    _ => steps.push(step),
-                }
-            }
+            let path = resolve(path, &link.attribute("Target")?.replace('\\', "/"));
             let kind = link.attribute("Type")?.rsplit('/').next()?.to_owned();
-            Some(Link { id: link.attribute("Id")?.to_owned(), kind, path: steps.join("/") })
+            Some(Link { id: link.attribute("Id")?.to_owned(), kind, path })
         };
         Ok(list.children().filter_map(link).collect())
     }
@@ -106,6 +97,20 @@ impl Package {
         }
         Ok(out.finish().map_err(refusal)?.into_inner())
     }
+}
+
+/// The path in the archive of a link from the part at `base`.
+pub(super) fn resolve(base: &str, link: &str) -> String {
+    let mut steps: Vec<_> = base.split('/').filter(|_| !link.starts_with('/')).collect();
+    steps.pop();
+    for step in link.split('/') {
+        match step {
+            "." | "" => {}
+            ".." => drop(steps.pop()),
+            _ => steps.push(step),
+        }
+    }
+    steps.join("/")
 }
 
 /// Office heeds neither the case of a path nor the slant of its slashes.

@@ -139,7 +139,7 @@ pub(super) fn parse_with(
     loop {
         let text = match reader.read_event().map_err(Refusal::damaged)? {
             Event::Start(_) if open.len() == MAX_DEPTH => {
-                return Err(Refusal::unreadable(format!("it nests over {MAX_DEPTH} levels deep")));
+                return Err(Refusal::too_deep(MAX_DEPTH));
             }
             Event::Start(start) => {
                 open.push(Element::open(&start).map_err(Refusal::damaged)?);

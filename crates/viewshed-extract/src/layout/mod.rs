@@ -105,6 +105,14 @@ impl Page {
         self.spans.iter().any(|it| it.area.overlaps(body))
     }
 
+    /// In bytes of text.
+    pub fn length(&self) -> usize {
+        let cells =
+            self.spans.iter().flat_map(|it| &it.table).flat_map(|it| it.rows.iter().flatten());
+        let texts = self.spans.iter().map(|it| &it.text).chain(cells.map(|it| &it.text));
+        texts.chain(&self.asides).map(String::len).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         !self.spans.iter().any(|it| it.table.is_some() || it.text.contains(char::is_alphanumeric))
     }

@@ -148,18 +148,3 @@ fn visible(text: &str) -> Cow<'_, str> {
     }
     Cow::Owned(text.chars().filter(|&c| !is_invisible(c)).nfc().collect())
 }
-
-/// What text in the Symbol font shows: its `m` is a μ.
-pub(crate) fn from_symbol_font(text: &str) -> String {
-    const TYPED: &str = "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghiklmnopqrstuwxyz£³´¸¹»®¬¥·Öå¢";
-    const SHOWN: &str = "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηικλμνοπθρστυωξψζ≤≥×÷≠≈→←∞•√∑′";
-    let shown = |typed: char| {
-        // Word moves this font's characters into a private range.
-        let typed = match u32::from(typed) {
-            code @ 0xF020..=0xF0FF => char::from(code as u8),
-            _ => typed,
-        };
-        TYPED.chars().zip(SHOWN.chars()).find(|pair| pair.0 == typed).map_or(typed, |pair| pair.1)
-    };
-    text.chars().map(shown).collect()
-}

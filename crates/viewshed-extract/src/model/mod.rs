@@ -11,12 +11,14 @@ mod row;
 mod sheet;
 pub(crate) mod story;
 mod table;
+mod typeface;
 
 pub(crate) use flow::{Asides, Flow, FlowCell, Margins, Role};
 pub(crate) use grid::{Cell, Grid};
-pub(crate) use inline::{Inline, Script, clean, from_symbol_font, one_line, shorten};
+pub(crate) use inline::{Inline, Script, clean, one_line, shorten};
 pub(crate) use list::{BULLET, Counter, Level, MAX_LIST_DEPTH, Numeral};
 pub(crate) use sheet::{Hidden, sheet_grid};
+pub(crate) use typeface::Typeface;
 
 use crate::{Reading, Refusal};
 use cutter::Cutter;

@@ -71,3 +71,37 @@ fn encrypted_damaged_and_empty_messages_are_told_apart() {
     assert_eq!(refusal("a.eml", "MIME-Version: 1.0\n\n"), "no_text");
     assert_eq!(refusal("a.msg", msg(&[])), "no_text");
 }
+
+#[test]
+fn only_a_picture_within_the_body_is_passed_over() {
+    const PICTURE: &str = "GIF89a, and some more";
+    let unread = |name, file: Vec<u8>| viewshed_extract::extract(name, file).unwrap().unread_pages;
+    for (disposition, flags, pages) in [("inline", 4_u64, 0), ("attachment", 0, 1)] {
+        let file = format!(
+            "Subject: Scan\nContent-Type: multipart/mixed; boundary=m\n\n--m\n\
+             Content-Type: image/gif\nContent-ID: <1>\n\
+             Content-Disposition: {disposition}; filename=a.gif\n\n{PICTURE}\n--m--\n"
+        );
+        assert_eq!(unread("a.eml", file.into()).len(), pages);
+        let flags = [&[0; 8][..], &[3, 0, 0x14, 0x37, 0, 0, 0, 0], &flags.to_le_bytes()].concat();
+        let file = msg(&[
+            ("P0037001E", b"Scan"),
+            ("__attach_version1.0_#00000000/P3707001E", b"a.gif"),
+            ("__attach_version1.0_#00000000/P3712001E", b"1"),
+            ("__attach_version1.0_#00000000/P37010102", PICTURE.as_bytes()),
+            ("__attach_version1.0_#00000000/__properties_version1.0", &flags),
+        ]);
+        assert_eq!(unread("a.msg", file).len(), pages);
+    }
+}
+
+#[test]
+fn an_attachment_without_a_name_goes_by_its_type() {
+    let file = "Subject: Fees\nContent-Type: multipart/mixed; boundary=m\n\n--m\n\nSee it\n\
+        --m\nContent-Type: text/html\nContent-Disposition: attachment\n\n<p>Four</p>\n\
+        --m\nContent-Type: application/pdf\nContent-Disposition: attachment\n\nbroken\n--m--\n";
+    assert_eq!(
+        read("a.eml", file)[1..],
+        ["attachment.html: Four", "section Fees: Attachment not read: attachment.pdf"]
+    );
+}

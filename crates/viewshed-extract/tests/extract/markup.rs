@@ -101,3 +101,15 @@ fn a_locked_incomplete_or_swollen_book_is_refused() {
 fn field_cases_hold() {
     crate::field::check(&["html", "md"], &[]);
 }
+
+#[test]
+fn a_lone_tilde_strikes_nothing_out() {
+    let file = "Copy ~/a to ~/b (~$5 or ~$9), ~~not~~ once.";
+    assert_eq!(read("a.md", file), [": Copy ~/a to ~/b (~$5 or ~$9), once."]);
+}
+
+#[test]
+fn text_that_sets_its_font_shows_within_a_box_of_size_zero() {
+    let file = "<div style='font-size:0'>gap<p style='font:bold 14px/1.5 Arial'>Hello</div>";
+    assert_eq!(read("a.html", file), [": Hello"]);
+}

@@ -70,3 +70,16 @@ fn only_installed_languages_are_asked_for() {
     assert_eq!(languages("xyz+vie").as_deref(), Some("vie"));
     assert_eq!(languages("none"), None);
 }
+
+#[test]
+fn a_stamp_does_not_pass_for_its_scan_and_a_cover_keeps_its_title() {
+    let lines = text(20, 30, "Rent is due on the first day") + &text(20, 46, "of every month.");
+    let stamp = text(300, 500, "COPY");
+    let stamped = format!("{PICTURE}{stamp}{}", scan(&lines));
+    let file = pdf(&[&format!("{PICTURE}{}", text(72, 300, "Lease")), &stamped], "").into_bytes();
+    assert_eq!(extract("a.pdf", file.clone()).unwrap().unread_pages, [1, 2]);
+
+    let reading = recognise("a.pdf", file, &ocr()).unwrap();
+    assert_eq!((&*reading.passages[0].text, &*reading.unread_pages), ("Lease", &[][..]));
+    assert!(reading.passages[1].text.contains("Rent is due"), "{reading:?}");
+}

@@ -123,6 +123,10 @@ pub(super) fn manner(node: &Node, tag: &str, style: &Style, outer: Manner) -> Ma
         _ if tag.starts_with('m') && is_second_in("msub") => Script::Sub,
         _ => outer.script,
     };
+    let has_own_size = style
+        .get("font")
+        .split([' ', '/'])
+        .any(|it| it.ends_with("px") && it != "0px" || it.ends_with("pt") && it != "0pt");
     let (visibility, weight) = (style.get("visibility"), style.get("font-weight"));
     Manner {
         script,
@@ -135,7 +139,7 @@ pub(super) fn manner(node: &Node, tag: &str, style: &Style, outer: Manner) -> Ma
         } else {
             visibility != "visible" && visibility != "inherit"
         },
-        is_tiny: style.is_zero("font-size").unwrap_or(outer.is_tiny),
+        is_tiny: style.is_zero("font-size").unwrap_or(outer.is_tiny && !has_own_size),
         is_bold: outer.is_bold
             || matches!(tag, "b" | "strong")
             || matches!(weight.as_str(), "bold" | "600" | "700"),

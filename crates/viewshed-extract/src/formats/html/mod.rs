@@ -46,7 +46,7 @@ pub(super) fn read_styled(html: &str, linked: &str, out: &mut Document) -> Resul
             }
         };
         if writer.depth() > MAX_DEPTH {
-            return Err(Refusal::unreadable(format!("it nests over {MAX_DEPTH} levels deep")));
+            return Err(Refusal::too_deep(MAX_DEPTH));
         }
         next = step.next(descends);
     }

@@ -8,8 +8,9 @@ use simplecss::{
     SelectorTokenizer, StyleSheet,
 };
 
-const PROPERTIES: [&str; 10] = [
+const PROPERTIES: [&str; 11] = [
     "display",
+    "font",
     "visibility",
     "opacity",
     "font-size",

@@ -63,15 +63,20 @@ impl<'a> Mail<'a> {
             }
         }
         for part in message.attachments() {
+            // Gmail gives an id to what is attached, too.
+            let is_attached = part.content_disposition().is_some_and(|it| it.is_attachment());
+            let is_inline = part.content_id().is_some() && !is_attached;
             match (&part.body, part.attachment_name()) {
                 (PartType::Message(inner), name) => {
                     let name = name.or(inner.subject()).unwrap_or("message");
                     self.attach(name, out, |mail, out| mail.read_message(inner, out));
                 }
-                (_, Some(name)) => {
-                    self.attach_file(name, part.contents(), part.content_id().is_some(), out)
-                }
+                (_, Some(name)) => self.attach_file(name, part.contents(), is_inline, out),
                 (PartType::Text(body), None) => text::read(body, out),
+                (_, None) if is_attached => {
+                    let kind = part.content_type().and_then(|it| it.subtype()).unwrap_or("bin");
+                    self.attach_file(&format!("attachment.{kind}"), part.contents(), false, out);
+                }
                 _ => {}
             }
         }

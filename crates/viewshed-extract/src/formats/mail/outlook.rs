@@ -18,7 +18,10 @@ const PLAIN_BODY: u16 = 0x1000;
 const RTF_BODY: u16 = 0x1009;
 const HTML_BODY: u16 = 0x1013;
 const ATTACHED_DATA: u16 = 0x3701;
-const CONTENT_ID: u16 = 0x3712;
+const ATTACHMENT_FLAGS: u16 = 0x3714;
+const IS_HIDDEN: u16 = 0x7FFE;
+/// The flag of a picture that the body shows.
+const IN_BODY: i64 = 4;
 /// Each of these may be in any of several properties, the best first.
 const SENDER_NAME: &[u16] = &[0x0C1A, 0x0042];
 const SENDER_ADDRESS: &[u16] = &[0x5D01, 0x0C1F, 0x0065];
@@ -105,7 +108,9 @@ impl Mail<'_> {
             if store.0.exists(format!("{inner}/__properties_version1.0")) {
                 self.attach(&name, out, |mail, out| mail.read_stored(store, &inner, out));
             } else {
-                let is_inline = !store.text(&attachment, &[CONTENT_ID])?.is_empty();
+                let is_inline = store.number(&attachment, ATTACHMENT_FLAGS)?.unwrap_or(0) & IN_BODY
+                    != 0
+                    || store.number(&attachment, IS_HIDDEN)?.unwrap_or(0) & 1 != 0;
                 self.attach_file(
                     &name,
                     &store.bytes(&attachment, ATTACHED_DATA)?.unwrap_or_default(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::formats::xml::Element;
-use crate::model::{Level, MAX_LIST_DEPTH, Numeral, Script};
+use crate::model::{Level, MAX_LIST_DEPTH, Numeral, Script, Typeface};
 
 /// Ends a cycle of parents.
 const MAX_ANCESTORS: usize = 16;
@@ -15,6 +15,7 @@ pub(super) struct Look {
     pub is_struck: bool,
     pub is_hidden: bool,
     pub script: Script,
+    pub typeface: Typeface,
 }
 
 #[derive(Default)]
@@ -81,6 +82,7 @@ impl Styles {
                 .map_or(outer.is_struck, |it| it != "none"),
             is_hidden: get("display").map_or(outer.is_hidden, |it| it == "none"),
             script: get("text-position").map_or(outer.script, script),
+            typeface: get("font-name").map_or(outer.typeface, |name| Typeface::named(Some(name))),
         }
     }
 

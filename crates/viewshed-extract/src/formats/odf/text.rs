@@ -180,7 +180,8 @@ impl<'a> Reader<'a> {
                 Node::Element(element) => element,
                 // Line breaks in the XML are only white space.
                 Node::Text(text) if is_shown => {
-                    line.push_run(look.script, look.is_bold, &text.replace('\n', " "));
+                    let text = text.replace('\n', " ");
+                    line.push_run(look.script, look.is_bold, &look.typeface.show(&text));
                     continue;
                 }
                 Node::Text(_) => continue,

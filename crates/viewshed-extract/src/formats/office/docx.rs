@@ -10,7 +10,7 @@ use office_oxide::docx::{
 
 use super::numbering::{Counts, Numbering, numeral};
 use crate::model::{
-    Asides, Document, Flow, FlowCell, Inline, Margins, Numeral, Role, Script, from_symbol_font,
+    Asides, Document, Flow, FlowCell, Inline, Margins, Numeral, Role, Script, Typeface,
 };
 
 pub(super) fn read(file: &DocxDocument, numbering: &Numbering, out: &mut Document) {
@@ -170,20 +170,19 @@ impl Reader<'_> {
             _ => Script::Normal,
         };
         let is_bold = look.bold == Some(true);
+        let typeface = Typeface::named(look.font_name.as_deref());
         for content in &run.content {
             let (mark, note) = match content {
                 RunContent::FootnoteRef(id, has_own_mark) => {
                     self.footnotes.take(*id, *has_own_mark)
                 }
                 RunContent::EndnoteRef(id, has_own_mark) => self.endnotes.take(*id, *has_own_mark),
+                RunContent::Text(text) => {
+                    line.push_run(script, is_bold, &typeface.show(text));
+                    continue;
+                }
                 other => {
-                    match other {
-                        RunContent::Text(text) if look.font_name.as_deref() == Some("Symbol") => {
-                            line.push_run(script, is_bold, &from_symbol_font(text));
-                        }
-                        RunContent::Text(text) => line.push_run(script, is_bold, text),
-                        other => self.object(other, line, asides),
-                    }
+                    self.object(other, line, asides);
                     continue;
                 }
             };

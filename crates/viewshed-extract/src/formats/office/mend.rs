@@ -11,7 +11,10 @@ use crate::formats::xml::{self, Element, Node};
 
 /// A part is rewritten only if it lies in such a folder, and holds one of these.
 const SIGNS: [(&str, &[&str]); 3] = [
-    ("word/", &[":oMath", ":chart ", ":gridBefore ", ":hMerge", ":del ", ":moveFrom "]),
+    (
+        "word/",
+        &[":oMath", ":chart ", ":gridBefore ", ":hMerge", ":del ", ":moveFrom ", ":altChunk "],
+    ),
     ("ppt/slides/", &[":oMath", ":chart ", " hidden="]),
     ("xl/", &["<strike", ":strike"]),
 ];
@@ -29,10 +32,21 @@ pub(super) fn mended(mut package: Package, sound: &HashSet<String>) -> Result<Ve
         if needs_mending(&path, &part) {
             let links = package.links(&path)?;
             let root = xml::parse_with(&part, |ancestors, element| {
-                let id = element.child("chart").and_then(|chart| chart.attribute("id"));
-                let link =
-                    id.and_then(|id| links.iter().find(|it| it.id == id && it.kind == "chart"));
-                match link.map(|link| package.xml(&link.path)).transpose()?.flatten() {
+                let target = |holder: Option<&Element>, kind: &str| {
+                    let id = holder?.attribute("id")?;
+                    links.iter().find(|it| it.id == id && it.kind == kind).map(|it| &it.path)
+                };
+                if let Some(file) =
+                    target(Some(&element).filter(|it| it.name() == "altChunk"), "aFChunk")
+                {
+                    return included(
+                        file,
+                        package.read(file)?.unwrap_or_default(),
+                        prefix(&element),
+                    );
+                }
+                let chart = target(element.child("chart"), "chart");
+                match chart.map(|chart| package.xml(chart)).transpose()?.flatten() {
                     Some(chart) => table(&chart::rows(&chart), path.starts_with("word/")).map(Some),
                     None => mend(ancestors, element),
                 }
@@ -120,6 +134,24 @@ fn align_row(mut row: Element) -> Result<Element, Refusal> {
     nodes.extend(cells.into_iter().map(Node::Element));
     row.nodes = nodes;
     Ok(row)
+}
+
+/// The text of a whole file that a document includes, as web applications' exports do. One that its
+/// name does not tell, such as a web archive, is told by its content.
+fn included(path: &str, file: Vec<u8>, w: &str) -> Result<Option<Element>, Refusal> {
+    let name = if crate::check_name(path).is_ok() { path } else { ".doc" };
+    let passages = match crate::extract(name, file) {
+        Err(Refusal::NoText) => return Ok(None),
+        reading => reading?.passages,
+    };
+    let paragraph = |block: &str| {
+        let lines = escape(block).replace('\n', &format!("</{w}t><{w}br/><{w}t>"));
+        format!("<{w}p><{w}r><{w}t>{lines}</{w}t></{w}r></{w}p>")
+    };
+    let blocks: String =
+        passages.iter().flat_map(|it| it.text.split("\n\n")).map(paragraph).collect();
+    let group = format!("<{w}sdt><{w}sdtContent>{blocks}</{w}sdtContent></{w}sdt>");
+    xml::parse(group.as_bytes()).map(Some)
 }
 
 /// What a drawing holds in place of a chart.

@@ -13,6 +13,7 @@ mod ppt;
 mod pptx;
 mod xls;
 mod xlsx;
+mod xml_workbook;
 
 use std::collections::HashSet;
 use std::io::Cursor;
@@ -25,7 +26,7 @@ use office_oxide::xls::XlsError;
 use office_oxide::{DocumentFormat, OfficeError};
 
 use super::package::{self, Package};
-use super::{odf, rtf};
+use super::{odf, rtf, text};
 use crate::Refusal;
 use crate::model::Document;
 
@@ -43,6 +44,9 @@ pub(super) fn read(extension: &str, file: Vec<u8>, out: &mut Document) -> Result
         _ if start.starts_with("{\\rtf") => rtf::read(&file, out),
         // What web applications export as "Word" and "Excel".
         "doc" if start.contains("mime-version:") => super::read(".eml", file, out),
+        "xls" if start.contains(xml_workbook::NAMESPACE) && !start.contains("<html") => {
+            xml_workbook::read(&text::decode(&file)?, out)
+        }
         "doc" | "xls" if is_web_page => super::read(".html", file, out),
         "xls" if start.replace('\0', "").contains('\t') && !start.starts_with('<') => {
             super::read(".tsv", file, out)

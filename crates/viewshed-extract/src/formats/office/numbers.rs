@@ -64,7 +64,7 @@ pub(super) fn truth(value: bool) -> String {
 }
 
 /// Whole numbers keep every digit, since they may be codes. Others lose their binary noise.
-fn general(value: f64) -> String {
+pub(super) fn general(value: f64) -> String {
     if value != 0.0 && !(1e-9..1e21).contains(&value.abs()) {
         return format!("{value:E}");
     }

@@ -3,7 +3,7 @@
 use office_oxide::pptx::shape::TextContent;
 use office_oxide::pptx::{BulletStyle, GraphicContent, PptxDocument, Shape, Table, TextBody};
 
-use crate::model::{BULLET, Document, Flow, FlowCell, Inline, Numeral, Role, Script};
+use crate::model::{BULLET, Document, Flow, FlowCell, Inline, Numeral, Role, Script, Typeface};
 
 pub(super) fn read(file: &PptxDocument, out: &mut Document) {
     for (number, slide) in (1..).zip(&file.slides).filter(|(_, slide)| !slide.hidden) {
@@ -66,7 +66,8 @@ fn text(body: &TextBody) -> Flow {
                     is_blank &= run.text.trim().is_empty();
                     let script = Script::of_offset(run.baseline.unwrap_or(0));
                     let text = if run.strikethrough { "" } else { &run.text };
-                    line.push_run(script, run.bold == Some(true), text);
+                    let text = Typeface::named(run.font_name.as_deref()).show(text);
+                    line.push_run(script, run.bold == Some(true), &text);
                 }
                 TextContent::Field(field) => line.push(&field.text),
                 TextContent::LineBreak => line.push("\n"),

@@ -13,7 +13,7 @@ use super::numbers::{Formats, truth};
 use crate::Refusal;
 use crate::formats::package::Package;
 use crate::formats::xml::{self, Element};
-use crate::model::{Cell, Document, Hidden, Inline, Script, sheet_grid};
+use crate::model::{Cell, Document, Hidden, Inline, Script, Typeface, sheet_grid};
 
 /// What office_oxide does not tell of a sheet.
 #[derive(Default)]
@@ -93,7 +93,8 @@ fn shown(book: &XlsxDocument, cell: &xlsx::Cell, formats: &Formats) -> Option<(S
     };
     let text = match runs.filter(|_| !text.is_empty()) {
         Some(runs) => rich_text(runs, is_struck),
-        None => (!is_struck).then_some(text)?,
+        None if is_struck => return None,
+        None => Typeface::named(font.and_then(|it| it.name.as_deref())).show(&text).into_owned(),
     };
     Some((text, font.is_some_and(|font| font.bold)))
 }
@@ -104,7 +105,8 @@ fn rich_text(runs: &[RichTextRun], is_cell_struck: bool) -> String {
     for run in
         runs.iter().filter(|it| !is_cell_struck || it.font_size.is_some() || it.font_name.is_some())
     {
-        line.push_as(script(run.vert_align.as_ref()), &run.text);
+        let text = Typeface::named(run.font_name.as_deref()).show(&run.text);
+        line.push_as(script(run.vert_align.as_ref()), &text);
     }
     line.take()
 }

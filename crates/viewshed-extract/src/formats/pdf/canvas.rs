@@ -22,6 +22,8 @@ const MAX_RULE_WIDTH: f64 = 3.5;
 const MIN_SIZE: f64 = 1.2;
 /// So many curves on a page with no text may be letters that were turned into outlines.
 const MANY_CURVES: usize = 30;
+/// A stamp, a watermark or a signature has no more glyphs than this.
+const MAX_STAMP_GLYPHS: usize = 80;
 
 struct Mark {
     glyph: Glyph,
@@ -41,6 +43,8 @@ pub(super) struct Remainder {
     /// Pictures fill much of it.
     pub is_picture: bool,
     pub has_marks: bool,
+    /// It is an upright picture with a few words on it: a scan that was stamped, or else a cover.
+    pub may_be_stamped: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +101,7 @@ impl<'l> Canvas<'l> {
         }
         let mut drawing = Drawing { area: self.page, lines: self.lines, ..Drawing::default() };
         let (mut shown, mut unknown) = (0, 0);
+        let was_recognised = self.marks.iter().any(|it| it.ink == Ink::None);
         for (number, mark) in self.marks.into_iter().enumerate() {
             if mark.is_in_view
                 && !mark.glyph.text.is_empty()
@@ -116,7 +121,11 @@ impl<'l> Canvas<'l> {
         }
         let is_picture = self.image_area > 0.3 * self.page.area() || self.curves > 50 * MANY_CURVES;
         let has_marks = self.image_area > 0.0 || self.curves > MANY_CURVES;
-        Ok((drawing, Remainder { is_garbled, is_picture, has_marks }))
+        let may_be_stamped = self.image_area > 0.7 * self.page.area()
+            && self.page.height() > self.page.width()
+            && shown <= MAX_STAMP_GLYPHS
+            && !was_recognised;
+        Ok((drawing, Remainder { is_garbled, is_picture, has_marks, may_be_stamped }))
     }
 
     fn clip(&self) -> Clip {

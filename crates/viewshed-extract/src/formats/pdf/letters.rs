@@ -8,6 +8,8 @@ use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::kurbo::{ParamCurve, Shape};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::model::Typeface;
+
 /// Stands for a glyph whose font does not say what it means.
 pub(super) const UNKNOWN: char = '\u{FFFD}';
 pub(super) const UNITS_PER_EM: f64 = 1000.0;
@@ -85,12 +87,9 @@ pub(super) fn plain(text: &str) -> CompactString {
             // A soft hyphen that is drawn is a hyphen.
             '\u{AD}' => plain.push('-'),
             _ if letter.is_whitespace() => plain.push(' '),
-            // Wingdings' ticks and boxes, which forms and comparison tables depend on.
-            '\u{F0FC}' => plain.push('✓'),
-            '\u{F0FB}' => plain.push('✗'),
-            '\u{F0FE}' | '\u{F0FD}' => plain.push('☒'),
-            '\u{F0A8}' => plain.push('☐'),
-            '\u{F0B7}' | '\u{F0A7}' => plain.push('•'),
+            '\u{F0A7}'..='\u{F0FF}' if let Some(it) = Typeface::WINGDINGS.symbol(letter) => {
+                plain.push(it);
+            }
             '\u{F020}' => plain.push(' '),
             '\u{E000}'..='\u{F8FF}' | '\u{FFFF}' => plain.push(UNKNOWN),
             _ if letter.is_control() => plain.push(UNKNOWN),

@@ -41,16 +41,25 @@ pub(super) fn read(
     for (number, page) in (1..).zip(pdf.pages().iter()) {
         let (content, is_whole) = content(page)?;
         damaged += usize::from(!is_whole);
-        let (mut read, is_read) = draw(page, &content, &cache, &mut letters)?;
-        if !(is_read && is_whole) {
+        let (mut read, share) = draw(page, &content, &cache, &mut letters)?;
+        if share != Share::All || !is_whole {
             let recognised = ocr
                 .filter(|it| it.has_time())
                 .and_then(|it| it.recognise(&render(page)).ok()?.pop());
-            let recognised = recognised.filter(|it| !it.is_empty());
-            if recognised.is_none() || !is_whole {
+            let is_read = match recognised {
+                // The picture holds no more words, and the page's own are exact.
+                Some(found) if share == Share::Doubtful && found.length() <= 2 * read.length() => {
+                    true
+                }
+                Some(found) if !found.is_empty() => {
+                    read = found;
+                    true
+                }
+                _ => false,
+            };
+            if !(is_read && is_whole) {
                 out.unread_page(number);
             }
-            read = recognised.unwrap_or(read);
         }
         pages.push(read);
     }
@@ -115,13 +124,20 @@ fn content(page: &Page) -> Result<(Vec<u8>, bool), Refusal> {
     Ok((content, is_whole))
 }
 
-/// The page's text, and whether that is all that it says.
+/// How much of what a page says is in its text.
+#[derive(Clone, Copy, PartialEq)]
+enum Share {
+    All,
+    Doubtful,
+    Part,
+}
+
 fn draw<'a>(
     page: &Page<'a>,
     content: &[u8],
     cache: &InterpreterCache<'a>,
     letters: &mut Letters,
-) -> Result<(layout::Page, bool), Refusal> {
+) -> Result<(layout::Page, Share), Refusal> {
     let (width, height) = page.render_dimensions();
     let area = Rect::new(0.0, 0.0, width.into(), height.into());
     let transform = page.initial_transform(true).to_kurbo();
@@ -134,7 +150,12 @@ fn draw<'a>(
     let read = layout::Page::new(drawing);
     let is_read = !ink.is_garbled
         && (read.has_body() || !(ink.is_picture || (ink.has_marks && read.is_empty())));
-    Ok((read, is_read))
+    let share = match is_read {
+        false => Share::Part,
+        true if ink.may_be_stamped => Share::Doubtful,
+        true => Share::All,
+    };
+    Ok((read, share))
 }
 
 /// The page in shades of grey, as a PGM file.

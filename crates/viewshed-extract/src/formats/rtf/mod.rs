@@ -9,7 +9,7 @@ use encoding_rs::Encoding;
 
 use crate::Refusal;
 use crate::model::story::{Layout, Paragraph, Story};
-use crate::model::{BULLET, Document, Margins, Role, Script, from_symbol_font};
+use crate::model::{BULLET, Document, Margins, Role, Script, Typeface};
 use tokens::{Token, tokens};
 
 const MAX_DEPTH: usize = 200;
@@ -92,7 +92,7 @@ pub(super) fn read(file: &[u8], out: &mut Document) -> Result<(), Refusal> {
         }
         reader.token(token);
         if reader.groups.len() > MAX_DEPTH {
-            return Err(Refusal::unreadable(format!("it nests over {MAX_DEPTH} levels deep")));
+            return Err(Refusal::too_deep(MAX_DEPTH));
         }
         if reader.groups.is_empty() {
             reader.margins.write(reader.story.finish(), out);
@@ -272,11 +272,9 @@ impl Reader {
                 self.story.label = Some(BULLET.to_owned());
             }
             Target::Label => *self.story.label.get_or_insert_default() += text,
-            Target::Text if self.is_shown() && font_name == "Symbol;" => {
-                self.story.line.push_run(look.script, look.is_bold, &from_symbol_font(text));
-            }
             Target::Text if self.is_shown() => {
-                self.story.line.push_run(look.script, look.is_bold, text)
+                let text = Typeface::named(font_name.strip_suffix(';')).show(text);
+                self.story.line.push_run(look.script, look.is_bold, &text);
             }
             _ => {}
         }

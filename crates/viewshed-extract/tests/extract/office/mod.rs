@@ -72,3 +72,75 @@ fn a_chart_is_the_table_that_it_plots() {
         [("word/document.xml", "officeDocument", &*body), ("word/chart.xml", "chart", &chart)];
     assert_eq!(read("a.docx", build::package(&parts)), [format!(": {expected}")]);
 }
+
+#[test]
+fn a_tick_that_is_typed_in_a_symbol_font_is_a_tick() {
+    let run = |font, text| {
+        format!("<w:r><w:rPr><w:rFonts w:ascii='{font}'/></w:rPr><w:t>{text}</w:t></w:r>")
+    };
+    let body = format!(
+        "<w:p>{}{}{}</w:p>",
+        run("Arial", "Pü"),
+        run("Wingdings", "ü"),
+        run("Wingdings 2", "O")
+    );
+    let rtf = r"{\rtf1{\fonttbl{\f1 Wingdings;}{\f2 Wingdings 2;}}P\'fc{\f1 \'fc}{\f2 O}}";
+    let slide = "<p:sp><p:txBody><a:p><a:r><a:t>Pü</a:t></a:r>\
+        <a:r><a:rPr><a:latin typeface='Wingdings'/></a:rPr><a:t>üû</a:t></a:r></a:p></p:txBody></p:sp>";
+    let odt = build::zipped(&[(
+        "content.xml",
+        "<document-content><automatic-styles><style name='w' family='text'>\
+         <text-properties font-name='Wingdings'/></style></automatic-styles>\
+         <body><text><p>Pü<span style-name='w'>üû</span></p></text></body></document-content>",
+    )]);
+    for file in [build::docx(&body, &[]), rtf.into(), build::pptx(&[slide]), odt] {
+        let text = read("a.doc", file).concat();
+        assert!(text.ends_with(": Pü✓✗"), "{text}");
+    }
+    let row = "<sheetData><row r='1'><c r='A1' t='inlineStr'><is><t>Dental</t></is></c>\
+        <c r='B1' s='1' t='inlineStr'><is><t>ü</t></is></c></row></sheetData>";
+    let styles = "<fonts><font><name val='Arial'/></font><font><name val='Wingdings'/></font></fonts>\
+        <cellXfs><xf fontId='0'/><xf fontId='1'/></cellXfs>";
+    assert_eq!(read("a.xlsx", build::xlsx(row, styles)), ["sheet Prices: Dental | ✓"]);
+}
+
+#[test]
+fn a_file_that_a_document_includes_is_read_in_its_place() {
+    let body = format!(
+        "<w:document NS><w:body>{}<w:altChunk r:id='r1'/><w:altChunk r:id='r2'/>{}</w:body></w:document>",
+        build::paragraph("", "Before"),
+        build::paragraph("", "After"),
+    );
+    let file = build::package(&[
+        ("word/document.xml", "officeDocument", &body),
+        ("word/a.htm", "aFChunk", "<table><tr><th>Tea<th>Cups<tr><td>1<td>2</table>"),
+        ("word/b.mht", "aFChunk", "MIME-Version: 1.0\nContent-Type: text/html\n\n<p>R&amp;D</p>"),
+    ]);
+    assert_eq!(read("a.docx", file), [": Before\n\nTea | Cups\n1 | 2\n\nR&D\n\nAfter"]);
+}
+
+#[test]
+fn an_xml_workbook_is_read_as_its_sheets_show() {
+    let cell = |more: &str, kind: &str, text: &str| {
+        format!("<Cell {more}><Data ss:Type='{kind}'>{text}</Data></Cell>")
+    };
+    let names = ["Item", "Cost", "Tax", "From"].map(|name| cell("", "String", name)).concat();
+    let tea = cell("", "String", "Tea")
+        + &cell("", "Number", "7")
+        + &cell("ss:StyleID='p'", "Number", "0.125")
+        + &cell("", "DateTime", "2026-03-04T00:00:00.000");
+    let cake = cell("", "String", "Cake") + &cell("ss:Index='3'", "Number", "3");
+    let secret = cell("", "String", "Secret");
+    let file = format!(
+        "<?xml version='1.0'?><Workbook xmlns:ss='urn:schemas-microsoft-com:office:spreadsheet'>\
+         <Styles><Style ss:ID='p'><NumberFormat ss:Format='Percent'/></Style></Styles>\
+         <Worksheet ss:Name='Prices'><Table><Column ss:Index='2' ss:Hidden='1'/>\
+         <Row>{names}</Row><Row>{tea}</Row><Row ss:Hidden='1'>{secret}</Row><Row>{cake}</Row>\
+         </Table></Worksheet><Worksheet ss:Name='Pay'><Table><Row>{secret}</Row></Table>\
+         <WorksheetOptions><Visible>SheetHidden</Visible></WorksheetOptions></Worksheet></Workbook>"
+    );
+    assert_eq!(
+        read("a.xls", file),
+        ["sheet Prices: Item | Tax | From\nTea | 12.50% | 2026-03-04\nCake | 3 | "]
+    );
+}

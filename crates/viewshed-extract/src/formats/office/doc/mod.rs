@@ -11,7 +11,7 @@ use super::bytes::{long, word};
 use super::numbering::{Counts, Numbering};
 use crate::Refusal;
 use crate::model::story::Story;
-use crate::model::{Document, Flow, Margins, Numeral, from_symbol_font};
+use crate::model::{Document, Flow, Margins, Numeral};
 pub(super) use file::Streams;
 use file::{File, Part, Table};
 use properties::{Look, Styles};
@@ -122,8 +122,7 @@ impl Reader<'_> {
         let mut units = Vec::with_capacity(range.len());
         let flush = |units: &mut Vec<u16>, story: &mut Story| {
             let text = String::from_utf16_lossy(&std::mem::take(units));
-            let text = if look.is_symbol_font { from_symbol_font(&text) } else { text };
-            story.line.push_run(look.script, look.is_bold, &text);
+            story.line.push_run(look.script, look.is_bold, &look.typeface.show(&text));
         };
         for at in range {
             let unit = self.file.text[at];

@@ -2,8 +2,8 @@
 
 use super::file::{File, Table};
 use crate::formats::office::bytes::{byte, from, long, utf16, word};
-use crate::model::Script;
 use crate::model::story::{Layout, Paragraph, Shape};
+use crate::model::{Script, Typeface};
 
 /// Ends a cycle of styles that are based on each other.
 const MAX_ANCESTORS: usize = 16;
@@ -16,7 +16,7 @@ pub(super) struct Look {
     pub is_struck: bool,
     pub is_hidden: bool,
     pub is_deleted: bool,
-    pub is_symbol_font: bool,
+    pub typeface: Typeface,
     pub script: Script,
     /// The character that is shown in place of the text.
     pub symbol: Option<u16>,
@@ -42,7 +42,7 @@ struct Style<'a> {
 
 pub(super) struct Styles<'a> {
     styles: Vec<Style<'a>>,
-    symbol_font: Option<usize>,
+    typefaces: Vec<Typeface>,
 }
 
 impl<'a> Styles<'a> {
@@ -63,9 +63,8 @@ impl<'a> Styles<'a> {
         let fonts = std::iter::successors(Some(from(file.table(Table::Fonts), 4)), |font| {
             font.get(1 + byte(font, 0)..)
         });
-        let symbol_font =
-            fonts.take(1 << 15).position(|font| utf16(from(font, 40), 7) == "Symbol\0");
-        Self { styles: styles.collect(), symbol_font }
+        let typeface = |font| Typeface::named(utf16(from(font, 40), 16).split('\0').next());
+        Self { styles: styles.collect(), typefaces: fonts.take(1 << 15).map(typeface).collect() }
     }
 
     pub fn paragraph(&self, file: &File, last_place: usize) -> Format {
@@ -122,7 +121,7 @@ impl<'a> Styles<'a> {
                     look.script = [Script::Normal, Script::Super, Script::Sub][byte(value, 0) % 3]
                 }
                 0x4A4F | 0x6A09 => {
-                    look.is_symbol_font = Some(word(value, 0)) == self.symbol_font;
+                    look.typeface = self.typefaces.get(word(value, 0)).copied().unwrap_or_default();
                     look.symbol = (code == 0x6A09).then(|| word(value, 2) as u16).or(look.symbol);
                 }
                 _ => {}

@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use office_oxide::ir::SheetKind;
 use office_oxide::xls::{CellValue, Sheet, XlsDocument};
 
-use super::bytes::{from, long, word};
+use super::bytes::{byte, from, long, word};
 use super::numbers::Formats;
 use crate::Refusal;
-use crate::model::{Cell, Document, Hidden, Inline, Script, sheet_grid};
+use crate::model::{Cell, Document, Hidden, Inline, Script, Typeface, sheet_grid};
 use strings::Runs;
 
 const END: usize = 0x0A;
@@ -30,6 +30,7 @@ struct Font {
     is_bold: bool,
     is_struck: bool,
     script: Script,
+    typeface: Typeface,
 }
 
 /// What the workbook's head says about all its sheets.
@@ -68,6 +69,7 @@ impl Book {
                 is_bold: word(data, 6) >= 600,
                 is_struck: word(data, 2) & 8 != 0,
                 script: [Script::Normal, Script::Super, Script::Sub][word(data, 8) % 3],
+                typeface: Typeface::named(Some(&decode(from(data, 16), byte(data, 15) & 1 != 0))),
             })
             .collect();
         // No font has the number 4.
@@ -107,7 +109,8 @@ impl Book {
             };
             let text = match runs.get(&(row, column)) {
                 Some(runs) => self.rich_text(&text, font, runs),
-                None => (!self.font(font).is_struck).then_some(text)?,
+                None if self.font(font).is_struck => return None,
+                None => self.font(font).typeface.show(&text).into_owned(),
             };
             let (rows, columns) = merges.get(&(row, column)).copied().unwrap_or((1, 1));
             Some((
@@ -124,7 +127,8 @@ impl Book {
         for &(end, next) in runs.iter().chain(&[(units.len(), 0)]) {
             let end = end.clamp(start, units.len());
             if !font.is_struck {
-                line.push_as(font.script, &String::from_utf16_lossy(&units[start..end]));
+                let text = String::from_utf16_lossy(&units[start..end]);
+                line.push_as(font.script, &font.typeface.show(&text));
             }
             (start, font) = (end, self.font(next));
         }
@@ -140,13 +144,16 @@ fn formats(stream: &[u8]) -> Formats {
     let is_excel_95 = word(stream, 4) < 0x600;
     let code = |data: &[u8]| {
         let is_wide = !is_excel_95 && word(data, 4) & 1 != 0;
-        let encoding = if is_wide { encoding_rs::UTF_16LE } else { encoding_rs::WINDOWS_1252 };
-        let text = from(data, if is_excel_95 { 3 } else { 5 });
-        (word(data, 0) as u32, encoding.decode_without_bom_handling(text).0.into_owned())
+        (word(data, 0) as u32, decode(from(data, if is_excel_95 { 3 } else { 5 }), is_wide))
     };
     let codes: Vec<_> = all(stream, FORMAT).map(code).collect();
     let counts_from_1904 = all(stream, EPOCH).any(|data| word(data, 0) == 1);
     Formats::new(codes.iter().map(|(id, code)| (*id, code)), counts_from_1904)
+}
+
+fn decode(text: &[u8], is_wide: bool) -> String {
+    let encoding = if is_wide { encoding_rs::UTF_16LE } else { encoding_rs::WINDOWS_1252 };
+    encoding.decode_without_bom_handling(text).0.into_owned()
 }
 
 fn hidden(sheet: &[u8]) -> (Hidden, Hidden) {
