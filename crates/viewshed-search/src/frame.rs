@@ -52,11 +52,6 @@ impl Frame {
         self.centre.len()
     }
 
-    /// The length of what [`Self::store`] gives.
-    pub fn stored_bytes(&self) -> usize {
-        HEAD_BYTES + self.dimensions()
-    }
-
     /// A passage's vector as it is kept: two floats, and a byte a dimension.
     pub fn store(&self, vector: &[f32]) -> Vec<u8> {
         let (numbers, scale) = self.round(vector);
