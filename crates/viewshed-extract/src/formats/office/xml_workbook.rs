@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::numbers::{Formats, truth};
 use crate::Refusal;
-use crate::formats::xml::{self, Element};
-use crate::model::{Cell, Document, Hidden, sheet_grid};
+use crate::formats::xml::{self, Element, Node};
+use crate::model::{Cell, Document, Hidden, Inline, Script, sheet_grid};
 
 pub(super) const NAMESPACE: &str = "urn:schemas-microsoft-com:office:spreadsheet";
 /// Further than any sheet goes, in either direction.
@@ -29,38 +29,55 @@ pub(super) fn read(text: &str, out: &mut Document) -> Result<(), Refusal> {
     for sheet in book.all("Worksheet").filter(is_shown) {
         let Some(table) = sheet.child("Table") else { continue };
         let hidden = |name| {
-            let hidden = placed(table, name, "Span").filter(|it| is_set(it.2, "Hidden"));
+            let hidden = placed(table, name).filter(|it| is_set(it.2, "Hidden"));
             Hidden::new(hidden.map(|(start, length, _)| start..start + length).collect())
         };
-        let mut cells = Vec::new();
-        for (at, _, row) in placed(table, "Row", "Span") {
-            for (column, columns, cell) in placed(row, "Cell", "MergeAcross") {
-                let style = cell.attribute("StyleID").or(row.attribute("StyleID"));
-                let style = style.and_then(|id| styles.get(id));
-                let data = cell.child("Data").filter(|_| !style.is_some_and(|it| it.is_struck));
-                let Some(text) = data.map(|data| shown(data, style)) else { continue };
-                let (rows, is_bold) =
-                    (length(cell, "MergeDown"), style.is_some_and(|it| it.is_bold));
-                cells.push((at, column, Cell { columns, rows, is_bold, ..Cell::new(text) }));
-            }
-        }
         out.sheet(sheet.attribute("Name").unwrap_or_default());
-        out.cells(&sheet_grid(cells, &hidden("Row"), &hidden("Column")));
+        out.cells(&sheet_grid(cells(table, &styles), &hidden("Row"), &hidden("Column")));
     }
     Ok(())
 }
 
-/// Each child of that name, after where it starts and how many places it takes.
+fn cells(table: &Element, styles: &HashMap<&str, Style>) -> Vec<(usize, usize, Cell)> {
+    let mut cells = Vec::new();
+    // By its first column, the column and the row after a cell that reaches down.
+    let mut reaching = HashMap::new();
+    for (at, _, row) in placed(table, "Row") {
+        let mut next = 0;
+        for cell in row.all("Cell") {
+            while let Some(&(right, _)) = reaching.get(&next).filter(|(_, below)| at < *below) {
+                next = right;
+            }
+            let column = index(cell).unwrap_or(next);
+            let (columns, rows) = (length(cell, "MergeAcross"), length(cell, "MergeDown"));
+            next = column + columns;
+            reaching.extend((rows > 1).then_some((column, (next, at + rows))));
+            let style = cell.attribute("StyleID").or(row.attribute("StyleID"));
+            let style = style.and_then(|id| styles.get(id));
+            if let Some(data) = cell.child("Data").filter(|_| !style.is_some_and(|it| it.is_struck))
+            {
+                let (text, is_bold) = (shown(data, style), style.is_some_and(|it| it.is_bold));
+                cells.push((at, column, Cell { columns, rows, is_bold, ..Cell::new(text) }));
+            }
+        }
+    }
+    cells
+}
+
+/// Each run of rows or of columns, after where it starts and how long it is.
 fn placed<'a>(
-    parent: &'a Element,
+    table: &'a Element,
     name: &'a str,
-    more: &'a str,
 ) -> impl Iterator<Item = (usize, usize, &'a Element)> {
-    parent.all(name).scan(0, move |next, child| {
-        let start = child.number("Index").map_or(*next, |index| index.clamp(1, MAX_PLACES) - 1);
-        *next = start + length(child, more);
+    table.all(name).scan(0, |next, child| {
+        let start = index(child).unwrap_or(*next);
+        *next = start + length(child, "Span");
         Some((start, *next - start, child))
     })
+}
+
+fn index(element: &Element) -> Option<usize> {
+    Some(element.number("Index")?.clamp(1, MAX_PLACES) - 1)
 }
 
 fn length(element: &Element, more: &str) -> usize {
@@ -93,7 +110,25 @@ fn shown(data: &Element, style: Option<&Style>) -> String {
             let moment = text.trim_start_matches("1899-12-31T").trim_end_matches(".000");
             moment.trim_end_matches("T00:00:00").replace('T', " ")
         }
-        _ => text,
+        _ => {
+            let mut line = Inline::default();
+            rich_text(data, Script::Normal, &mut line);
+            line.take()
+        }
+    }
+}
+
+fn rich_text(element: &Element, script: Script, line: &mut Inline) {
+    for node in &element.nodes {
+        match node {
+            Node::Text(text) => line.push_as(script, text),
+            Node::Element(inner) => match inner.name() {
+                "S" => {}
+                "Sup" => rich_text(inner, Script::Super, line),
+                "Sub" => rich_text(inner, Script::Sub, line),
+                _ => rich_text(inner, script, line),
+            },
+        }
     }
 }
 

@@ -125,22 +125,25 @@ fn an_xml_workbook_is_read_as_its_sheets_show() {
         format!("<Cell {more}><Data ss:Type='{kind}'>{text}</Data></Cell>")
     };
     let names = ["Item", "Cost", "Tax", "From"].map(|name| cell("", "String", name)).concat();
-    let tea = cell("", "String", "Tea")
+    let tea = cell("ss:MergeDown='1'", "String", "Tea<S>m</S> 10<Sup>2</Sup>")
         + &cell("", "Number", "7")
         + &cell("ss:StyleID='p'", "Number", "0.125")
         + &cell("", "DateTime", "2026-03-04T00:00:00.000");
     let cake = cell("", "String", "Cake") + &cell("ss:Index='3'", "Number", "3");
+    let more = cell("", "Number", "8") + &cell("", "Number", "2");
     let secret = cell("", "String", "Secret");
     let file = format!(
         "<?xml version='1.0'?><Workbook xmlns:ss='urn:schemas-microsoft-com:office:spreadsheet'>\
          <Styles><Style ss:ID='p'><NumberFormat ss:Format='Percent'/></Style></Styles>\
          <Worksheet ss:Name='Prices'><Table><Column ss:Index='2' ss:Hidden='1'/>\
-         <Row>{names}</Row><Row>{tea}</Row><Row ss:Hidden='1'>{secret}</Row><Row>{cake}</Row>\
+         <Row>{names}</Row><Row>{tea}</Row><Row>{more}</Row>\
+         <Row ss:Hidden='1'>{secret}</Row><Row>{cake}</Row>\
          </Table></Worksheet><Worksheet ss:Name='Pay'><Table><Row>{secret}</Row></Table>\
          <WorksheetOptions><Visible>SheetHidden</Visible></WorksheetOptions></Worksheet></Workbook>"
     );
     assert_eq!(
         read("a.xls", file),
-        ["sheet Prices: Item | Tax | From\nTea | 12.50% | 2026-03-04\nCake | 3 | "]
+        ["sheet Prices: Item | Tax | From\nTea 10^2 | 12.50% | 2026-03-04\n\
+          Tea 10^2 | 2 | \nCake | 3 | "]
     );
 }
