@@ -1,23 +1,13 @@
-//! A store and a backup that release 0.1.0 wrote, by scripts/make-fixture. Every later release must
-//! open both: if this fails, add a migration, and leave the fixture and the old migrations alone.
-
-use std::fs;
+//! What release 0.1.0 stored is searched and changed like anything else.
 
 use serde_json::json;
 
+use super::releases::Fixture;
 use crate::support::{Store, ids};
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.1.0");
-
-async fn check(store: &Store) {
-    let checkpoint = format!("{FIXTURE}/checkpoint.json");
-    let verdict =
-        store.run(&["audit", "verify", "--org", "acme", "--checkpoint", &checkpoint]).await;
-    assert_eq!(verdict["status"], "intact");
-
+async fn check(fixture: &Fixture, store: &Store) {
     let server = store.serve(&[]).await;
-    let key = server.bearer(fs::read_to_string(format!("{FIXTURE}/service.key")).unwrap().trim());
-    let [ana, bo, cy] = ["ana", "bo", "cy"].map(|id| key.with_header("viewshed-act-as", id));
+    let [ana, bo, cy] = ["ana", "bo", "cy"].map(|id| fixture.person(&server, id));
     let everything = ["greeting", "handbook", "helper", "plan"];
     assert_eq!(ids(&ana.all("/v1/resources?sort=name").await), everything);
     assert_eq!(ids(&bo.all("/v1/resources?sort=name").await), ["greeting", "helper"]);
@@ -43,16 +33,12 @@ async fn check(store: &Store) {
 
 #[tokio::test]
 async fn the_first_releases_store_opens() {
-    let store = Store::at(None);
-    store.copy_in(FIXTURE, "master.key");
-    store.copy_in(FIXTURE, "viewshed.db");
-    check(&store).await;
+    let fixture = Fixture::named("0.1.0");
+    check(&fixture, &fixture.store().await).await;
 }
 
 #[tokio::test]
 async fn the_first_releases_backup_restores() {
-    let store = Store::new().await;
-    store.copy_in(FIXTURE, "master.key");
-    store.run(&["restore", "--move", &format!("{FIXTURE}/backup.jsonl")]).await;
-    check(&store).await;
+    let fixture = Fixture::named("0.1.0");
+    check(&fixture, &fixture.restored().await).await;
 }

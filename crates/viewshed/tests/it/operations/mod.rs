@@ -12,6 +12,7 @@ mod help;
 mod nodes;
 mod outages;
 mod proxy;
+mod releases;
 mod serving;
 
 use serde_json::Value;
