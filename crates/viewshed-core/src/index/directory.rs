@@ -66,11 +66,10 @@ impl Index {
 
     /// The removed people and the deleted groups and departments.
     pub fn retired(&self) -> impl Iterator<Item = &Target> {
-        self.principals
-            .details
-            .iter()
-            .map(|details| &details.target)
-            .filter(|target| !self.exists(target))
+        let mut retired = self.principals.people.clone();
+        self.principals.units.iter().for_each(|units| retired.union_with(units));
+        retired.toggle_range(..);
+        retired.into_ones().map(|slot| &self.principals.details[slot].target)
     }
 
     /// Whether any deny rule or standing deny names `target`.

@@ -183,10 +183,15 @@ fn assert_agreement(index: &Index, world: &World) {
         let has_level = |id: &str| index.resource(id).unwrap().level() == level;
         assert_eq!(paged(&set, Sort::Newest), world.list(false, |id, _| has_level(id)));
     }
+    let retired = Vec::from_iter(index.retired().cloned());
+    assert!(!retired.iter().any(|target| index.exists(target)));
+    for rule in world.resources.values().flat_map(|resource| &resource.deny).map(target) {
+        assert_eq!(retired.contains(&rule), !index.exists(&rule));
+    }
     let everything = index.inventory(None);
     let (groups, departments) = (index.units(UnitKind::Group), index.units(UnitKind::Department));
     let units = groups.by_id(0).chain(departments.by_id(0)).map(Unit::target);
-    for owners in units.chain(index.retired().cloned()).map(Some).chain([None]) {
+    for owners in units.chain(retired).map(Some).chain([None]) {
         let standing = json!({
             "id": "std", "owners": owners, "deny": {"group": "unused"}, "except": [],
             "created_at": Timestamp::default(),
