@@ -28,8 +28,12 @@ pub(super) fn measure(place: &Place, people: usize) -> Result<Times> {
     let shown = [peak, budget].map(|mib| format!("{mib:.0} MiB"));
     place.bench.report.ratio(&measure, shown, peak / budget, Target::Cost(1.0))?;
 
-    let server = run.block_on(store.serve())?;
-    times.push(("sealing its audit entries", run.block_on(timed_async(server.seal(&admin)))?.1));
+    let seal = async {
+        let server = store.serve().await?;
+        server.seal(&admin).await.map(|()| server)
+    };
+    let (server, took) = run.block_on(timed_async(seal))?;
+    times.push(("starting, and sealing its audit entries", took));
     let export = async {
         let request = server.request(admin.caller(), Method::GET, "/v1/audit?format=jsonl");
         let (mut answer, mut bytes) = (request.send().await?.error_for_status()?, 0);

@@ -1,4 +1,7 @@
+use std::process::Stdio;
+
 use serde_json::json;
+use tokio::io::AsyncWriteExt;
 
 use crate::support::{App, Store};
 
@@ -110,5 +113,35 @@ async fn a_command_beside_the_server_binds_its_next_request_however_large() {
         std::fs::write(&path, (0..count).map(line).collect::<String>()).unwrap();
         app.store.run(&["import", "--org", "acme", &path]).await;
         assert_eq!(ana.get("/v1/resources").await.expect(200)["total"], count);
+    }
+}
+
+#[tokio::test]
+async fn a_piped_import_that_is_saved_in_parts_is_whole_and_audited_as_one() {
+    let app = App::start().await;
+    let skill = |id: &str, description: &str| {
+        json!({"kind": "resource", "id": id, "type": "skill", "name": "ÿ", "owner": "ana",
+               "description": description})
+    };
+    app.import_records(json!([skill("z", "old")])).await;
+    // `z` is deleted in the first part, and made anew in the second.
+    let texts = ["", "ÿ\u{1f},\"\n", "[]"];
+    let mut lines = vec![json!({"kind": "resource", "id": "z", "deleted": true}), skill("z", "")];
+    lines.extend((0..25_087).map(|n| skill(&format!("r{n}"), texts[n % 3])));
+    let mut command = app.store.command(&["import", "--org", "acme", "-"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(json_lines(&lines).as_bytes()).await.unwrap();
+    let report = child.wait_with_output().await.unwrap().stdout;
+    let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    assert_eq!(report["changes"], json!({"resource.created": 25_088, "resource.deleted": 1}));
+
+    let ana = app.person("ana");
+    assert_eq!(ana.get("/v1/resources").await.expect(200)["total"], 25_088);
+    for n in [0, 1, 2, 9_999, 25_086] {
+        let resource = ana.get(&format!("/v1/resources/r{n}")).await.expect(200);
+        assert_eq!(
+            (&resource["name"], &resource["description"]),
+            (&json!("ÿ"), &json!(texts[n % 3]))
+        );
     }
 }
