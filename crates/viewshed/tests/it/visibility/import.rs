@@ -3,7 +3,7 @@ use std::process::Stdio;
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 
-use crate::support::{App, Store};
+use crate::support::{App, Store, json_lines};
 
 const EXAMPLE: &str = include_str!("../../../../../examples/company.jsonl");
 
