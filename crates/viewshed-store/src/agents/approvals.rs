@@ -100,9 +100,10 @@ pub struct Filter<'a> {
 
 fn is_member() -> String {
     // Both planners make a join of `EXISTS`, which can pair every conversation with each approval.
+    // So can an index by person, from which `|| ''` keeps them.
     format!(
         "COALESCE((SELECT updated_at FROM conversation_members m WHERE m.org = a.org
-         AND m.conversation = a.conversation AND m.person = a.person), 0) > {CUTOFF}"
+         AND m.conversation = a.conversation AND m.person || '' = a.person), 0) > {CUTOFF}"
     )
 }
 
