@@ -6,7 +6,6 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use viewshed_catalogue::resources::{self, OpenResource, artifact};
 use viewshed_core::{Refusal, Resource};
-
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Result};
 use viewshed_store::Db;

@@ -3,9 +3,9 @@ use utoipa_axum::routes;
 use viewshed_door::extract::{Json, Listing, Path};
 use viewshed_door::{Page, Paging};
 use viewshed_identity::credentials::keys::{Key, NewKey};
-use viewshed_identity::credentials::sessions::SignInLink;
+use viewshed_identity::credentials::links::SignInLink;
 use viewshed_identity::credentials::tokens::{NewToken, Token};
-use viewshed_identity::credentials::{keys, sessions, tokens};
+use viewshed_identity::credentials::{keys, links, tokens};
 
 use super::auth::Auth;
 use super::{Created, Result, Routes, created};
@@ -68,5 +68,5 @@ async fn revoke_key(Auth(caller): Auth, Path(id): Path<String>) -> Result<Status
 #[utoipa::path(post, path = "/v1/people/{id}/invitation", tag = "credentials",
     responses((status = 201, description = "The link", body = SignInLink)))]
 async fn invite_person(Auth(caller): Auth, Path(id): Path<String>) -> Result<Created<SignInLink>> {
-    Ok(created(sessions::invite(&caller, &id).await?))
+    Ok(created(links::invite(&caller, &id).await?))
 }

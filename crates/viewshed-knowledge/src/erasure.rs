@@ -22,7 +22,6 @@ pub(crate) async fn on_changes(writer: &Writer, changes: &[Change]) -> Result<()
     }
     let (db, org) = (writer.db(), writer.org());
     connectors::remove_from_bases(writer, &gone).await?;
-
     let documents = editions::discard_bases(db, org, &gone).await?;
     let statements = passages::delete_statements_of(db, org, &gone).await?;
     if documents.len() + statements.len() > 0 {

@@ -11,8 +11,8 @@ use axum::routing::{get, post};
 use axum::{Form, Router};
 use serde::Deserialize;
 use viewshed_door::{Error, Service, session};
-use viewshed_identity::credentials::sessions;
-use viewshed_identity::credentials::sessions::{Arrival, LinkHolder};
+use viewshed_identity::credentials::links::{Arrival, LinkHolder};
+use viewshed_identity::credentials::{links, sessions};
 use viewshed_identity::mail::switch;
 
 use super::{Language, Page, Rendered, Result, Visit, render, sso};
@@ -70,7 +70,7 @@ async fn show_link(
 ) -> Result<Response> {
     let nonce = session::read_cookie(&service, &headers, NONCE_COOKIE);
     let arrival = Arrival { link: page.param("token"), nonce: nonce.as_deref() };
-    match sessions::peek(&service, arrival).await {
+    match links::peek(&service, arrival).await {
         Err(Error::Unauthenticated) => spent(page),
         outcome => {
             let holder = outcome?;
@@ -92,7 +92,7 @@ async fn spend_link(
     Form(form): Form<LinkForm>,
 ) -> Result<Response> {
     let arrival = Arrival { link: &form.token, nonce: form.nonce.as_deref() };
-    match sessions::redeem(&service, arrival).await {
+    match links::redeem(&service, arrival).await {
         Err(Error::Unauthenticated) => spent(page),
         outcome => {
             let mut response = enter(&service, &outcome?, "/");

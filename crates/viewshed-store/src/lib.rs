@@ -5,6 +5,7 @@
 pub mod agents;
 pub mod audit;
 pub mod audit_chain;
+pub mod audit_entries;
 pub mod audit_past;
 pub mod backup;
 pub mod contents;

@@ -2,7 +2,6 @@
 
 use viewshed_core::{Id, Refusal};
 use viewshed_kernel::access::SharedWriter;
-
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Error, Result};
 use viewshed_store::agents::approvals::{self, State};

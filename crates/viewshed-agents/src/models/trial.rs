@@ -3,11 +3,9 @@
 use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
-
 use viewshed_kernel::inside::*;
 use viewshed_kernel::{Caller, Result};
 use viewshed_store::agents::messages::Ending;
-
 use viewshed_store::agents::trouble::Trouble;
 
 use super::completion::{Completion, Request};

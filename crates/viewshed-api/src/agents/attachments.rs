@@ -3,7 +3,6 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use utoipa_axum::routes;
 use viewshed_agents::chat::attachments::{self, Attachment};
-
 use viewshed_door::body::read_body;
 use viewshed_door::download::{Binary, Disposition};
 use viewshed_door::extract::{Path, Query};

@@ -4,7 +4,6 @@ use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
-
 use viewshed_door::body::read_body;
 use viewshed_door::download::{Binary, Disposition};
 use viewshed_door::extract::{Json, Listing, NameFilter, Path, Query};

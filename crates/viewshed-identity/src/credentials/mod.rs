@@ -1,6 +1,7 @@
 //! Personal tokens, service keys, sign-in links and sessions.
 
 pub mod keys;
+pub mod links;
 pub mod renewal;
 pub mod sessions;
 pub mod tokens;

@@ -15,7 +15,7 @@ use viewshed_store::{Db, Transaction, Word, credentials, jobs};
 
 use super::smtp::{Session, Unsent};
 use super::{Letter, Mail, switch};
-use crate::credentials::sessions::{self, LinkKind};
+use crate::credentials::links::{self, LinkKind};
 
 /// One for each person who asked, so that none waits behind invitations.
 pub static LINKS: Kind = Kind {
@@ -160,7 +160,7 @@ async fn deliver(
     kind: LinkKind,
 ) -> Result<Result<Id, Unsent>> {
     let operator = writer.operator().clone();
-    let (id, link) = sessions::draft_link(&writer, person, kind)?;
+    let (id, link) = links::draft_link(&writer, person, kind)?;
     writer.commit().await?;
     let words = (mail_of(&operator)?.wording)(&Letter {
         is_invitation: kind == LinkKind::MailedInvitation,

@@ -14,7 +14,7 @@ use viewshed_kernel::{Caller, Error, Page, Paging, Result};
 use viewshed_store::invitations::{self, Invitation, State};
 
 use super::{INVITATIONS, Mail, switch};
-use crate::credentials::sessions;
+use crate::credentials::links;
 
 /// Either `people` or `everyone`.
 #[derive(Debug, Deserialize, ToSchema)]
@@ -136,7 +136,7 @@ fn state_of(
     let link = invitation.link.as_ref().and_then(|link| index.credential(link));
     let works = link.filter(|link| !link.is_expired(Timestamp::now())).is_some_and(|link| {
         let Grant::SignInLink { mailed_to: Some(address), .. } = &link.grant else { return true };
-        is_mail_allowed && sessions::is_address_of(person, address)
+        is_mail_allowed && links::is_address_of(person, address)
     });
     match invitation.state.0 {
         State::Queued => InvitationState::Queued,
@@ -154,7 +154,7 @@ pub async fn send(caller: &Caller, Invitees { people, everyone }: Invitees) -> R
         return Err(Error::invalid("choose either some people or everyone"));
     }
     let writer = caller.write().await?;
-    sessions::require_inviter(caller)?;
+    links::require_inviter(caller)?;
     let (db, org) = (writer.db(), caller.org());
     if Mail::of(caller.service()).is_none() {
         let detail = "the server was started without --smtp-url, so it sends no mail";
@@ -181,7 +181,7 @@ pub async fn send(caller: &Caller, Invitees { people, everyone }: Invitees) -> R
 /// The ids and emails of `people` or, with none, of everyone who awaits an invitation.
 fn choose(index: &Index, people: Vec<Id>, signed_in: &HashSet<Id>) -> Result<Vec<(Id, String)>> {
     let invitee = |person: &Person| -> Result<(Id, String)> {
-        sessions::check_invitable(person, signed_in.contains(&person.id))?;
+        links::check_invitable(person, signed_in.contains(&person.id))?;
         Ok((person.id.clone(), person.email.clone()))
     };
     if people.is_empty() {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Timestamp};
-use viewshed_store::audit_chain::{Seal, Stored};
+use viewshed_store::audit_chain::Seal;
+use viewshed_store::audit_entries::Stored;
 
 use crate::inside::*;
 use crate::{Result, Service};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use viewshed_core::{Grant, Id, Index, Target, Timestamp};
-use viewshed_store::audit_chain::{Selection, Stored};
+use viewshed_store::audit_entries::{Selection, Stored};
 
 use super::ExportFormat;
 use crate::inside::*;

@@ -4,7 +4,8 @@ use futures_util::{Stream, StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
-use viewshed_store::audit_chain::{self, Selection};
+use viewshed_store::audit_chain;
+use viewshed_store::audit_entries::{Selection, Stored};
 
 use super::{AuditEntry, AuditFilter, require_auditor};
 use crate::inside::*;
@@ -63,7 +64,7 @@ async fn next_batch(
     caller.refresh().await?;
     require_auditor(&caller)?;
     let (mut text, mut last) = (String::new(), None);
-    let write = |row: audit_chain::Stored| {
+    let write = |row: Stored| {
         last = Some(row.position);
         let entry = AuditEntry::new(&caller.index(), row);
         text += &line(&entry, format);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 use viewshed_core::{Id, Index, Level, ResourceType, Rule, Target, Timestamp};
-use viewshed_store::audit_chain::{Selection, Stored};
+use viewshed_store::audit_entries::{Selection, Stored};
 
 use super::moment::Recorded;
 use crate::access::Review;

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use viewshed_core::{Id, Person, Target};
 use viewshed_store::Db;
-use viewshed_store::audit_chain::{Selection, Stored};
+use viewshed_store::audit_entries::{Selection, Stored};
 use viewshed_store::audit_past::{self, Lead, Marks};
 
 use crate::inside::*;

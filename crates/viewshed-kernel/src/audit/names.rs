@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Deserialize;
 use viewshed_core::{Id, Index, Refusal, UnitKind, check_text, fold, limits};
-use viewshed_store::audit_chain::{self, Involving};
+use viewshed_store::audit_entries::{self, Involving};
 
 use crate::inside::*;
 use crate::{Caller, Result};
@@ -23,7 +23,7 @@ pub(super) async fn named(caller: &Caller, text: &str) -> Result<Involving> {
             resources.insert(id);
         }
     };
-    audit_chain::outdated_resource_states(caller.db(), caller.org(), take).await?;
+    audit_entries::outdated_resource_states(caller.db(), caller.org(), take).await?;
     found.resources.extend(resources);
     if found.resources.len() + found.people.len() + found.other_subjects.len() > MAX_MATCHES {
         let detail = format!("over {MAX_MATCHES} names match; give more of the name");

@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use serde_json::json;
 use tokio::task::block_in_place;
 use viewshed_core::{Id, Timestamp};
-use viewshed_store::audit_chain::{self, Extent, Seal, Selection};
+use viewshed_store::audit_chain::{self, Extent, Seal};
+use viewshed_store::audit_entries::{Selection, Stored};
 use viewshed_store::{Snapshot, facts};
 
 use super::chain::{Chain, Checkpoint};
@@ -102,7 +103,7 @@ async fn step(service: &Service, chain: &Chain) -> Result<Step> {
 
 async fn link_next(chain: &Chain, snapshot: Snapshot, last: &Seal) -> Result<Vec<Seal>> {
     let mut seals: Vec<Seal> = Vec::new();
-    let seal = |entry: audit_chain::Stored| {
+    let seal = |entry: Stored| {
         let link = || chain.link(&seals.last().unwrap_or(last).hash, entry.position, &entry);
         let states = entry.state_before.iter().chain(&entry.state_after);
         let is_large = states.map(String::len).sum::<usize>() > LARGE_ENTRY;

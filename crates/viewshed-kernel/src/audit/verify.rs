@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use viewshed_store::Db;
-use viewshed_store::audit_chain::{self, Selection, Stored};
+use viewshed_store::audit_chain;
+use viewshed_store::audit_entries::{Selection, Stored};
 
 use super::chain::{Chain, Checkpoint};
 use super::witness::{self, Kept, Witness};

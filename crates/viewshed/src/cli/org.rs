@@ -1,6 +1,6 @@
 use anyhow::Result;
 use serde_json::json;
-use viewshed_identity::credentials::{sessions, tokens};
+use viewshed_identity::credentials::{links, tokens};
 use viewshed_identity::organisations;
 
 use super::output::print;
@@ -40,6 +40,6 @@ pub async fn run(command: Command, store: &StoreArgs) -> Result<()> {
 
 pub async fn sign_in_link(LinkArgs { org, email }: LinkArgs, store: &StoreArgs) -> Result<()> {
     store
-        .with_org(&org, async |operator| print(&sessions::link_by_command(operator, &email).await?))
+        .with_org(&org, async |operator| print(&links::link_by_command(operator, &email).await?))
         .await
 }

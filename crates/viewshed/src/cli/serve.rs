@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use tokio::net::TcpListener;
 use url::Url;
-use viewshed_identity::credentials::sessions;
+use viewshed_identity::credentials::links;
 use viewshed_identity::organisations;
 use viewshed_identity::organisations::Founded;
 use viewshed_kernel::inside::*;
@@ -141,7 +141,7 @@ async fn found_if_empty(service: &Service, admin_email: &str) -> Result<Option<F
             outcome => outcome?,
         };
     let link =
-        sessions::link_by_command(&Operator::command(service, FIRST_SLUG).await?, &founded.admin)
+        links::link_by_command(&Operator::command(service, FIRST_SLUG).await?, &founded.admin)
             .await?;
     Ok(Some(FirstAdmin { founded, sign_in_url: link.url }))
 }

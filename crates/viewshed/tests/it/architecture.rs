@@ -91,6 +91,7 @@ fn only_commands_jobs_and_sign_in_make_an_operator_or_act_as_someone() {
         // As the person of a delivery that has been checked.
         "viewshed-agents/src/runs/calls/knowledge.rs",
         // As whoever has just proved who they are.
+        "viewshed-identity/src/credentials/links.rs",
         "viewshed-identity/src/credentials/sessions.rs",
         // To look for the address that was typed on the sign-in page.
         "viewshed-identity/src/mail/requests.rs",
