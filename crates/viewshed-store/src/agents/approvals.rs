@@ -102,8 +102,10 @@ fn is_member() -> String {
     // Both planners make a join of `EXISTS`, which can pair every conversation with each approval.
     // So can an index by person, from which `|| ''` keeps them.
     format!(
-        "COALESCE((SELECT updated_at FROM conversation_members m WHERE m.org = a.org
-         AND m.conversation = a.conversation AND m.person || '' = a.person), 0) > {CUTOFF}"
+        "((SELECT COUNT(*) FROM conversation_members m WHERE m.org = a.org
+             AND m.conversation = a.conversation AND m.person || '' = a.person) > 0
+         AND (SELECT updated_at FROM conversations k
+             WHERE k.org = a.org AND k.id = a.conversation) > {CUTOFF})"
     )
 }
 
