@@ -10,7 +10,7 @@ use itertools::{Itertools, chain};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-pub use self::seat::{Answered, Seat};
+pub use self::seat::Answered;
 use super::ORG;
 use super::app::{App, TOOL};
 use super::denies::Denies;
