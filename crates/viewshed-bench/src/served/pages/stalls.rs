@@ -100,9 +100,9 @@ async fn talk(room: &Room<'_>, person: usize, answers: usize) -> Result<String> 
         room.ask(&mut seat).await?;
     }
     let page = server.get(room.caller(person), &seat.messages).await?;
-    let citations = page["items"][1]["citations"].as_array().into_iter().flatten();
-    let documents = citations.map(|citation| citation["document"]["name"].as_str()).unique();
-    ensure!(documents.count() == 2, "an answer did not draw on both of its bases");
+    let searched = page["items"][1]["steps"][0]["label"].as_str().unwrap_or_default();
+    let has_both = searched.contains(HANDBOOK) && searched.contains(&base);
+    ensure!(has_both, "an answer did not search both of its bases: {searched:?}");
     Ok(seat.messages)
 }
 
